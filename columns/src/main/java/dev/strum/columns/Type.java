@@ -1,0 +1,92 @@
+package dev.strum.columns;
+
+/**
+ * A SQL type. Every type admits NULL.
+ *
+ * @param precision the digits of a DECIMAL, or the digits of a TIMESTAMP's fraction; otherwise 0
+ * @param scale the digits after a DECIMAL's point; otherwise 0
+ */
+public record Type(Kind kind, int precision, int scale) {
+  public static final int MAX_DECIMAL_PRECISION = 38;
+  public static final int MAX_NARROW_DECIMAL_PRECISION = 18;
+  public static final int MAX_TIMESTAMP_PRECISION = 6;
+
+  public static final Type BOOLEAN = new Type(Kind.BOOLEAN, 0, 0);
+  public static final Type TINYINT = new Type(Kind.TINYINT, 0, 0);
+  public static final Type SMALLINT = new Type(Kind.SMALLINT, 0, 0);
+  public static final Type INT = new Type(Kind.INT, 0, 0);
+  public static final Type BIGINT = new Type(Kind.BIGINT, 0, 0);
+  public static final Type FLOAT = new Type(Kind.FLOAT, 0, 0);
+  public static final Type DOUBLE = new Type(Kind.DOUBLE, 0, 0);
+  public static final Type STRING = new Type(Kind.STRING, 0, 0);
+  public static final Type DATE = new Type(Kind.DATE, 0, 0);
+
+  /** The families of types, each with the way a column holds its values. */
+  public enum Kind {
+    /** 0 or 1. */
+    BOOLEAN,
+    TINYINT,
+    SMALLINT,
+    INT,
+    BIGINT,
+    /** A double that a float can hold exactly. */
+    FLOAT,
+    DOUBLE,
+    /** The unscaled value: a long up to 18 digits, and past that as {@link WideDecimals} says. */
+    DECIMAL,
+    /** UTF-8. */
+    STRING,
+    /** Days since 1970-01-01. */
+    DATE,
+    /** Microseconds since 1970-01-01 00:00, whatever the precision. */
+    TIMESTAMP
+  }
+
+  /** The kinds of {@link Column}. Loops specialize on these, not on SQL types. */
+  public enum Layout {
+    LONG,
+    DOUBLE,
+    BYTES
+  }
+
+  public static Type decimal(int precision, int scale) {
+    return new Type(Kind.DECIMAL, precision, scale);
+  }
+
+  public static Type timestamp(int precision) {
+    return new Type(Kind.TIMESTAMP, precision, 0);
+  }
+
+  public Layout layout() {
+    return switch (kind) {
+      case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, DATE, TIMESTAMP -> Layout.LONG;
+      case FLOAT, DOUBLE -> Layout.DOUBLE;
+      case DECIMAL -> precision <= MAX_NARROW_DECIMAL_PRECISION ? Layout.LONG : Layout.BYTES;
+      case STRING -> Layout.BYTES;
+    };
+  }
+
+  public boolean isInteger() {
+    return kind == Kind.TINYINT || kind == Kind.SMALLINT || kind == Kind.INT || kind == Kind.BIGINT;
+  }
+
+  /** Whether this type, which must be an integer type, has room for {@code value}. */
+  public boolean holds(long value) {
+    return switch (kind) {
+      case TINYINT -> value == (byte) value;
+      case SMALLINT -> value == (short) value;
+      case INT -> value == (int) value;
+      default -> true;
+    };
+  }
+
+  /** The type as SQL spells it. */
+  @Override
+  public String toString() {
+    return switch (kind) {
+      case DECIMAL -> "DECIMAL(" + precision + ", " + scale + ")";
+      case TIMESTAMP -> "TIMESTAMP(" + precision + ")";
+      default -> kind.name();
+    };
+  }
+}

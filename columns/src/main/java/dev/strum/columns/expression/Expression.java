@@ -1,0 +1,66 @@
+package dev.strum.columns.expression;
+
+import dev.strum.columns.Type;
+import dev.strum.columns.Values;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A typed computation over one row, as plain data. {@link Expressions} makes it runnable. */
+public sealed interface Expression {
+  Type type();
+
+  /** The input's column at {@code index}. */
+  record Reference(int index, Type type) implements Expression {}
+
+  /** A constant, as {@link Values} represents it. */
+  record Literal(@Nullable Object value, Type type) implements Expression {}
+
+  /** A function of other expressions, whose types are those that the function asks for. */
+  record Call(ScalarFunction function, List<Expression> arguments, Type type)
+      implements Expression {
+    public Call {
+      arguments = List.copyOf(arguments);
+    }
+  }
+
+  static Expression call(ScalarFunction function, Type type, Expression... arguments) {
+    return new Call(function, List.of(arguments), type);
+  }
+
+  /** This expression with each reference replaced. */
+  default Expression substitute(Function<Reference, Expression> replacement) {
+    if (this instanceof Call call) {
+      return new Call(
+          call.function(),
+          call.arguments().stream().map(argument -> argument.substitute(replacement)).toList(),
+          call.type());
+    }
+    return this instanceof Reference reference ? replacement.apply(reference) : this;
+  }
+
+  /** The input columns that this expression reads. */
+  default BitSet references() {
+    BitSet references = new BitSet();
+    if (this instanceof Call call) {
+      call.arguments().forEach(argument -> references.or(argument.references()));
+    } else if (this instanceof Reference reference) {
+      references.set(reference.index());
+    }
+    return references;
+  }
+
+  /** This expression for people, given the names of the input's columns. */
+  default String describe(List<String> names) {
+    if (this instanceof Call call) {
+      return call.arguments().stream()
+          .map(argument -> argument.describe(names))
+          .collect(Collectors.joining(", ", call.function() + "(", ")"));
+    }
+    return this instanceof Reference reference
+        ? names.get(reference.index())
+        : String.valueOf(((Literal) this).value());
+  }
+}

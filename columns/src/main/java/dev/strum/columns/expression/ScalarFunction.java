@@ -1,0 +1,149 @@
+package dev.strum.columns.expression;
+
+/**
+ * The functions that an {@link Expression.Call} may name, with the arguments each takes.
+ *
+ * <p>Nothing here converts implicitly: the planner casts arguments. A NULL argument gives NULL
+ * unless a function says otherwise. "Integer" is any integer type. A span of days or less is a
+ * BIGINT of microseconds, and one of months or years a BIGINT of months. A "unit" is a STRING
+ * literal: MICROSECOND, MILLISECOND, SECOND, MINUTE, HOUR, DAY, WEEK, MONTH, QUARTER or YEAR.
+ */
+public enum ScalarFunction {
+  // Numbers of the result's type; DECIMALs may differ in precision and scale.
+  ADD,
+  SUBTRACT,
+  MULTIPLY,
+  DIVIDE,
+  MODULO,
+  NEGATE,
+  ABS,
+  SIGN,
+  FLOOR,
+  CEIL,
+  /** A number and an integer count of digits. Halves round away from zero. */
+  ROUND,
+  /** A number and an integer count of digits. */
+  TRUNCATE,
+
+  // DOUBLEs to a DOUBLE.
+  POWER,
+  SQRT,
+  CBRT,
+  EXP,
+  LN,
+  LOG2,
+  LOG10,
+  SIN,
+  COS,
+  TAN,
+  COT,
+  ASIN,
+  ACOS,
+  ATAN,
+  ATAN2,
+  SINH,
+  COSH,
+  TANH,
+  DEGREES,
+  RADIANS,
+
+  // Two values of one type; TIMESTAMPs may differ in precision.
+  EQUAL,
+  NOT_EQUAL,
+  LESS,
+  LESS_OR_EQUAL,
+  GREATER,
+  GREATER_OR_EQUAL,
+  /** Never NULL. */
+  IS_DISTINCT_FROM,
+  /** A value, then one or more literals of its type. */
+  IN,
+  /** Two or more values of the result's type. */
+  GREATEST,
+  /** Two or more values of the result's type. */
+  LEAST,
+
+  // Three-valued logic. An argument is evaluated only for the rows that those before it left open.
+  /** Two or more BOOLEANs. */
+  AND,
+  /** Two or more BOOLEANs. */
+  OR,
+  NOT,
+  /** Never NULL. */
+  IS_NULL,
+  /** Never NULL. */
+  IS_TRUE,
+  /** Pairs of a condition and a value, then the value if none holds. */
+  CASE,
+  COALESCE,
+
+  /** To the result's type. A value that does not convert is an error. */
+  CAST,
+  /** To the result's type. A value that does not convert gives NULL. */
+  TRY_CAST,
+
+  // Text. Positions count code points from 1.
+  /** Text, a pattern, and optionally an escape character. */
+  LIKE,
+  /** One or more STRINGs. */
+  CONCAT,
+  /** A separator, then STRINGs; NULLs among those are left out. */
+  CONCAT_WS,
+  UPPER,
+  LOWER,
+  INITCAP,
+  CHAR_LENGTH,
+  /** Text, a start, and optionally a length. */
+  SUBSTRING,
+  /** Text and a length. */
+  LEFT,
+  /** Text and a length. */
+  RIGHT,
+  /** Text and the characters to take from both ends. */
+  TRIM,
+  /** Text and the characters to take from its start. */
+  LTRIM,
+  /** Text and the characters to take from its end. */
+  RTRIM,
+  /** Text, a length and the padding. */
+  LPAD,
+  /** Text, a length and the padding. */
+  RPAD,
+  /** Text, what to find, and what to put in its place. */
+  REPLACE,
+  /** What to find, the text, and optionally where to start. 0 if absent. */
+  POSITION,
+  /** Text and a count. */
+  REPEAT,
+  REVERSE,
+  /** Text, a separator and an index from 0. NULL past the end. */
+  SPLIT_INDEX,
+  ASCII,
+  CHR,
+
+  // Time.
+  /** A TIMESTAMP and a span in microseconds. */
+  ADD_MICROS,
+  /** A TIMESTAMP or DATE, and a span in months. */
+  ADD_MONTHS,
+  /** A unit and two TIMESTAMPs: the whole units from the first to the second. */
+  TIMESTAMP_DIFF,
+  /** A unit, or DOW, ISODOW, DOY, ISOYEAR or EPOCH; then a TIMESTAMP. */
+  EXTRACT,
+  /** A unit and a TIMESTAMP. */
+  FLOOR_TIME,
+  /** A unit and a TIMESTAMP. */
+  CEIL_TIME,
+  /** Integer year, month, day, hour and minute, and DOUBLE seconds. */
+  MAKE_TIMESTAMP,
+  /** Integer year, month and day. */
+  MAKE_DATE,
+  /** Text, and optionally a {@code java.time} pattern. */
+  TO_TIMESTAMP,
+  /** Text, and optionally a {@code java.time} pattern. */
+  TO_DATE,
+  /** A BIGINT or DOUBLE since 1970, and the integer digits of a second it counts in: 0, 3 or 6. */
+  FROM_EPOCH,
+  /** A TIMESTAMP and a {@code java.time} pattern. */
+  DATE_FORMAT
+}

@@ -1,0 +1,24 @@
+package dev.strum.engine.plan;
+
+/** What keeps a join's matches close in time, and so lets it forget rows. */
+public sealed interface JoinBound {
+  /** The left input's column that the bound speaks of. */
+  int leftTime();
+
+  /** The right input's column that the bound speaks of. */
+  int rightTime();
+
+  /**
+   * Two window ends are equal. In the result, only the windows' own columns remain window ends and
+   * event times, and only on a side that is never padded with NULL.
+   */
+  record SameWindow(int leftTime, int rightTime) implements JoinBound {}
+
+  /**
+   * The right event time minus the left one is from {@code lowerMicros} to {@code upperMicros},
+   * both included. In the result only those two remain event times, each unless its side can be
+   * padded with NULL.
+   */
+  record Interval(int leftTime, int rightTime, long lowerMicros, long upperMicros)
+      implements JoinBound {}
+}

@@ -1,0 +1,150 @@
+package dev.strum.engine.plan;
+
+import dev.strum.columns.Schema;
+import dev.strum.columns.Schema.Field;
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A tree of steps over streams of rows. Steps name their input's columns by index.
+ *
+ * <p>Some steps ask for an <i>event time</i> or a <i>window end</i>: a column that is never NULL
+ * and that the input's watermark speaks for. Whoever makes the plan must see to that.
+ */
+public sealed interface Plan {
+  Schema schema();
+
+  List<Plan> inputs();
+
+  /** The rows of a table, with the listed columns of its schema. */
+  record Scan(Table table, List<Integer> columns) implements Plan {
+    @Override
+    public Schema schema() {
+      return new Schema(columns.stream().map(table.schema()::field).toList());
+    }
+
+    @Override
+    public List<Plan> inputs() {
+      return List.of();
+    }
+  }
+
+  /** Fixed rows, as {@link dev.strum.columns.Values} represents them. */
+  record Constant(Schema schema, List<List<@Nullable Object>> rows) implements Plan {
+    @Override
+    public List<Plan> inputs() {
+      return List.of();
+    }
+  }
+
+  /** A step with one input. */
+  sealed interface Unary extends Plan {
+    Plan input();
+
+    @Override
+    default List<Plan> inputs() {
+      return List.of(input());
+    }
+  }
+
+  /** The rows for which a condition is true. */
+  record Filter(Plan input, Expression condition) implements Unary {
+    @Override
+    public Schema schema() {
+      return input.schema();
+    }
+  }
+
+  /** Named expressions over each row. */
+  record Project(Plan input, List<Expression> expressions, List<String> names) implements Unary {
+    @Override
+    public Schema schema() {
+      List<Field> fields = new ArrayList<>();
+      for (int i = 0; i < names.size(); i++) {
+        fields.add(new Field(names.get(i), expressions.get(i).type()));
+      }
+      return new Schema(fields);
+    }
+  }
+
+  /** The rows of all inputs, which have the same types. The first one gives the names. */
+  record Union(List<Plan> inputs) implements Plan {
+    @Override
+    public Schema schema() {
+      return inputs.get(0).schema();
+    }
+  }
+
+  /**
+   * Each row once for each open window that its event time falls in, followed by {@code
+   * window_start}, {@code window_end} and {@code window_time}. The last is an event time, and those
+   * of the input remain so.
+   */
+  record AssignWindows(Plan input, int time, Window window) implements Unary {
+    public static final Type BOUND_TYPE = Type.timestamp(3);
+
+    @Override
+    public Schema schema() {
+      Stream<Field> bounds =
+          Stream.of("window_start", "window_end", "window_time")
+              .map(name -> new Field(name, BOUND_TYPE));
+      return new Schema(Stream.concat(input.schema().fields().stream(), bounds).toList());
+    }
+  }
+
+  /**
+   * One row for each group once its window closes: the keys, then the aggregates. Of the keys, only
+   * the window's own columns remain a window end and an event time.
+   *
+   * @param windowEnd the input's window end, which is among the keys
+   */
+  record Aggregate(Plan input, List<Integer> keys, int windowEnd, List<AggregateCall> calls)
+      implements Unary {
+    @Override
+    public Schema schema() {
+      return new Schema(
+          Stream.concat(
+                  keys.stream().map(input.schema()::field),
+                  calls.stream().map(AggregateCall::result))
+              .toList());
+    }
+  }
+
+  /**
+   * The pairs of rows whose keys are equal and not NULL, whose times are within the bound, and for
+   * which the condition is true: the left row's columns, then the right one's.
+   *
+   * @param leftKeys as many as {@code rightKeys} and of the same types; there may be none
+   * @param condition over the columns of both sides
+   */
+  record Join(
+      Plan left,
+      Plan right,
+      JoinKind kind,
+      List<Integer> leftKeys,
+      List<Integer> rightKeys,
+      JoinBound bound,
+      Optional<Expression> condition)
+      implements Plan {
+    @Override
+    public Schema schema() {
+      return kind.givesPairs() ? pairSchema() : left.schema();
+    }
+
+    /** The columns that the condition sees. */
+    public Schema pairSchema() {
+      return new Schema(
+          inputs().stream().flatMap(side -> side.schema().fields().stream()).toList());
+    }
+
+    @Override
+    public List<Plan> inputs() {
+      return List.of(left, right);
+    }
+  }
+}

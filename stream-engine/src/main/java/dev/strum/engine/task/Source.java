@@ -1,0 +1,35 @@
+package dev.strum.engine.task;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Watermarks;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's share of a table's rows. Calls come from one thread at a time, though not always the
+ * same one, and must not wait for anything slower than a local disk.
+ */
+public interface Source extends AutoCloseable {
+  /**
+   * Called once, before any other method.
+   *
+   * @param wake to be run, from any thread, when a source whose {@link #poll} gave nothing has
+   *     something new: rows, a later watermark or a failure
+   */
+  default void start(Runnable wake) {}
+
+  /**
+   * The next rows, or nothing if there are none now. They arrived under the {@link #watermark} that
+   * stood before this call, or under a later one.
+   */
+  @Nullable Batch poll();
+
+  /**
+   * A watermark that every later batch carries or exceeds. It changes only within {@link #poll},
+   * never falls, and is {@link Watermarks#END} once all rows are given.
+   */
+  long watermark();
+
+  /** Frees threads and files, whether or not the source has ended. */
+  @Override
+  default void close() {}
+}
