@@ -1,0 +1,16 @@
+package dev.strum.columns.text;
+
+import java.util.function.Consumer;
+
+/** Whole records of an input, with all that is needed to parse them, on any thread. */
+public interface Chunk {
+  /** How much of the input this is, once in UTF-8. */
+  int sizeBytes();
+
+  /**
+   * Parses every cell of every declared column. It may be called once.
+   *
+   * @param badRows is told, in order, of each row that is left out as bad. It may throw to stop
+   */
+  Rows parse(Consumer<BadRow> badRows);
+}

@@ -1,0 +1,33 @@
+package dev.strum.columns.text;
+
+import dev.strum.columns.Batch;
+
+/** The rows of one {@link Chunk}, and where they stood in the input. */
+public final class Rows {
+  private final Batch batch;
+  private final long[] lines;
+  private final long passedOver;
+
+  Rows(Batch batch, long[] lines, long passedOver) {
+    this.batch = batch;
+    this.lines = lines;
+    this.passedOver = passedOver;
+  }
+
+  /** All the columns of the format's schema. It may have no rows. */
+  public Batch batch() {
+    return batch;
+  }
+
+  /** The line of the input on which a row starts, counted from 1. */
+  public long line(int row) {
+    return lines[row];
+  }
+
+  /**
+   * How many titles, unit rows, comments and empty rows were left out. Bad rows are not counted.
+   */
+  public long passedOver() {
+    return passedOver;
+  }
+}
