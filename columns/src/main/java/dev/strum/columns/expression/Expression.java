@@ -5,7 +5,6 @@ import dev.strum.columns.Values;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A typed computation over one row, as plain data. {@link Expressions} makes it runnable. */
@@ -52,15 +51,8 @@ public sealed interface Expression {
     return references;
   }
 
-  /** This expression for people, given the names of the input's columns. */
+  /** This expression in the style of SQL, given the names of the input's columns. */
   default String describe(List<String> names) {
-    if (this instanceof Call call) {
-      return call.arguments().stream()
-          .map(argument -> argument.describe(names))
-          .collect(Collectors.joining(", ", call.function() + "(", ")"));
-    }
-    return this instanceof Reference reference
-        ? names.get(reference.index())
-        : String.valueOf(((Literal) this).value());
+    return new SqlText(names).of(this);
   }
 }

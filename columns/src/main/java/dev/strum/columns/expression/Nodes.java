@@ -1,0 +1,123 @@
+package dev.strum.columns.expression;
+
+import dev.strum.columns.Column;
+import dev.strum.columns.LongColumn;
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression.Call;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Compiles simplified expressions for their values. */
+final class Nodes {
+  private Nodes() {}
+
+  static Node compile(Expression expression) {
+    if (expression instanceof Expression.Reference reference) {
+      int index = reference.index();
+      return (batch, rows) -> rows.of(batch.column(index));
+    }
+    if (expression instanceof Expression.Literal literal) {
+      return new Constant(literal);
+    }
+    Call call = (Call) expression;
+    return switch (call.function()) {
+      case AND -> new Connective(compile(call.arguments()), false);
+      case OR -> new Connective(compile(call.arguments()), true);
+      case CASE -> Conditionals.caseWhen(call);
+      case COALESCE -> Conditionals.coalesce(call);
+      case IS_TRUE -> truth(Filters.compile(call, true));
+      default -> apply(kernel(call), call);
+    };
+  }
+
+  static List<Node> compile(List<Expression> expressions) {
+    List<Node> nodes = new ArrayList<>();
+    for (Expression expression : expressions) {
+      nodes.add(compile(expression));
+    }
+    return nodes;
+  }
+
+  private static Node apply(Kernel kernel, Call call) {
+    List<Node> arguments = compile(Criteria.operands(call));
+    return (batch, rows) -> kernel.apply(new Operands(call, arguments, batch, rows));
+  }
+
+  private static Kernel kernel(Call call) {
+    boolean approximate = call.type().layout() == Type.Layout.DOUBLE;
+    return switch (call.function()) {
+      case ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, NEGATE, ABS, SIGN, FLOOR, CEIL ->
+          approximate ? DoubleArithmetic.kernel(call) : ExactArithmetic.kernel(call);
+      case ROUND, TRUNCATE -> approximate ? DoubleRounding::apply : ExactArithmetic.kernel(call);
+      case POWER, SQRT, CBRT, EXP, LN, LOG2, LOG10, DEGREES, RADIANS ->
+          DoubleArithmetic.kernel(call);
+      case SIN, COS, TAN, COT, ASIN, ACOS, ATAN, ATAN2, SINH, COSH, TANH ->
+          DoubleArithmetic.kernel(call);
+      case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL, IN, LIKE ->
+          truth(Criteria.of(call));
+      case NOT -> Nodes::not;
+      case IS_NULL -> Nodes::isNull;
+      case IS_DISTINCT_FROM -> Nodes::isDistinct;
+      case GREATEST -> operands -> Conditionals.extreme(operands, 1);
+      case LEAST -> operands -> Conditionals.extreme(operands, -1);
+      case CAST, TRY_CAST -> Casts.kernel(call);
+      case ADD_MICROS, ADD_MONTHS, TIMESTAMP_DIFF, EXTRACT, FLOOR_TIME, CEIL_TIME ->
+          TimeArithmetic.kernel(call);
+      case MAKE_TIMESTAMP, MAKE_DATE, TO_TIMESTAMP, TO_DATE, FROM_EPOCH, DATE_FORMAT ->
+          TimeConversions.kernel(call);
+      default -> TextFunctions.kernel(call);
+    };
+  }
+
+  private static Kernel truth(Criterion criterion) {
+    return operands -> {
+      int size = operands.size();
+      Rows matches = criterion.select(operands, Rows.first(size), true, new int[size]);
+      return operands.result(ones(matches, size));
+    };
+  }
+
+  private static Node truth(Filter filter) {
+    return (batch, rows) -> {
+      Rows matches = filter.select(batch, rows, new int[rows.count()]);
+      return rows.of(LongColumn.of(ones(matches, batch.size())));
+    };
+  }
+
+  private static long[] ones(Rows rows, int size) {
+    long[] truths = new long[size];
+    int[] positions = rows.positions();
+    for (int i = 0; i < rows.count(); i++) {
+      truths[positions[i]] = 1;
+    }
+    return truths;
+  }
+
+  private static Column not(Operands operands) {
+    long[] values = operands.longs(0);
+    long[] truths = new long[operands.size()];
+    for (int row = 0; row < truths.length; row++) {
+      truths[row] = values[row] ^ 1;
+    }
+    return operands.result(truths);
+  }
+
+  private static Column isNull(Operands operands) {
+    Column column = operands.column(0);
+    long[] truths = new long[operands.size()];
+    for (int row = 0; row < truths.length; row++) {
+      truths[row] = column.isNull(row) ? 1 : 0;
+    }
+    return LongColumn.of(truths);
+  }
+
+  private static Column isDistinct(Operands operands) {
+    Column left = operands.column(0);
+    Column right = operands.column(1);
+    long[] truths = new long[operands.size()];
+    for (int row = 0; row < truths.length; row++) {
+      truths[row] = left.compare(row, right, row) != 0 ? 1 : 0;
+    }
+    return LongColumn.of(truths);
+  }
+}
