@@ -56,7 +56,7 @@ public enum ScalarFunction {
   GREATER_OR_EQUAL,
   /** Never NULL. */
   IS_DISTINCT_FROM,
-  /** A value, then one or more literals of its type. */
+  /** A value, then one or more values of its type. */
   IN,
   /** Two or more values of the result's type. */
   GREATEST,

@@ -1,0 +1,118 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
+import dev.strum.engine.plan.AggregateCall.Function;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlSelectKeyword;
+
+/**
+ * One call of an aggregate function.
+ *
+ * @param argument NULL for the rows that a FILTER leaves out; absent for a count of all rows
+ */
+record Aggregation(Function function, Optional<Expression> argument, boolean distinct, Type type) {
+  private static final Map<String, Function> FUNCTIONS = functions();
+
+  static Set<String> names() {
+    return FUNCTIONS.keySet();
+  }
+
+  static boolean isCalledBy(SqlCall call) {
+    return call.getKind() == SqlKind.FILTER || FUNCTIONS.containsKey(Functions.name(call));
+  }
+
+  static Aggregation of(SqlCall node, ExpressionBinder binder) {
+    boolean isFiltered = node.getKind() == SqlKind.FILTER;
+    SqlCall call = isFiltered ? node.operand(0) : node;
+    Function function = FUNCTIONS.get(Functions.name(call));
+    if (function == null) {
+      binder.bind(call);
+      throw Refusal.invalid(node, "FILTER applies only to an aggregate function");
+    }
+    SqlLiteral quantifier = call.getFunctionQuantifier();
+    boolean distinct = quantifier != null && quantifier.getValue() == SqlSelectKeyword.DISTINCT;
+    Expression argument = argument(function, call, binder);
+    if (isFiltered) {
+      Expression otherwise = new Expression.Literal(null, argument.type());
+      argument =
+          Expression.call(
+              ScalarFunction.CASE,
+              argument.type(),
+              binder.condition(node.operand(1)),
+              argument,
+              otherwise);
+    }
+    boolean countsRows =
+        function == Function.COUNT
+            && !distinct
+            && argument instanceof Expression.Literal literal
+            && literal.value() != null;
+    return new Aggregation(
+        function,
+        countsRows ? Optional.empty() : Optional.of(argument),
+        distinct,
+        type(function, argument.type()));
+  }
+
+  /** This call for people, given the names of the input's columns. */
+  String describe(List<String> names) {
+    return function
+        + (distinct ? "(DISTINCT " : "(")
+        + argument.map(value -> value.describe(names)).orElse("*")
+        + ")";
+  }
+
+  private static Expression argument(Function function, SqlCall call, ExpressionBinder binder) {
+    if (function == Function.COUNT && call.operandCount() > 1) {
+      throw Refusal.unsupported(call, "COUNT of several values");
+    }
+    if (function == Function.COUNT
+        && call.operandCount() == 1
+        && call.operand(0) instanceof SqlIdentifier star
+        && star.isStar()
+        && star.names.size() == 1) {
+      return Literals.TRUE;
+    }
+    Arguments arguments = binder.arguments(call);
+    arguments.checkCount(1, 1);
+    return switch (function) {
+      case COUNT, MIN, MAX -> arguments.get(0);
+      case SUM, AVG -> arguments.number(0);
+      case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> arguments.real(0);
+    };
+  }
+
+  private static Type type(Function function, Type argument) {
+    boolean isDecimal = argument.kind() == Type.Kind.DECIMAL;
+    if (function == Function.SUM && isDecimal) {
+      return Type.decimal(Type.MAX_DECIMAL_PRECISION, argument.scale());
+    }
+    if (function == Function.AVG && isDecimal) {
+      return Type.decimal(
+          Type.MAX_DECIMAL_PRECISION, Math.max(argument.scale(), NumberTypes.MIN_QUOTIENT_SCALE));
+    }
+    if (function == Function.AVG && argument.isInteger()) {
+      return Type.DOUBLE;
+    }
+    return function == Function.COUNT ? Type.BIGINT : argument;
+  }
+
+  private static Map<String, Function> functions() {
+    Map<String, Function> functions =
+        new TreeMap<>(Map.of("VARIANCE", Function.VAR_SAMP, "STDDEV", Function.STDDEV_SAMP));
+    for (Function function : Function.values()) {
+      functions.put(function.name(), function);
+    }
+    return functions;
+  }
+}

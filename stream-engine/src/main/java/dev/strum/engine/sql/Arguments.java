@@ -1,0 +1,125 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlNode;
+
+/**
+ * The bound arguments of one call. Each accessor gives an argument in the type it names, or refuses
+ * it at its place.
+ */
+record Arguments(String function, SqlNode call, List<SqlNode> nodes, List<Expression> values) {
+  int count() {
+    return values.size();
+  }
+
+  void checkCount(int least, int most) {
+    if (count() < least || count() > most) {
+      String wanted =
+          most == least
+              ? "" + least
+              : most == Integer.MAX_VALUE ? least + " or more" : least + " to " + most;
+      throw Refusal.invalid(
+          call,
+          function
+              + " takes "
+              + wanted
+              + (most == 1 ? " argument" : " arguments")
+              + ", not "
+              + count());
+    }
+  }
+
+  Expression get(int index) {
+    return values.get(index);
+  }
+
+  /** Two of these arguments, as those of another call. */
+  Arguments pair(int first, int second) {
+    return new Arguments(
+        function,
+        call,
+        List.of(nodes.get(first), nodes.get(second)),
+        List.of(get(first), get(second)));
+  }
+
+  List<Expression> all(IntFunction<Expression> accessor) {
+    return IntStream.range(0, count()).mapToObj(accessor).toList();
+  }
+
+  /** All arguments, in their common type. */
+  List<Expression> alike() {
+    Type type = Conversions.commonType(values, nodes, function);
+    return all(index -> as(index, type));
+  }
+
+  /** A call of a function that takes and gives the arguments' common type. */
+  Expression callOnAlike(ScalarFunction called) {
+    List<Expression> alike = alike();
+    return alike.size() == 1
+        ? alike.get(0)
+        : new Expression.Call(called, alike, alike.get(0).type());
+  }
+
+  /** An argument in a type that is known to suit it. */
+  Expression as(int index, Type type) {
+    return Conversions.convert(get(index), type, nodes.get(index));
+  }
+
+  Expression truth(int index) {
+    return accept(index, type(index).equals(Type.BOOLEAN), Type.BOOLEAN, "a BOOLEAN");
+  }
+
+  Expression text(int index) {
+    return accept(index, type(index).equals(Type.STRING), Type.STRING, "a STRING");
+  }
+
+  Expression number(int index) {
+    return accept(index, NumberTypes.isNumber(type(index)), Type.INT, "a number");
+  }
+
+  Expression integer(int index) {
+    return accept(index, type(index).isInteger(), Type.INT, "an integer");
+  }
+
+  /** Any number, as a DOUBLE. */
+  Expression real(int index) {
+    return Conversions.convert(number(index), Type.DOUBLE, nodes.get(index));
+  }
+
+  /** A TIMESTAMP or a DATE. A text literal is read as a TIMESTAMP. */
+  Expression time(int index) {
+    Type timestamp = Type.timestamp(Type.MAX_TIMESTAMP_PRECISION);
+    return Conversions.isText(get(index))
+        ? as(index, timestamp)
+        : accept(index, Conversions.isTime(type(index)), timestamp, "a TIMESTAMP or a DATE");
+  }
+
+  /** A {@link #time}, with a DATE as its midnight. */
+  Expression timestamp(int index) {
+    Expression time = time(index);
+    return Conversions.convert(time, Type.timestamp(time.type().precision()), nodes.get(index));
+  }
+
+  Refusal refuse(int index, String wanted) {
+    return Refusal.invalid(nodes.get(index), function + " needs " + wanted);
+  }
+
+  private Type type(int index) {
+    return get(index).type();
+  }
+
+  private Expression accept(int index, boolean fits, Type typeOfNull, String wanted) {
+    if (get(index).equals(Conversions.NULL)) {
+      return as(index, typeOfNull);
+    }
+    if (!fits) {
+      throw refuse(index, wanted + " here, and this is " + type(index));
+    }
+    return get(index);
+  }
+}

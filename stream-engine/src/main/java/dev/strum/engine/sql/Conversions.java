@@ -1,0 +1,118 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Schema.Field;
+import dev.strum.columns.Type;
+import dev.strum.columns.Type.Kind;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
+import java.util.List;
+import java.util.Optional;
+import org.apache.calcite.sql.SqlNode;
+
+/** Which types turn into which: unasked, on INSERT, and by CAST. */
+final class Conversions {
+  /** A bare NULL. It takes whatever type its place asks for, and is a STRING if none does. */
+  static final Expression NULL = new Expression.Literal(null, Type.STRING);
+
+  private Conversions() {}
+
+  static boolean isTime(Type type) {
+    return type.kind() == Kind.TIMESTAMP || type.kind() == Kind.DATE;
+  }
+
+  /** A value in a type that is known to suit it. A literal stays a literal. */
+  static Expression convert(Expression value, Type type, SqlNode node) {
+    if (value.type().equals(type)) {
+      return value;
+    }
+    if (value.equals(NULL)) {
+      return new Expression.Literal(null, type);
+    }
+    Expression cast = Expression.call(ScalarFunction.CAST, type, value);
+    return value instanceof Expression.Literal ? Literals.evaluate(cast, node) : cast;
+  }
+
+  /**
+   * The type in which values are compared or mixed. A text literal among times is read as a time.
+   *
+   * @param nodes where each value stands
+   * @param construct what a refusal says that the values meet in
+   */
+  static Type commonType(List<Expression> values, List<SqlNode> nodes, String construct) {
+    Optional<Type> time =
+        values.stream().map(Expression::type).filter(Conversions::isTime).findFirst();
+    Type common = null;
+    for (int i = 0; i < values.size(); i++) {
+      Expression value = values.get(i);
+      if (value.equals(NULL)) {
+        continue;
+      }
+      Type type = time.isPresent() && isText(value) ? textAs(time.get()) : value.type();
+      Optional<Type> wider = common == null ? Optional.of(type) : wider(common, type);
+      if (wider.isEmpty()) {
+        throw Refusal.invalid(
+                nodes.get(i), construct + " cannot mix " + common + " with " + value.type())
+            .advise("CAST one of them");
+      }
+      common = wider.get();
+    }
+    return common == null ? NULL.type() : common;
+  }
+
+  static boolean isText(Expression value) {
+    return value instanceof Expression.Literal literal && literal.value() instanceof String;
+  }
+
+  /** A value for a table's column. Only a CAST may drop a fraction or change a value's family. */
+  static Expression assign(Expression value, Field column, SqlNode node) {
+    Type from = value.type();
+    Type to = column.type();
+    boolean fits =
+        value.equals(NULL)
+            || from.kind() == to.kind()
+            || (NumberTypes.isNumber(from)
+                && NumberTypes.isNumber(to)
+                && (from.isInteger() || !to.isInteger()))
+            || (from.kind() == Kind.DATE && isTime(to))
+            || (from.kind() == Kind.STRING && isTime(to));
+    if (!fits) {
+      throw Refusal.invalid(
+              node,
+              "the column " + Refusal.quote(column.name()) + " is " + to + ", but is given " + from)
+          .advise("CAST the value, or check the order of the columns");
+    }
+    return convert(value, to, node);
+  }
+
+  /** A CAST or a TRY_CAST. It is left to run time, where a CASE may keep it from failing. */
+  static Expression cast(ScalarFunction cast, Expression value, Type to, SqlNode node) {
+    Type from = value.type();
+    if (from.equals(to) || value.equals(NULL)) {
+      return convert(value, to, node);
+    }
+    if (from.kind() != Kind.STRING && to.kind() != Kind.STRING && isTime(from) != isTime(to)) {
+      throw Refusal.invalid(node, "there is no " + cast + " from " + from + " to " + to)
+          .advise(
+              isTime(to)
+                  ? "TO_TIMESTAMP_LTZ(number, 0) reads seconds since 1970"
+                  : "EXTRACT(EPOCH FROM time) gives seconds since 1970");
+    }
+    return Expression.call(cast, to, value);
+  }
+
+  private static Type textAs(Type time) {
+    return time.kind() == Kind.DATE ? time : Type.timestamp(Type.MAX_TIMESTAMP_PRECISION);
+  }
+
+  private static Optional<Type> wider(Type one, Type other) {
+    if (one.equals(other)) {
+      return Optional.of(one);
+    }
+    if (isTime(one) && isTime(other)) {
+      return Optional.of(Type.timestamp(Math.max(one.precision(), other.precision())));
+    }
+    return NumberTypes.isNumber(one) && NumberTypes.isNumber(other)
+        ? Optional.of(NumberTypes.wider(one, other))
+        : Optional.empty();
+  }
+}

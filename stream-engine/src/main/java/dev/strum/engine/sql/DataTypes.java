@@ -1,0 +1,92 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Type;
+import java.util.List;
+import java.util.Locale;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlBasicTypeNameSpec;
+import org.apache.calcite.sql.SqlCollectionTypeNameSpec;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+
+/** Reads the names of types. */
+final class DataTypes {
+  private static final int DEFAULT_DECIMAL_PRECISION = 10;
+  private static final int MAX_DECLARED_TIMESTAMP_PRECISION = 9;
+  private static final List<String> NAMES =
+      List.of(
+          "BOOLEAN",
+          "TINYINT",
+          "SMALLINT",
+          "INT",
+          "INTEGER",
+          "BIGINT",
+          "FLOAT",
+          "DOUBLE",
+          "DECIMAL",
+          "STRING",
+          "VARCHAR",
+          "CHAR",
+          "DATE",
+          "TIMESTAMP");
+
+  private DataTypes() {}
+
+  static Type of(SqlDataTypeSpec spec) {
+    String name = name(spec);
+    if (spec.getTypeNameSpec() instanceof SqlCollectionTypeNameSpec) {
+      throw Refusal.unsupported(spec, "the type " + name);
+    }
+    return switch (name) {
+      case "BOOLEAN" -> Type.BOOLEAN;
+      case "TINYINT" -> Type.TINYINT;
+      case "SMALLINT" -> Type.SMALLINT;
+      case "INTEGER" -> Type.INT;
+      case "BIGINT" -> Type.BIGINT;
+      case "FLOAT", "REAL" -> Type.FLOAT;
+      case "DOUBLE" -> Type.DOUBLE;
+      case "DECIMAL" -> decimal(spec);
+      case "STRING", "VARCHAR", "CHAR" -> Type.STRING;
+      case "DATE" -> Type.DATE;
+      case "TIMESTAMP", "TIMESTAMP_WITH_LOCAL_TIME_ZONE" -> timestamp(spec);
+      case "TIMESTAMP_TZ" -> throw Refusal.unsupported(spec, "the type TIMESTAMP WITH TIME ZONE");
+      case "TIME", "BYTES", "BINARY", "VARBINARY", "ROW", "MAP", "VARIANT" ->
+          throw Refusal.unsupported(spec, "the type " + name);
+      default -> throw Refusal.unknown(spec, "type", name, NAMES);
+    };
+  }
+
+  static String name(SqlDataTypeSpec spec) {
+    return String.join(".", spec.getTypeName().names).toUpperCase(Locale.ROOT);
+  }
+
+  /** The first number in a type's parentheses, or {@code absent}. */
+  static int precision(SqlDataTypeSpec spec, int absent) {
+    return spec.getTypeNameSpec() instanceof SqlBasicTypeNameSpec basic && basic.getPrecision() >= 0
+        ? basic.getPrecision()
+        : absent;
+  }
+
+  private static Type decimal(SqlDataTypeSpec spec) {
+    int precision = precision(spec, DEFAULT_DECIMAL_PRECISION);
+    int declaredScale =
+        spec.getTypeNameSpec() instanceof SqlBasicTypeNameSpec basic ? basic.getScale() : 0;
+    int scale = declaredScale == RelDataType.SCALE_NOT_SPECIFIED ? 0 : declaredScale;
+    if (precision < 1 || precision > Type.MAX_DECIMAL_PRECISION || scale < 0 || scale > precision) {
+      throw Refusal.invalid(
+          spec,
+          "a DECIMAL has a precision from 1 to "
+              + Type.MAX_DECIMAL_PRECISION
+              + " and a scale from 0 to its precision");
+    }
+    return Type.decimal(precision, scale);
+  }
+
+  private static Type timestamp(SqlDataTypeSpec spec) {
+    int precision = precision(spec, Type.MAX_TIMESTAMP_PRECISION);
+    if (precision > MAX_DECLARED_TIMESTAMP_PRECISION) {
+      throw Refusal.invalid(
+          spec, "a TIMESTAMP has a precision from 0 to " + MAX_DECLARED_TIMESTAMP_PRECISION);
+    }
+    return Type.timestamp(Math.min(precision, Type.MAX_TIMESTAMP_PRECISION));
+  }
+}

@@ -1,0 +1,213 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalQualifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.fun.SqlCase;
+import org.jspecify.annotations.Nullable;
+
+/** Makes typed expressions of syntax. It knows the forms; {@link Functions} knows the names. */
+final class ExpressionBinder {
+  /** What the calls mean that only a SELECT list and HAVING may hold. */
+  interface Groups {
+    Expression aggregate(SqlCall call);
+
+    Expression windowColumn(SqlCall call, TimeRole.Part part);
+  }
+
+  private final Function<SqlIdentifier, Expression> columns;
+  private final @Nullable Groups groups;
+  private int depth;
+
+  /** A binder for a place where no aggregate may stand. */
+  ExpressionBinder(Function<SqlIdentifier, Expression> columns) {
+    this(columns, null);
+  }
+
+  ExpressionBinder(Function<SqlIdentifier, Expression> columns, @Nullable Groups groups) {
+    this.columns = columns;
+    this.groups = groups;
+  }
+
+  /** The operands of a chain such as {@code a AND b AND c}, which may be too long to recurse on. */
+  static List<SqlNode> chain(SqlNode root, SqlKind kind) {
+    List<SqlNode> operands = new ArrayList<>();
+    Deque<SqlNode> pending = new ArrayDeque<>(List.of(root));
+    while (!pending.isEmpty()) {
+      SqlNode node = pending.pop();
+      if (node.getKind() == kind) {
+        pending.push(((SqlCall) node).operand(1));
+        pending.push(((SqlCall) node).operand(0));
+      } else {
+        operands.add(node);
+      }
+    }
+    return operands;
+  }
+
+  Expression bind(SqlNode node) {
+    if (++depth > Limits.MAX_DEPTH) {
+      throw Limits.tooDeep(node.getParserPosition(), Limits.MAX_DEPTH);
+    }
+    Expression expression = dispatch(node);
+    depth--;
+    Limits.check(expression, node);
+    return expression;
+  }
+
+  List<Expression> bindAll(List<SqlNode> nodes) {
+    List<Expression> expressions = new ArrayList<>();
+    for (SqlNode node : nodes) {
+      expressions.add(bind(node));
+    }
+    return expressions;
+  }
+
+  Expression condition(SqlNode node) {
+    Expression condition = bind(node);
+    if (!condition.equals(Conversions.NULL) && !condition.type().equals(Type.BOOLEAN)) {
+      throw Refusal.invalid(node, "a condition must be BOOLEAN, and this is " + condition.type());
+    }
+    return Conversions.convert(condition, Type.BOOLEAN, node);
+  }
+
+  Arguments arguments(SqlCall call) {
+    return arguments(call, call.getOperandList());
+  }
+
+  private Arguments arguments(SqlCall call, List<SqlNode> nodes) {
+    return new Arguments(Functions.name(call), call, nodes, bindAll(nodes));
+  }
+
+  private Expression dispatch(SqlNode node) {
+    if (SpanBinder.isSpan(node)) {
+      throw Refusal.unsupported(node, "an INTERVAL as a value of its own")
+          .advise("Add it to a TIMESTAMP or a DATE, or take it from one");
+    }
+    if (node instanceof SqlIdentifier name) {
+      return column(name);
+    }
+    if (node instanceof SqlLiteral literal) {
+      return Literals.of(literal);
+    }
+    if (node instanceof SqlIntervalQualifier unit) {
+      return Literals.text(
+          unit.timeFrameName != null ? unit.timeFrameName : unit.getStartUnit().name());
+    }
+    if (node.isA(SqlKind.QUERY) || node.getKind() == SqlKind.EXISTS) {
+      throw Refusal.unsupported(node, "a subquery as a value")
+          .advise(
+              "A subquery may stand in FROM, or after EXISTS or IN among the conditions that WHERE joins with AND");
+    }
+    if (node instanceof SqlCall call) {
+      return call(call);
+    }
+    throw Refusal.unsupported(
+        node, node.getKind() == SqlKind.DYNAMIC_PARAM ? "a parameter" : "this expression");
+  }
+
+  private Expression column(SqlIdentifier name) {
+    if (name.isStar()) {
+      throw Refusal.invalid(name, "* stands only in a SELECT list and in COUNT(*)");
+    }
+    if (name.isSimple() && !name.isComponentQuoted(0)) {
+      Functions.refuseClock(name.getSimple(), name);
+    }
+    return columns.apply(name);
+  }
+
+  private Expression call(SqlCall call) {
+    return switch (call.getKind()) {
+      case AND -> Logic.and(conditions(call));
+      case OR -> Logic.or(conditions(call));
+      case CASE -> choice((SqlCase) call);
+      case CAST -> cast(call, ScalarFunction.CAST);
+      case SAFE_CAST -> cast(call, ScalarFunction.TRY_CAST);
+      case IN -> in(call);
+      case NOT_IN -> Logic.not(in(call));
+      case ROW -> throw Refusal.unsupported(call, "a ROW of several values");
+      case ITEM -> throw Refusal.unsupported(call, "taking an element of an ARRAY or a MAP");
+      case ARGUMENT_ASSIGNMENT ->
+          throw Refusal.invalid(call, "only TUMBLE and HOP take arguments by name");
+      case OVER -> throw Refusal.unsupported(call, "OVER");
+      default -> function(call);
+    };
+  }
+
+  private Expression function(SqlCall call) {
+    Optional<TimeRole.Part> windowColumn = Windowing.groupWindowColumn(call);
+    if (windowColumn.isPresent() || Aggregation.isCalledBy(call)) {
+      if (groups == null) {
+        throw Refusal.invalid(call, "an aggregate cannot stand here")
+            .advise("It belongs in a SELECT list or in HAVING, and not inside another");
+      }
+      return windowColumn.isPresent()
+          ? groups.windowColumn(call, windowColumn.get())
+          : groups.aggregate(call);
+    }
+    if (call.getFunctionQuantifier() != null && Functions.isKnown(call)) {
+      throw Refusal.invalid(call, "DISTINCT and ALL apply only to an aggregate function");
+    }
+    if (call.getOperandList().stream()
+        .anyMatch(operand -> operand != null && SpanBinder.isSpan(operand))) {
+      SpanBinder spans = new SpanBinder(this);
+      if (call.getKind() == SqlKind.PLUS || call.getKind() == SqlKind.MINUS) {
+        return spans.shift(call);
+      }
+      if (call.isA(SqlKind.BINARY_COMPARISON) || call.getKind() == SqlKind.BETWEEN) {
+        return Functions.find(call).apply(spans.comparable(call));
+      }
+    }
+    return Functions.find(call).apply(arguments(call));
+  }
+
+  private List<Expression> conditions(SqlCall call) {
+    return chain(call, call.getKind()).stream().map(this::condition).toList();
+  }
+
+  private Expression in(SqlCall call) {
+    List<SqlNode> nodes = new ArrayList<>(List.of(call.<SqlNode>operand(0)));
+    nodes.addAll(
+        call.operand(1) instanceof SqlNodeList list ? list : List.of(call.<SqlNode>operand(1)));
+    return new Expression.Call(ScalarFunction.IN, arguments(call, nodes).alike(), Type.BOOLEAN);
+  }
+
+  private Expression choice(SqlCase choice) {
+    List<Expression> conditions = choice.getWhenOperands().stream().map(this::condition).toList();
+    List<SqlNode> results = new ArrayList<>(choice.getThenOperands());
+    results.add(Objects.requireNonNull(choice.getElseOperand()));
+    return Logic.choice(conditions, arguments(choice, results).alike());
+  }
+
+  private Expression cast(SqlCall call, ScalarFunction cast) {
+    if (call.operandCount() > 2 || !(call.operand(1) instanceof SqlDataTypeSpec spec)) {
+      throw Refusal.unsupported(call, "CAST to an INTERVAL or with a FORMAT");
+    }
+    Expression value = Conversions.cast(cast, bind(call.operand(0)), DataTypes.of(spec), call);
+    String type = DataTypes.name(spec);
+    int length = DataTypes.precision(spec, type.equals("CHAR") ? 1 : Integer.MAX_VALUE);
+    if (type.equals("CHAR")) {
+      return Expression.call(
+          ScalarFunction.RPAD, Type.STRING, value, Literals.integer(length), Literals.text(" "));
+    }
+    if (type.equals("VARCHAR") && length < Integer.MAX_VALUE) {
+      return Expression.call(ScalarFunction.LEFT, Type.STRING, value, Literals.integer(length));
+    }
+    return value;
+  }
+}

@@ -1,0 +1,238 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Schema;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
+import dev.strum.engine.plan.JoinKind;
+import dev.strum.engine.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.sql.JoinConditionType;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Binds the FROM and WHERE of one SELECT. The columns of all its tables are numbered in one run, in
+ * the order they are written, so a condition means the same wherever in the joins it comes to rest.
+ */
+final class FromBinder {
+  private static final int MAX_TABLES = 100;
+
+  /** Joins as they are written, and the names they offer. */
+  record From(JoinTree tree, Scope scope) {}
+
+  private final QueryBinder queries;
+  private int columnCount;
+  private int tableCount;
+
+  FromBinder(QueryBinder queries) {
+    this.queries = queries;
+  }
+
+  From bind(@Nullable SqlNode node) {
+    if (node == null) {
+      return leaf(new Relation(new Plan.Constant(Schema.of(), List.of(List.of())), List.of()), "");
+    }
+    if (node instanceof SqlJoin join) {
+      return join(join);
+    }
+    if (node instanceof SqlCall alias && alias.getKind() == SqlKind.AS) {
+      Relation rows =
+          table(alias.operand(0)).renamed(alias.getOperandList().subList(2, alias.operandCount()));
+      return leaf(rows, alias.<SqlIdentifier>operand(1).getSimple());
+    }
+    return leaf(table(node), node instanceof SqlIdentifier name ? Scope.lastPart(name) : "");
+  }
+
+  /** The rows that pass a WHERE clause, with the columns numbered as the scope has them. */
+  Relation where(From from, @Nullable SqlNode where) {
+    ExpressionBinder binder = new ExpressionBinder(from.scope()::resolve);
+    JoinTree tree = from.tree();
+    List<Expression> conditions = new ArrayList<>();
+    for (SqlNode conjunct :
+        where == null ? List.<SqlNode>of() : ExpressionBinder.chain(where, SqlKind.AND)) {
+      boolean isNegated = conjunct.getKind() == SqlKind.NOT;
+      SqlNode test = isNegated ? ((SqlCall) conjunct).operand(0) : conjunct;
+      if (test instanceof SqlCall call && testsSubquery(call)) {
+        tree =
+            semiJoin(
+                new From(tree, from.scope()),
+                call,
+                isNegated != (call.getKind() == SqlKind.NOT_IN));
+      } else {
+        conditions.addAll(Logic.conjuncts(binder.condition(conjunct)));
+      }
+    }
+    return JoinPlanner.plan(tree, conditions);
+  }
+
+  private Relation table(SqlNode node) {
+    if (node.getKind() != SqlKind.COLLECTION_TABLE) {
+      return queries.bind(node);
+    }
+    Relation windowed = Windowing.ofTableFunction(((SqlCall) node).operand(0), queries);
+    // The columns of a window over windows hide those of the same name beneath.
+    List<String> names = new ArrayList<>(windowed.names());
+    List<Expression> columns = windowed.references();
+    for (int i = names.size() - Windowing.COLUMN_NAMES.size() - 1; i >= 0; i--) {
+      if (NameLists.indexOf(names.get(i), Windowing.COLUMN_NAMES) >= 0) {
+        names.remove(i);
+        columns.remove(i);
+      }
+    }
+    return windowed.project(columns, names);
+  }
+
+  private From leaf(Relation rows, String table) {
+    int first = columnCount;
+    columnCount += rows.width();
+    return new From(new JoinTree.Leaf(rows, first), Scope.of(table, rows, first));
+  }
+
+  private void countJoin(SqlNode node) {
+    if (++tableCount >= MAX_TABLES) {
+      throw Limits.exceeded(
+          node.getParserPosition(), "one SELECT may join " + MAX_TABLES + " tables at most");
+    }
+  }
+
+  private From join(SqlJoin join) {
+    countJoin(join);
+    JoinKind kind =
+        switch (join.getJoinType()) {
+          case INNER, CROSS, COMMA -> JoinKind.INNER;
+          case LEFT -> JoinKind.LEFT;
+          case RIGHT -> JoinKind.RIGHT;
+          case FULL -> JoinKind.FULL;
+          default ->
+              throw Refusal.unsupported(
+                  join, join.getJoinType().name().replace('_', ' ') + " JOIN");
+        };
+    From left = bind(join.getLeft());
+    From right = bind(join.getRight());
+    for (String table : right.scope().tables()) {
+      if (NameLists.indexOf(table, left.scope().tables()) >= 0) {
+        throw Refusal.invalid(
+                join.getRight(), "two tables of this FROM are called " + Refusal.quote(table))
+            .advise("Give each its own name with AS");
+      }
+    }
+    SqlNode on = join.getCondition();
+    if (join.isNatural() && on != null) {
+      throw Refusal.invalid(on, "a NATURAL JOIN takes neither ON nor USING");
+    }
+    if (join.isNatural()) {
+      return using(join, kind, left, right, sharedNames(left.scope(), right.scope(), join));
+    }
+    if (join.getConditionType() == JoinConditionType.USING && on instanceof SqlNodeList names) {
+      NameLists.distinct(names);
+      return using(join, kind, left, right, names);
+    }
+    Scope scope = left.scope().plus(right.scope());
+    List<Expression> conditions =
+        on == null
+            ? List.of()
+            : Logic.conjuncts(new ExpressionBinder(scope::resolve).condition(on));
+    return new From(new JoinTree.Join(left.tree(), right.tree(), kind, conditions, join), scope);
+  }
+
+  private static List<SqlNode> sharedNames(Scope left, Scope right, SqlJoin join) {
+    return left.unqualified().stream()
+        .map(column -> new SqlIdentifier(column.name(), join.getParserPosition()))
+        .filter(name -> right.find(name).isPresent())
+        .map(SqlNode.class::cast)
+        .toList();
+  }
+
+  /** Each shared name becomes one column, ahead of the others. */
+  private static From using(
+      SqlJoin join, JoinKind kind, From left, From right, List<SqlNode> shared) {
+    List<Expression> conditions = new ArrayList<>();
+    List<Scope.Column> columns = new ArrayList<>();
+    for (SqlNode node : shared) {
+      SqlIdentifier name = (SqlIdentifier) node;
+      Arguments pair =
+          new Arguments(
+              "USING",
+              node,
+              List.of(node, node),
+              List.of(left.scope().resolve(name), right.scope().resolve(name)));
+      conditions.add(Logic.compare(ScalarFunction.EQUAL, pair));
+      Expression value =
+          kind == JoinKind.FULL
+              ? pair.callOnAlike(ScalarFunction.COALESCE)
+              : pair.get(kind == JoinKind.RIGHT ? 1 : 0);
+      columns.add(new Scope.Column("", name.getSimple(), value, false));
+    }
+    List<String> names = columns.stream().map(Scope.Column::name).toList();
+    for (Scope.Column column : left.scope().plus(right.scope()).columns()) {
+      boolean needsTable = column.needsTable() || NameLists.indexOf(column.name(), names) >= 0;
+      columns.add(new Scope.Column(column.table(), column.name(), column.value(), needsTable));
+    }
+    return new From(
+        new JoinTree.Join(left.tree(), right.tree(), kind, conditions, join), new Scope(columns));
+  }
+
+  private static boolean testsSubquery(SqlCall call) {
+    return switch (call.getKind()) {
+      case EXISTS -> true;
+      case IN, NOT_IN -> call.operand(1).isA(SqlKind.QUERY);
+      default -> false;
+    };
+  }
+
+  /** The join that EXISTS (...) or IN (SELECT ...) stands for. */
+  private JoinTree semiJoin(From outer, SqlCall test, boolean isNegated) {
+    countJoin(test);
+    SqlNode query = test.operand(test.operandCount() - 1);
+    if (!(query instanceof SqlSelect select)
+        || select.getGroup() != null
+        || select.getHaving() != null) {
+      throw Refusal.unsupported(
+              query, "a subquery in WHERE that is more than SELECT, FROM and WHERE")
+          .advise("Move the rest into the subquery's FROM");
+    }
+    SelectBinder.refuseUnsupportedClauses(select);
+    From inner = bind(select.getFrom());
+    ExpressionBinder binder =
+        new ExpressionBinder(
+            name ->
+                (inner.scope().find(name).isEmpty() && outer.scope().find(name).isPresent()
+                        ? outer
+                        : inner)
+                    .scope()
+                    .resolve(name));
+    List<Expression> selected = new ArrayList<>();
+    for (SqlNode item : select.getSelectList()) {
+      if (item instanceof SqlIdentifier star && star.isStar()) {
+        inner.scope().expand(star).forEach(column -> selected.add(column.value()));
+      } else {
+        selected.add(binder.bind(SelectBinder.withoutAlias(item)));
+      }
+    }
+    List<Expression> conditions = new ArrayList<>();
+    if (select.getWhere() != null) {
+      conditions.addAll(Logic.conjuncts(binder.condition(select.getWhere())));
+    }
+    if (test.getKind() != SqlKind.EXISTS) {
+      if (selected.size() != 1) {
+        throw Refusal.invalid(select, "the subquery of IN must give one column");
+      }
+      Expression sought = new ExpressionBinder(outer.scope()::resolve).bind(test.operand(0));
+      Expression equal =
+          Logic.compare(
+              ScalarFunction.EQUAL,
+              new Arguments("IN", test, test.getOperandList(), List.of(sought, selected.get(0))));
+      // NOT IN holds only if every comparison is false, so an unknown one counts as a match.
+      conditions.add(isNegated ? Logic.not(Logic.isFalse(equal)) : equal);
+    }
+    return new JoinTree.Join(
+        outer.tree(), inner.tree(), isNegated ? JoinKind.ANTI : JoinKind.SEMI, conditions, test);
+  }
+}

@@ -1,0 +1,112 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Names;
+import dev.strum.columns.UserException.Category;
+import dev.strum.columns.expression.Expression;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlUnresolvedFunction;
+
+/** The scalar functions and operators, by the names that SQL gives them. */
+final class Functions {
+  /** As a greatest count of arguments. */
+  static final int MANY = Integer.MAX_VALUE;
+
+  private static final Set<String> CLOCKS =
+      Set.of("CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP");
+
+  /** Flink's functions that would otherwise be taken for slips of the pen. */
+  private static final Set<String> UNSUPPORTED =
+      Set.of(
+          "PROCTIME",
+          "NOW",
+          "RAND",
+          "LAG",
+          "LEAD",
+          "RANK",
+          "CORR",
+          "COVAR_POP",
+          "COVAR_SAMP",
+          "MD5",
+          "SHA1",
+          "SHA2",
+          "HEX",
+          "BIN",
+          "ELT",
+          "TUMBLE_PROCTIME",
+          "HOP_PROCTIME",
+          "CONVERT_TZ");
+
+  private static final Functions ALL = new Functions();
+
+  private final Map<String, Function<Arguments, Expression>> definitions = new TreeMap<>();
+
+  private Functions() {
+    Logic.define(this);
+    NumberFunctions.define(this);
+    TextFunctions.define(this);
+    TimeFunctions.define(this);
+  }
+
+  /** Adds a function that takes from {@code least} to {@code most} arguments. */
+  void add(String name, int least, int most, Function<Arguments, Expression> definition) {
+    definitions.put(
+        name,
+        arguments -> {
+          arguments.checkCount(least, most);
+          return definition.apply(arguments);
+        });
+  }
+
+  /** What a call's function or operator is called, in upper case. */
+  static String name(SqlCall call) {
+    String name =
+        call.getOperator() instanceof SqlUnresolvedFunction function
+            ? String.join(".", function.getNameAsId().names)
+            : call.getOperator().getName();
+    // Calcite marks the TUMBLE of GROUP BY as $TUMBLE.
+    return (name.startsWith("$") ? name.substring(1) : name).toUpperCase(Locale.ROOT);
+  }
+
+  static boolean isKnown(SqlCall call) {
+    return ALL.definitions.containsKey(name(call));
+  }
+
+  static Function<Arguments, Expression> find(SqlCall call) {
+    String name = name(call);
+    Function<Arguments, Expression> definition = ALL.definitions.get(name);
+    if (definition != null) {
+      return definition;
+    }
+    refuseClock(name, call);
+    if (Windowing.isGroupWindow(call)) {
+      throw Refusal.invalid(call, name + " belongs in FROM or in GROUP BY");
+    }
+    if (UNSUPPORTED.contains(name) || !(call.getOperator() instanceof SqlUnresolvedFunction)) {
+      throw Refusal.unsupported(call, name);
+    }
+    List<String> known = new ArrayList<>(Aggregation.names());
+    known.addAll(ALL.definitions.keySet());
+    throw Names.nearest(name, known).isPresent()
+        ? Refusal.unknown(call, "function", name, known)
+        : new Refusal(
+            Category.UNKNOWN_NAME,
+            call.getParserPosition(),
+            "the function " + name + " is unknown, or not supported yet");
+  }
+
+  /** Refuses the words that ask for the time of day, which need no parentheses. */
+  static void refuseClock(String word, SqlNode node) {
+    String name = word.toUpperCase(Locale.ROOT);
+    if (CLOCKS.contains(name)) {
+      throw Refusal.unsupported(node, name);
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.expression.Expression;
+import dev.strum.engine.plan.JoinKind;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlNode;
+
+/**
+ * Puts each condition of ON and WHERE as low in the joins as its meaning allows, and orders inner
+ * joins so that each has a bound in time.
+ */
+final class JoinPlanner {
+  /** One table of a run of inner joins, and the join that a message about it points at. */
+  private record Member(JoinTree tree, SqlNode node) {}
+
+  private JoinPlanner() {}
+
+  /**
+   * The tree's rows for which all conditions hold, with the columns in the order of their numbers.
+   */
+  static Relation plan(JoinTree tree, List<Expression> conditions) {
+    JoinInput joined = build(tree, conditions);
+    List<Integer> order = tree.columns().stream().map(joined.numbers()::indexOf).boxed().toList();
+    Relation rows = joined.rows();
+    return rows.project(
+        order.stream().map(rows.references()::get).toList(),
+        order.stream().map(rows.names()::get).toList());
+  }
+
+  private static JoinInput build(JoinTree tree, List<Expression> filters) {
+    if (tree instanceof JoinTree.Join join) {
+      JoinKind kind = kindUnder(filters, join);
+      return kind == JoinKind.INNER ? inner(join, filters) : outer(join, kind, filters);
+    }
+    return new JoinInput(((JoinTree.Leaf) tree).rows(), tree.columns().stream().boxed().toList())
+        .filter(filters);
+  }
+
+  private static JoinInput inner(JoinTree.Join join, List<Expression> filters) {
+    List<Member> members = new ArrayList<>();
+    List<Expression> pending = new ArrayList<>();
+    flatten(join, members, pending);
+    pending.addAll(filters);
+    List<JoinInput> inputs = new ArrayList<>();
+    for (Member member : members) {
+      inputs.add(build(member.tree(), take(pending, within(member.tree().columns()))));
+    }
+    JoinInput joined = inputs.remove(0);
+    members.remove(0);
+    while (!inputs.isEmpty()) {
+      JoinInput left = joined;
+      int next =
+          IntStream.range(0, inputs.size())
+              .filter(i -> new JoinBounds(left, inputs.get(i), pending).find().isPresent())
+              .findFirst()
+              .orElse(0);
+      JoinInput right = inputs.remove(next);
+      List<Expression> conditions =
+          take(
+              pending,
+              condition ->
+                  condition.references().stream()
+                      .allMatch(
+                          number ->
+                              left.numbers().contains(number) || right.numbers().contains(number)));
+      joined = Joins.join(left, right, JoinKind.INNER, conditions, members.remove(next).node());
+    }
+    return joined;
+  }
+
+  private static void flatten(
+      JoinTree.Join join, List<Member> members, List<Expression> conditions) {
+    for (JoinTree side : List.of(join.left(), join.right())) {
+      if (side instanceof JoinTree.Join nested && nested.kind() == JoinKind.INNER) {
+        flatten(nested, members, conditions);
+      } else {
+        members.add(new Member(side, join.node()));
+      }
+    }
+    conditions.addAll(join.conditions());
+  }
+
+  /**
+   * Any join but an inner one: WHERE may sink into a side that is never padded, ON into one that is
+   * never kept.
+   */
+  private static JoinInput outer(JoinTree.Join join, JoinKind kind, List<Expression> filters) {
+    List<Expression> above = new ArrayList<>(filters);
+    List<Expression> on = new ArrayList<>(join.conditions());
+    Predicate<Expression> onLeft = within(join.left().columns());
+    Predicate<Expression> onRight = within(join.right().columns());
+    List<Expression> left = new ArrayList<>();
+    List<Expression> right = new ArrayList<>();
+    if (!kind.keepsUnmatchedRight()) {
+      left.addAll(take(above, onLeft));
+      right.addAll(take(on, onRight));
+    }
+    if (!kind.keepsUnmatchedLeft()) {
+      left.addAll(take(on, onLeft));
+      right.addAll(take(above, onRight));
+    }
+    return Joins.join(build(join.left(), left), build(join.right(), right), kind, on, join.node())
+        .filter(above);
+  }
+
+  /** An outer join need not pad a side whose NULLs the filters would throw away. */
+  private static JoinKind kindUnder(List<Expression> filters, JoinTree.Join join) {
+    if (!join.kind().givesPairs()) {
+      return join.kind();
+    }
+    BitSet needed = new BitSet();
+    filters.forEach(filter -> addNeededColumns(filter, needed));
+    boolean keepsLeft =
+        join.kind().keepsUnmatchedLeft() && !needed.intersects(join.right().columns());
+    boolean keepsRight =
+        join.kind().keepsUnmatchedRight() && !needed.intersects(join.left().columns());
+    if (keepsLeft) {
+      return keepsRight ? JoinKind.FULL : JoinKind.LEFT;
+    }
+    return keepsRight ? JoinKind.RIGHT : JoinKind.INNER;
+  }
+
+  /** Adds columns whose NULL makes the expression NULL. */
+  private static void addNeededColumns(Expression expression, BitSet needed) {
+    if (expression instanceof Expression.Reference column) {
+      needed.set(column.index());
+    } else if (expression instanceof Expression.Call call) {
+      switch (call.function()) {
+        case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL, CAST, ADD_MICROS ->
+            call.arguments().forEach(argument -> addNeededColumns(argument, needed));
+        default -> {}
+      }
+    }
+  }
+
+  private static Predicate<Expression> within(BitSet columns) {
+    return expression -> expression.references().stream().allMatch(columns::get);
+  }
+
+  private static List<Expression> take(
+      List<Expression> conditions, Predicate<Expression> isWanted) {
+    List<Expression> taken = conditions.stream().filter(isWanted).toList();
+    conditions.removeIf(isWanted);
+    return taken;
+  }
+}

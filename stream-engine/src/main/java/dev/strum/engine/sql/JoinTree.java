@@ -1,0 +1,37 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.expression.Expression;
+import dev.strum.engine.plan.JoinKind;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.calcite.sql.SqlNode;
+
+/**
+ * The joins of a FROM clause as they are written, over columns numbered through the whole clause.
+ */
+sealed interface JoinTree {
+  /** The numbers of the columns that this part gives. */
+  BitSet columns();
+
+  record Leaf(Relation rows, int firstColumn) implements JoinTree {
+    @Override
+    public BitSet columns() {
+      BitSet columns = new BitSet();
+      columns.set(firstColumn, firstColumn + rows.width());
+      return columns;
+    }
+  }
+
+  record Join(
+      JoinTree left, JoinTree right, JoinKind kind, List<Expression> conditions, SqlNode node)
+      implements JoinTree {
+    @Override
+    public BitSet columns() {
+      BitSet columns = left.columns();
+      if (kind.givesPairs()) {
+        columns.or(right.columns());
+      }
+      return columns;
+    }
+  }
+}

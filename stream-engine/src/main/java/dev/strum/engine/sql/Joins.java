@@ -1,0 +1,98 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
+import dev.strum.engine.plan.JoinBound;
+import dev.strum.engine.plan.JoinKind;
+import dev.strum.engine.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.calcite.sql.SqlNode;
+
+/** Makes one join, by sorting its conditions into a bound in time, keys and the rest. */
+final class Joins {
+  private Joins() {}
+
+  static JoinInput join(
+      JoinInput left, JoinInput right, JoinKind kind, List<Expression> conditions, SqlNode node) {
+    JoinBounds bounds = new JoinBounds(left, right, conditions);
+    JoinBounds.Found found = bounds.find().orElseThrow(() -> bounds.refuse(node));
+    List<Expression> leftKeys = new ArrayList<>();
+    List<Expression> rightKeys = new ArrayList<>();
+    List<Expression> rest = new ArrayList<>();
+    for (Expression condition : found.otherConditions()) {
+      Optional<List<Expression>> pair = keyPair(condition, left, right);
+      if (pair.isPresent()) {
+        Type type = Conversions.commonType(pair.get(), List.of(node, node), "a join's key");
+        leftKeys.add(Conversions.convert(pair.get().get(0), type, node));
+        rightKeys.add(Conversions.convert(pair.get().get(1), type, node));
+      } else {
+        rest.add(condition);
+      }
+    }
+    List<Integer> leftColumns = new ArrayList<>();
+    List<Integer> rightColumns = new ArrayList<>();
+    JoinInput keyedLeft = left.withKeys(leftKeys, leftColumns);
+    JoinInput keyedRight = right.withKeys(rightKeys, rightColumns);
+    List<Integer> numbers = new ArrayList<>(keyedLeft.numbers());
+    numbers.addAll(keyedRight.numbers());
+    JoinBound bound = found.bound();
+    Plan plan =
+        new Plan.Join(
+            keyedLeft.rows().plan(),
+            keyedRight.rows().plan(),
+            kind,
+            List.copyOf(leftColumns),
+            List.copyOf(rightColumns),
+            bound,
+            rest.isEmpty()
+                ? Optional.empty()
+                : Optional.of(JoinInput.renumber(Logic.and(rest), numbers)));
+    List<TimeRole> roles =
+        rolesAfter(keyedLeft, bound, bound.leftTime(), kind.keepsUnmatchedRight());
+    if (kind.givesPairs()) {
+      roles.addAll(rolesAfter(keyedRight, bound, bound.rightTime(), kind.keepsUnmatchedLeft()));
+    }
+    return new JoinInput(new Relation(plan, roles), numbers.subList(0, roles.size()));
+  }
+
+  /** The left side's and then the right side's half of an equality between the two. */
+  static Optional<List<Expression>> keyPair(Expression condition, JoinInput left, JoinInput right) {
+    if (condition instanceof Expression.Call call && call.function() == ScalarFunction.EQUAL) {
+      Expression first = call.arguments().get(0);
+      Expression second = call.arguments().get(1);
+      if (left.gives(first) && right.gives(second)) {
+        return Optional.of(List.of(first, second));
+      }
+      if (left.gives(second) && right.gives(first)) {
+        return Optional.of(List.of(second, first));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static List<TimeRole> rolesAfter(
+      JoinInput side, JoinBound bound, int time, boolean isPadded) {
+    List<TimeRole> roles = new ArrayList<>();
+    for (TimeRole role : side.rows().roles()) {
+      if (isPadded) {
+        roles.add(
+            role.lost(
+                "an outer join can make it NULL. Use the time of the side that is always there"));
+      } else if (bound instanceof JoinBound.SameWindow) {
+        roles.add(
+            role instanceof TimeRole.OfWindow
+                ? role
+                : role.lost("a window join held it back until its window closed. Use window_time"));
+      } else {
+        roles.add(
+            roles.size() == time
+                ? new TimeRole.EventTime()
+                : role.lost("an interval join keeps only the two times that bound it"));
+      }
+    }
+    return roles;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Type;
+import dev.strum.columns.UserException;
+import dev.strum.columns.Values;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.Expression.Literal;
+import dev.strum.columns.expression.Expressions;
+import java.math.BigDecimal;
+import java.util.List;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlUnknownLiteral;
+
+/** Constants: those that are written, and those that are worked out before a query runs. */
+final class Literals {
+  static final Literal TRUE = new Literal(true, Type.BOOLEAN);
+
+  private Literals() {}
+
+  static Literal text(String text) {
+    return new Literal(text, Type.STRING);
+  }
+
+  static Literal integer(long value) {
+    return new Literal(value, Type.INT.holds(value) ? Type.INT : Type.BIGINT);
+  }
+
+  static Literal bigint(long value) {
+    return new Literal(value, Type.BIGINT);
+  }
+
+  static Expression of(SqlLiteral literal) {
+    if (literal instanceof SqlNumericLiteral number) {
+      return number(number);
+    }
+    if (literal instanceof SqlUnknownLiteral tagged) {
+      return time(tagged);
+    }
+    return switch (literal.getTypeName()) {
+      case NULL -> Conversions.NULL;
+      case BOOLEAN -> new Literal(literal.getValue(), Type.BOOLEAN);
+      case CHAR -> text(literal.getValueAs(String.class));
+      case SYMBOL -> text(String.valueOf(literal.getValue()));
+      default ->
+          throw Refusal.unsupported(literal, "this form of " + literal.getTypeName() + " literal");
+    };
+  }
+
+  /** The value of an expression that reads no column, by the same kernels that would run it. */
+  static Literal evaluate(Expression constant, SqlNode node) {
+    if (constant instanceof Literal literal) {
+      return literal;
+    }
+    try {
+      Batch oneRow = new Batch(List.of(), 1);
+      return new Literal(
+          Values.get(Expressions.evaluator(constant).evaluate(oneRow), constant.type(), 0),
+          constant.type());
+    } catch (UserException error) {
+      throw Refusal.of(error, node);
+    }
+  }
+
+  /** As {@link #evaluate} if the expression reads no column, and otherwise the expression. */
+  static Expression fold(Expression expression, SqlNode node) {
+    return expression.references().isEmpty() ? evaluate(expression, node) : expression;
+  }
+
+  private static Literal number(SqlNumericLiteral literal) {
+    BigDecimal value = literal.getValueAs(BigDecimal.class);
+    int precision = Math.max(value.precision(), value.scale() + 1);
+    if (!literal.isExact() || precision > Type.MAX_DECIMAL_PRECISION) {
+      if (Double.isInfinite(value.doubleValue())) {
+        throw Refusal.invalid(literal, "this number is too large for a DOUBLE");
+      }
+      return new Literal(value.doubleValue(), Type.DOUBLE);
+    }
+    return value.scale() == 0 && value.unscaledValue().bitLength() < Long.SIZE
+        ? integer(value.longValue())
+        : new Literal(value, Type.decimal(precision, value.scale()));
+  }
+
+  private static Expression time(SqlUnknownLiteral literal) {
+    String text = literal.getValue();
+    int fractionDigits = text.replaceFirst("^[^.]*\\.?(\\d*).*", "$1").length();
+    Type type =
+        switch (literal.tag) {
+          case "DATE" -> Type.DATE;
+          case "TIMESTAMP", "TIMESTAMP WITH LOCAL TIME ZONE" ->
+              Type.timestamp(Math.min(fractionDigits, Type.MAX_TIMESTAMP_PRECISION));
+          default -> throw Refusal.unsupported(literal, "the type " + literal.tag);
+        };
+    return Conversions.convert(text(text), type, literal);
+  }
+}

@@ -1,0 +1,133 @@
+package dev.strum.engine.sql;
+
+import static dev.strum.columns.expression.Expression.call;
+import static dev.strum.columns.expression.ScalarFunction.AND;
+import static dev.strum.columns.expression.ScalarFunction.CASE;
+import static dev.strum.columns.expression.ScalarFunction.COALESCE;
+import static dev.strum.columns.expression.ScalarFunction.EQUAL;
+import static dev.strum.columns.expression.ScalarFunction.GREATER;
+import static dev.strum.columns.expression.ScalarFunction.GREATER_OR_EQUAL;
+import static dev.strum.columns.expression.ScalarFunction.GREATEST;
+import static dev.strum.columns.expression.ScalarFunction.IS_DISTINCT_FROM;
+import static dev.strum.columns.expression.ScalarFunction.IS_NULL;
+import static dev.strum.columns.expression.ScalarFunction.IS_TRUE;
+import static dev.strum.columns.expression.ScalarFunction.LEAST;
+import static dev.strum.columns.expression.ScalarFunction.LESS;
+import static dev.strum.columns.expression.ScalarFunction.LESS_OR_EQUAL;
+import static dev.strum.columns.expression.ScalarFunction.NOT;
+import static dev.strum.columns.expression.ScalarFunction.NOT_EQUAL;
+import static dev.strum.columns.expression.ScalarFunction.OR;
+
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** Comparisons, truth values and choices between values. */
+final class Logic {
+  private Logic() {}
+
+  static void define(Functions functions) {
+    Map.of(
+            "=",
+            EQUAL,
+            "<>",
+            NOT_EQUAL,
+            "<",
+            LESS,
+            "<=",
+            LESS_OR_EQUAL,
+            ">",
+            GREATER,
+            ">=",
+            GREATER_OR_EQUAL,
+            "IS DISTINCT FROM",
+            IS_DISTINCT_FROM)
+        .forEach(
+            (name, comparison) -> functions.add(name, 2, 2, given -> compare(comparison, given)));
+    functions.add("IS NOT DISTINCT FROM", 2, 2, given -> not(compare(IS_DISTINCT_FROM, given)));
+    functions.add("BETWEEN ASYMMETRIC", 3, 3, given -> between(given, 1, 2));
+    functions.add("NOT BETWEEN ASYMMETRIC", 3, 3, given -> not(between(given, 1, 2)));
+    functions.add("BETWEEN SYMMETRIC", 3, 3, Logic::betweenEitherWay);
+    functions.add("NOT BETWEEN SYMMETRIC", 3, 3, given -> not(betweenEitherWay(given)));
+    functions.add("NOT", 1, 1, given -> not(given.truth(0)));
+    functions.add("IS NULL", 1, 1, given -> call(IS_NULL, Type.BOOLEAN, given.get(0)));
+    functions.add("IS NOT NULL", 1, 1, given -> not(call(IS_NULL, Type.BOOLEAN, given.get(0))));
+    defineTruthTest(functions, "TRUE", truth -> call(IS_TRUE, Type.BOOLEAN, truth));
+    defineTruthTest(functions, "FALSE", Logic::isFalse);
+    defineTruthTest(functions, "UNKNOWN", truth -> call(IS_NULL, Type.BOOLEAN, truth));
+    functions.add("COALESCE", 1, Functions.MANY, given -> given.callOnAlike(COALESCE));
+    functions.add("IFNULL", 2, 2, given -> given.callOnAlike(COALESCE));
+    functions.add("GREATEST", 1, Functions.MANY, given -> given.callOnAlike(GREATEST));
+    functions.add("LEAST", 1, Functions.MANY, given -> given.callOnAlike(LEAST));
+    functions.add("IF", 3, 3, given -> choice(List.of(given.truth(0)), given.pair(1, 2).alike()));
+    functions.add("NULLIF", 2, 2, Logic::nullIf);
+  }
+
+  static Expression compare(ScalarFunction comparison, Arguments pair) {
+    boolean areTimestamps =
+        pair.values().stream().allMatch(value -> value.type().kind() == Type.Kind.TIMESTAMP);
+    return new Expression.Call(
+        comparison, areTimestamps ? pair.values() : pair.alike(), Type.BOOLEAN);
+  }
+
+  static Expression not(Expression truth) {
+    return call(NOT, Type.BOOLEAN, truth);
+  }
+
+  static Expression isFalse(Expression truth) {
+    return call(IS_TRUE, Type.BOOLEAN, not(truth));
+  }
+
+  static Expression and(List<Expression> truths) {
+    return truths.size() == 1 ? truths.get(0) : new Expression.Call(AND, truths, Type.BOOLEAN);
+  }
+
+  static Expression or(List<Expression> truths) {
+    return truths.size() == 1 ? truths.get(0) : new Expression.Call(OR, truths, Type.BOOLEAN);
+  }
+
+  /** The parts of a condition that must all hold, in their order. */
+  static List<Expression> conjuncts(Expression condition) {
+    return condition instanceof Expression.Call call && call.function() == AND
+        ? call.arguments().stream().flatMap(part -> conjuncts(part).stream()).toList()
+        : List.of(condition);
+  }
+
+  /** The result of the first condition that holds. The one further result is for when none does. */
+  static Expression choice(List<Expression> conditions, List<Expression> results) {
+    List<Expression> arguments = new ArrayList<>();
+    for (int i = 0; i < conditions.size(); i++) {
+      arguments.add(conditions.get(i));
+      arguments.add(results.get(i));
+    }
+    arguments.add(results.get(conditions.size()));
+    return new Expression.Call(CASE, arguments, results.get(0).type());
+  }
+
+  private static void defineTruthTest(
+      Functions functions, String value, UnaryOperator<Expression> test) {
+    functions.add("IS " + value, 1, 1, given -> test.apply(given.truth(0)));
+    functions.add("IS NOT " + value, 1, 1, given -> not(test.apply(given.truth(0))));
+  }
+
+  private static Expression between(Arguments given, int lower, int upper) {
+    return and(
+        List.of(
+            compare(GREATER_OR_EQUAL, given.pair(0, lower)),
+            compare(LESS_OR_EQUAL, given.pair(0, upper))));
+  }
+
+  private static Expression betweenEitherWay(Arguments given) {
+    return or(List.of(between(given, 1, 2), between(given, 2, 1)));
+  }
+
+  private static Expression nullIf(Arguments given) {
+    Expression value = given.get(0);
+    return choice(
+        List.of(compare(EQUAL, given)), List.of(new Expression.Literal(null, value.type()), value));
+  }
+}

@@ -1,0 +1,164 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Schema;
+import dev.strum.columns.Schema.Field;
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+import dev.strum.engine.plan.Plan;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOrderBy;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSetOperator;
+import org.apache.calcite.sql.SqlWith;
+import org.apache.calcite.sql.SqlWithItem;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a relation of a query: a name, a SELECT, a WITH, a UNION ALL or VALUES. */
+final class QueryBinder {
+  private final Catalog catalog;
+
+  QueryBinder(Catalog catalog) {
+    this.catalog = catalog;
+  }
+
+  Relation bind(SqlNode query) {
+    Relation relation =
+        switch (query.getKind()) {
+          case IDENTIFIER -> catalog.get((SqlIdentifier) query).rows();
+          case EXPLICIT_TABLE -> bind(((SqlCall) query).operand(0));
+          case SELECT -> new SelectBinder(this, (SqlSelect) query).bind();
+          case WITH -> with((SqlWith) query);
+          case UNION -> union(query);
+          case VALUES -> values((SqlCall) query);
+          default -> throw refuse(query);
+        };
+    Limits.check(relation.plan(), query);
+    return relation;
+  }
+
+  /** What Flink calls a column that was given no name. */
+  static String defaultName(int position) {
+    return "EXPR$" + position;
+  }
+
+  private static Refusal refuse(SqlNode query) {
+    if (query instanceof SqlOrderBy order) {
+      if (!order.orderList.isEmpty()) {
+        return Refusal.unsupported(order.orderList, "ORDER BY");
+      }
+      return order.fetch != null
+          ? Refusal.unsupported(order.fetch, "LIMIT or FETCH")
+          : Refusal.unsupported(order, "OFFSET");
+    }
+    return Refusal.unsupported(
+        query,
+        switch (query.getKind()) {
+          case SNAPSHOT -> "FOR SYSTEM_TIME AS OF";
+          case TABLE_REF -> "a hint on a table";
+          case SET_SEMANTICS_TABLE -> "PARTITION BY or ORDER BY on a window's table";
+          default -> query.getKind().name();
+        });
+  }
+
+  private Relation with(SqlWith with) {
+    Catalog inner = catalog.copy();
+    QueryBinder binder = new QueryBinder(inner);
+    List<SqlWithItem> items = with.withList.stream().map(SqlWithItem.class::cast).toList();
+    NameLists.distinct(items.stream().map(item -> item.name).toList());
+    for (SqlWithItem item : items) {
+      if (item.recursive.booleanValue()) {
+        throw Refusal.unsupported(item, "WITH RECURSIVE");
+      }
+      Relation rows = binder.bind(item.query);
+      inner.put(
+          item.name,
+          new Catalog.View(item.columnList == null ? rows : rows.renamed(item.columnList)));
+    }
+    return binder.bind(with.body);
+  }
+
+  private Relation union(SqlNode union) {
+    Deque<SqlNode> chain = new ArrayDeque<>();
+    SqlNode first = union;
+    while (first.getKind() == SqlKind.UNION) {
+      SqlCall call = (SqlCall) first;
+      if (!((SqlSetOperator) call.getOperator()).isAll()) {
+        throw Refusal.unsupported(call.<SqlNode>operand(1), "UNION without ALL");
+      }
+      chain.push(call.operand(1));
+      first = call.operand(0);
+    }
+    chain.push(first);
+    List<SqlNode> queries = List.copyOf(chain);
+    List<Relation> inputs = queries.stream().map(this::bind).toList();
+    List<List<Expression>> rows =
+        alike(inputs.stream().map(Relation::columns).toList(), queries, "UNION ALL");
+    List<String> names = inputs.get(0).names();
+    List<Plan> plans = new ArrayList<>();
+    List<TimeRole> roles = new ArrayList<>(inputs.get(0).roles());
+    for (int i = 0; i < inputs.size(); i++) {
+      Relation input = inputs.get(i).project(rows.get(i), names);
+      plans.add(input.plan());
+      for (int column = 0; column < names.size(); column++) {
+        roles.set(column, roles.get(column).union(input.roles().get(column)));
+      }
+    }
+    return new Relation(new Plan.Union(List.copyOf(plans)), roles);
+  }
+
+  private static Relation values(SqlCall values) {
+    ExpressionBinder binder = new ExpressionBinder(new Scope(List.of())::resolve);
+    List<SqlNode> nodes = values.getOperandList();
+    List<List<Expression>> rows =
+        alike(
+            nodes.stream().map(row -> binder.bindAll(((SqlCall) row).getOperandList())).toList(),
+            nodes,
+            "VALUES");
+    List<Field> fields = new ArrayList<>();
+    rows.get(0).forEach(cell -> fields.add(new Field(defaultName(fields.size()), cell.type())));
+    List<List<@Nullable Object>> constants = new ArrayList<>();
+    for (int i = 0; i < rows.size(); i++) {
+      List<@Nullable Object> row = new ArrayList<>();
+      for (Expression cell : rows.get(i)) {
+        row.add(Literals.evaluate(cell, nodes.get(i)).value());
+      }
+      constants.add(Collections.unmodifiableList(row));
+    }
+    return new Relation(
+        new Plan.Constant(new Schema(fields), List.copyOf(constants)),
+        Collections.nCopies(fields.size(), new TimeRole.None("VALUES has no WATERMARK")));
+  }
+
+  /** These rows with each column converted to one type. */
+  private static List<List<Expression>> alike(
+      List<List<Expression>> rows, List<SqlNode> nodes, String construct) {
+    int width = rows.get(0).size();
+    List<List<Expression>> converted = new ArrayList<>();
+    for (int i = 0; i < rows.size(); i++) {
+      if (rows.get(i).size() != width) {
+        throw Refusal.invalid(
+            nodes.get(i),
+            construct + " has " + rows.get(i).size() + " columns here, but " + width + " at first");
+      }
+      converted.add(new ArrayList<>());
+    }
+    for (int i = 0; i < width; i++) {
+      int column = i;
+      List<Expression> cells = rows.stream().map(row -> row.get(column)).toList();
+      Type type =
+          Conversions.commonType(cells, nodes, "column " + (column + 1) + " of " + construct);
+      for (int row = 0; row < rows.size(); row++) {
+        converted.get(row).add(Conversions.convert(cells.get(row), type, nodes.get(row)));
+      }
+    }
+    return converted;
+  }
+}

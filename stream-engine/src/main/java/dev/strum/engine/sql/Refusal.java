@@ -1,0 +1,95 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Names;
+import dev.strum.columns.UserException;
+import dev.strum.columns.UserException.Category;
+import java.util.Collection;
+import java.util.Optional;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/** A fault at a place in a script. It becomes a {@link UserException} where the text is at hand. */
+final class Refusal extends RuntimeException {
+  private static final int MAX_NAMES_LISTED = 20;
+  private static final int MAX_CHARACTERS_BESIDE_CARET = 100;
+
+  private final Category category;
+  private final SqlParserPos place;
+
+  Refusal(Category category, SqlParserPos place, String cause) {
+    super(cause);
+    this.category = category;
+    this.place = place;
+  }
+
+  static Refusal of(UserException error, SqlNode node) {
+    return new Refusal(
+        error.category(), node.getParserPosition(), String.valueOf(error.getMessage()));
+  }
+
+  static Refusal invalid(SqlNode node, String cause) {
+    return new Refusal(Category.INVALID_QUERY, node.getParserPosition(), cause);
+  }
+
+  static Refusal unsupported(SqlParserPos place, String feature) {
+    return new Refusal(Category.UNSUPPORTED, place, feature + " is not supported yet");
+  }
+
+  static Refusal unsupported(SqlNode node, String feature) {
+    return unsupported(node.getParserPosition(), feature);
+  }
+
+  /** A name of some {@code kind}, such as "column", that is not among the known ones. */
+  static Refusal unknown(SqlNode node, String kind, String name, Collection<String> known) {
+    Refusal refusal =
+        new Refusal(
+            Category.UNKNOWN_NAME, node.getParserPosition(), "unknown " + kind + " " + quote(name));
+    Optional<String> nearest = Names.nearest(name, known);
+    if (nearest.isPresent()) {
+      return refusal.advise("Did you mean " + quote(nearest.get()) + "?");
+    }
+    if (known.isEmpty()) {
+      return refusal;
+    }
+    return refusal.advise(
+        "Known here: "
+            + String.join(", ", known.stream().distinct().limit(MAX_NAMES_LISTED).toList())
+            + (known.size() > MAX_NAMES_LISTED ? ", ..." : ""));
+  }
+
+  static String quote(String name) {
+    return '"' + name + '"';
+  }
+
+  /** This refusal with one more sentence. */
+  Refusal advise(String advice) {
+    return new Refusal(category, place, getMessage() + ". " + advice);
+  }
+
+  /** Names the place and the cause, and shows the line with a caret under the place. */
+  UserException in(String script, String origin) {
+    int lineNumber = Math.max(place.getLineNum(), 1);
+    String line = script.lines().skip(lineNumber - 1).findFirst().orElse("");
+    int start = Math.min(Math.max(place.getColumnNum() - 1, 0), line.length());
+    int from = Math.max(start - MAX_CHARACTERS_BESIDE_CARET, 0);
+    int to = Math.min(start + MAX_CHARACTERS_BESIDE_CARET, line.length());
+    int end = place.getEndLineNum() == lineNumber ? Math.min(place.getEndColumnNum(), to) : to;
+    return new UserException(
+        category,
+        String.join(
+            "\n",
+            origin
+                + ", line "
+                + lineNumber
+                + ", column "
+                + (start + 1)
+                + ": "
+                + printable(String.valueOf(getMessage())),
+            "  " + printable(line.substring(from, to)),
+            "  " + " ".repeat(start - from) + "^".repeat(Math.max(end - start, 1))));
+  }
+
+  private static String printable(String text) {
+    return text.replaceAll("\\p{Cc}", " ");
+  }
+}

@@ -1,0 +1,96 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Schema;
+import dev.strum.columns.expression.Expression;
+import dev.strum.engine.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.sql.SqlNode;
+
+/** A plan, and what each of its columns says about time. */
+record Relation(Plan plan, List<TimeRole> roles) {
+  int width() {
+    return roles.size();
+  }
+
+  List<String> names() {
+    return plan.schema().names();
+  }
+
+  /** A reference to each column. */
+  List<Expression> references() {
+    Schema schema = plan.schema();
+    List<Expression> references = new ArrayList<>();
+    for (int i = 0; i < schema.size(); i++) {
+      references.add(new Expression.Reference(i, schema.field(i).type()));
+    }
+    return references;
+  }
+
+  /** As {@link #references}, but a column of nothing but a bare NULL is that, and fits any type. */
+  List<Expression> columns() {
+    List<Expression> columns = references();
+    for (int i = 0; i < width(); i++) {
+      if (isBareNull(i, columns.get(i))) {
+        columns.set(i, Conversions.NULL);
+      }
+    }
+    return columns;
+  }
+
+  private boolean isBareNull(int column, Expression reference) {
+    if (plan instanceof Plan.Constant constant) {
+      return reference.type().equals(Conversions.NULL.type())
+          && constant.rows().stream().allMatch(row -> row.get(column) == null);
+    }
+    return plan instanceof Plan.Project project
+        && project.expressions().get(column).equals(Conversions.NULL);
+  }
+
+  TimeRole roleOf(Expression expression) {
+    if (expression instanceof Expression.Reference reference) {
+      return roles.get(reference.index());
+    }
+    return ShiftedTime.columnOf(expression)
+        .map(roles::get)
+        .orElse(
+            new TimeRole.None(
+                "a query computes it. A table can compute it instead, and declare a WATERMARK for it"));
+  }
+
+  /** The rows for which all conditions hold. */
+  Relation filter(List<Expression> conditions) {
+    return conditions.isEmpty()
+        ? this
+        : new Relation(new Plan.Filter(plan, Logic.and(conditions)), roles);
+  }
+
+  Relation project(List<Expression> expressions, List<String> names) {
+    if (names.equals(names()) && expressions.equals(references())) {
+      return this;
+    }
+    return new Relation(
+        new Plan.Project(plan, List.copyOf(expressions), List.copyOf(names)),
+        expressions.stream().map(this::roleOf).toList());
+  }
+
+  /** This relation under a list of column names, unless that is empty. */
+  Relation renamed(List<SqlNode> names) {
+    if (names.isEmpty()) {
+      return this;
+    }
+    if (names.size() != width()) {
+      throw Refusal.invalid(
+          names.get(0),
+          "the list names " + names.size() + " columns, but the query gives " + width());
+    }
+    return project(references(), NameLists.distinct(names));
+  }
+
+  Relation withUniqueNames() {
+    Set<String> taken = NameLists.newSet();
+    return project(
+        references(), names().stream().map(name -> NameLists.takeUnique(name, taken)).toList());
+  }
+}

@@ -1,0 +1,108 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Schema.Field;
+import dev.strum.columns.expression.Expression;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlIdentifier;
+
+/** The columns that a FROM clause offers, by name. */
+record Scope(List<Column> columns) {
+  /**
+   * One name for a value.
+   *
+   * @param table the name that may qualify it; empty if none may
+   * @param needsTable whether only the qualified name finds it, as after USING
+   */
+  record Column(String table, String name, Expression value, boolean needsTable) {
+    String qualifiedName() {
+      return table.isEmpty() ? name : table + "." + name;
+    }
+  }
+
+  /** The columns of a relation, numbered from {@code firstNumber}. */
+  static Scope of(String table, Relation rows, int firstNumber) {
+    List<Column> columns = new ArrayList<>();
+    for (Field field : rows.plan().schema().fields()) {
+      Expression value = new Expression.Reference(firstNumber + columns.size(), field.type());
+      columns.add(new Column(table, field.name(), value, false));
+    }
+    return new Scope(columns);
+  }
+
+  Scope plus(Scope other) {
+    return new Scope(Stream.concat(columns.stream(), other.columns.stream()).toList());
+  }
+
+  List<String> tables() {
+    return columns.stream()
+        .map(Column::table)
+        .filter(table -> !table.isEmpty())
+        .distinct()
+        .toList();
+  }
+
+  /** The columns that {@code *} stands for. */
+  List<Column> unqualified() {
+    return columns.stream().filter(column -> !column.needsTable()).toList();
+  }
+
+  /** The columns that {@code *} or {@code table.*} stands for. */
+  List<Column> expand(SqlIdentifier star) {
+    List<Column> found = candidates(star);
+    if (found.isEmpty()) {
+      throw star.names.size() == 1
+          ? Refusal.invalid(star, "SELECT * needs a FROM clause")
+          : unknownTable(star);
+    }
+    return found;
+  }
+
+  Optional<Column> find(SqlIdentifier identifier) {
+    String name = lastPart(identifier);
+    List<Column> found = new ArrayList<>(candidates(identifier));
+    found.removeIf(column -> !column.name().equalsIgnoreCase(name));
+    if (found.size() > 1) {
+      List<String> choices = found.stream().map(Column::qualifiedName).distinct().toList();
+      throw Refusal.invalid(identifier, "the column " + Refusal.quote(name) + " is ambiguous")
+          .advise(
+              choices.size() > 1
+                  ? "Write " + String.join(" or ", choices)
+                  : "Give each its own name with AS");
+    }
+    return found.stream().findFirst();
+  }
+
+  Expression resolve(SqlIdentifier identifier) {
+    return find(identifier).orElseThrow(() -> unknownColumn(identifier)).value();
+  }
+
+  static String lastPart(SqlIdentifier identifier) {
+    return identifier.names.get(identifier.names.size() - 1);
+  }
+
+  private static String qualifier(SqlIdentifier identifier) {
+    return String.join(".", identifier.names.subList(0, identifier.names.size() - 1));
+  }
+
+  private List<Column> candidates(SqlIdentifier identifier) {
+    String table = qualifier(identifier);
+    return table.isEmpty()
+        ? unqualified()
+        : columns.stream().filter(column -> column.table().equalsIgnoreCase(table)).toList();
+  }
+
+  private Refusal unknownColumn(SqlIdentifier identifier) {
+    List<String> known = candidates(identifier).stream().map(Column::name).toList();
+    if (known.isEmpty() && !identifier.isSimple()) {
+      return unknownTable(identifier);
+    }
+    return Refusal.unknown(identifier, "column", lastPart(identifier), known);
+  }
+
+  private Refusal unknownTable(SqlIdentifier identifier) {
+    return Refusal.unknown(identifier, "table", qualifier(identifier), tables());
+  }
+}

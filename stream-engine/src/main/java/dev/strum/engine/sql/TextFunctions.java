@@ -1,0 +1,118 @@
+package dev.strum.engine.sql;
+
+import static dev.strum.columns.expression.Expression.call;
+import static dev.strum.columns.expression.ScalarFunction.ASCII;
+import static dev.strum.columns.expression.ScalarFunction.CHAR_LENGTH;
+import static dev.strum.columns.expression.ScalarFunction.CHR;
+import static dev.strum.columns.expression.ScalarFunction.CONCAT;
+import static dev.strum.columns.expression.ScalarFunction.CONCAT_WS;
+import static dev.strum.columns.expression.ScalarFunction.INITCAP;
+import static dev.strum.columns.expression.ScalarFunction.LEFT;
+import static dev.strum.columns.expression.ScalarFunction.LIKE;
+import static dev.strum.columns.expression.ScalarFunction.LOWER;
+import static dev.strum.columns.expression.ScalarFunction.LPAD;
+import static dev.strum.columns.expression.ScalarFunction.LTRIM;
+import static dev.strum.columns.expression.ScalarFunction.POSITION;
+import static dev.strum.columns.expression.ScalarFunction.REPEAT;
+import static dev.strum.columns.expression.ScalarFunction.REPLACE;
+import static dev.strum.columns.expression.ScalarFunction.REVERSE;
+import static dev.strum.columns.expression.ScalarFunction.RIGHT;
+import static dev.strum.columns.expression.ScalarFunction.RPAD;
+import static dev.strum.columns.expression.ScalarFunction.RTRIM;
+import static dev.strum.columns.expression.ScalarFunction.SPLIT_INDEX;
+import static dev.strum.columns.expression.ScalarFunction.SUBSTRING;
+import static dev.strum.columns.expression.ScalarFunction.TRIM;
+import static dev.strum.columns.expression.ScalarFunction.UPPER;
+
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
+import java.util.List;
+import java.util.Map;
+
+/** The functions of text. */
+final class TextFunctions {
+  private TextFunctions() {}
+
+  static void define(Functions functions) {
+    functions.add("LIKE", 2, 3, TextFunctions::like);
+    functions.add("NOT LIKE", 2, 3, given -> Logic.not(like(given)));
+    functions.add("||", 2, 2, given -> ofAnyValues(CONCAT, given));
+    functions.add("CONCAT", 1, Functions.MANY, given -> ofAnyValues(CONCAT, given));
+    functions.add("CONCAT_WS", 2, Functions.MANY, given -> ofAnyValues(CONCAT_WS, given));
+    for (ScalarFunction function : List.of(UPPER, LOWER, INITCAP, REVERSE)) {
+      functions.add(function.name(), 1, 1, given -> call(function, Type.STRING, given.text(0)));
+    }
+    Map.of(
+            "CHAR_LENGTH",
+            CHAR_LENGTH,
+            "CHARACTER_LENGTH",
+            CHAR_LENGTH,
+            "LENGTH",
+            CHAR_LENGTH,
+            "ASCII",
+            ASCII)
+        .forEach(
+            (name, function) ->
+                functions.add(name, 1, 1, given -> call(function, Type.INT, given.text(0))));
+    functions.add("CHR", 1, 1, given -> call(CHR, Type.STRING, given.integer(0)));
+    for (String name : List.of("SUBSTRING", "SUBSTR")) {
+      functions.add(name, 2, 3, given -> ofTextsThenIntegers(SUBSTRING, Type.STRING, 1, given));
+    }
+    for (ScalarFunction function : List.of(LEFT, RIGHT, REPEAT)) {
+      functions.add(
+          function.name(), 2, 2, given -> ofTextsThenIntegers(function, Type.STRING, 1, given));
+    }
+    for (String name : List.of("POSITION", "LOCATE")) {
+      functions.add(name, 2, 3, given -> ofTextsThenIntegers(POSITION, Type.INT, 2, given));
+    }
+    functions.add("INSTR", 2, 2, given -> call(POSITION, Type.INT, given.text(1), given.text(0)));
+    functions.add(
+        "SPLIT_INDEX", 3, 3, given -> ofTextsThenIntegers(SPLIT_INDEX, Type.STRING, 2, given));
+    functions.add("REPLACE", 3, 3, given -> ofTextsThenIntegers(REPLACE, Type.STRING, 3, given));
+    for (ScalarFunction function : List.of(LPAD, RPAD)) {
+      functions.add(
+          function.name(),
+          3,
+          3,
+          given -> call(function, Type.STRING, given.text(0), given.integer(1), given.text(2)));
+    }
+    functions.add("TRIM", 3, 3, TextFunctions::trim);
+    Map.of("BTRIM", TRIM, "LTRIM", LTRIM, "RTRIM", RTRIM)
+        .forEach((name, function) -> functions.add(name, 1, 2, given -> trim(function, given)));
+  }
+
+  private static Expression like(Arguments given) {
+    return new Expression.Call(LIKE, given.all(given::text), Type.BOOLEAN);
+  }
+
+  private static Expression ofAnyValues(ScalarFunction function, Arguments given) {
+    return new Expression.Call(
+        function, given.all(index -> given.as(index, Type.STRING)), Type.STRING);
+  }
+
+  private static Expression ofTextsThenIntegers(
+      ScalarFunction function, Type type, int texts, Arguments given) {
+    return new Expression.Call(
+        function,
+        given.all(index -> index < texts ? given.text(index) : given.integer(index)),
+        type);
+  }
+
+  private static Expression trim(ScalarFunction function, Arguments given) {
+    return call(
+        function,
+        Type.STRING,
+        given.text(0),
+        given.count() == 1 ? Literals.text(" ") : given.text(1));
+  }
+
+  /** Calcite gives every TRIM as the end, the characters and the text. */
+  private static Expression trim(Arguments given) {
+    ScalarFunction function =
+        Map.<Expression, ScalarFunction>of(
+                Literals.text("LEADING"), LTRIM, Literals.text("TRAILING"), RTRIM)
+            .getOrDefault(given.get(0), TRIM);
+    return trim(function, given.pair(2, 1));
+  }
+}

@@ -1,0 +1,171 @@
+package dev.strum.engine.sql;
+
+import static dev.strum.columns.expression.Expression.call;
+import static dev.strum.columns.expression.ScalarFunction.DATE_FORMAT;
+import static dev.strum.columns.expression.ScalarFunction.EXTRACT;
+import static dev.strum.columns.expression.ScalarFunction.FROM_EPOCH;
+import static dev.strum.columns.expression.ScalarFunction.MAKE_DATE;
+import static dev.strum.columns.expression.ScalarFunction.MAKE_TIMESTAMP;
+import static dev.strum.columns.expression.ScalarFunction.TIMESTAMP_DIFF;
+import static dev.strum.columns.expression.ScalarFunction.TO_DATE;
+import static dev.strum.columns.expression.ScalarFunction.TO_TIMESTAMP;
+
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The functions of dates and timestamps. */
+final class TimeFunctions {
+  private static final int MILLISECOND_DIGITS = 3;
+  private static final List<String> UNITS =
+      List.of(
+          "MICROSECOND",
+          "MILLISECOND",
+          "SECOND",
+          "MINUTE",
+          "HOUR",
+          "DAY",
+          "WEEK",
+          "MONTH",
+          "QUARTER",
+          "YEAR");
+  private static final List<String> FIELDS =
+      Stream.concat(UNITS.stream(), Stream.of("DOW", "ISODOW", "DOY", "ISOYEAR", "EPOCH")).toList();
+
+  private TimeFunctions() {}
+
+  static void define(Functions functions) {
+    functions.add("EXTRACT", 2, 2, given -> extract(unit(given, 0, FIELDS), given.timestamp(1)));
+    for (String field : UNITS.subList(UNITS.indexOf("SECOND"), UNITS.size())) {
+      if (!field.equals("DAY")) {
+        functions.add(field, 1, 1, given -> extract(field, given.timestamp(0)));
+      }
+    }
+    Map.of("DAYOFMONTH", "DAY", "DAYOFWEEK", "DOW", "DAYOFYEAR", "DOY")
+        .forEach(
+            (name, field) ->
+                functions.add(name, 1, 1, given -> extract(field, given.timestamp(0))));
+    functions.add(
+        "TIMESTAMPADD",
+        3,
+        3,
+        given ->
+            Span.of(unit(given, 0, UNITS))
+                .times(given.integer(1), given.call())
+                .addTo(given.time(2), given.call()));
+    functions.add(
+        "TIMESTAMPDIFF",
+        3,
+        3,
+        given ->
+            call(
+                TIMESTAMP_DIFF,
+                Type.BIGINT,
+                Literals.text(unit(given, 0, UNITS)),
+                given.timestamp(1),
+                given.timestamp(2)));
+    functions.add("MAKE_TIMESTAMP", 6, 6, TimeFunctions::makeTimestamp);
+    functions.add(
+        "MAKE_DATE",
+        3,
+        3,
+        given -> new Expression.Call(MAKE_DATE, given.all(given::integer), Type.DATE));
+    functions.add("TO_TIMESTAMP", 1, 2, TimeFunctions::toTimestamp);
+    functions.add(
+        "TO_DATE", 1, 2, given -> new Expression.Call(TO_DATE, given.all(given::text), Type.DATE));
+    functions.add("TO_TIMESTAMP_LTZ", 1, 2, TimeFunctions::toTimestampInUtc);
+    functions.add("DATE_FORMAT", 2, 2, TimeFunctions::format);
+    functions.add("FROM_UNIXTIME", 1, 2, TimeFunctions::fromUnixTime);
+    functions.add("UNIX_TIMESTAMP", 1, 2, given -> extract("EPOCH", toTimestamp(given)));
+  }
+
+  /** FLOOR or CEIL of a time TO a unit. */
+  static Expression round(ScalarFunction function, Arguments given) {
+    Expression timestamp = given.timestamp(0);
+    Expression rounded =
+        call(function, timestamp.type(), Literals.text(unit(given, 1, UNITS)), timestamp);
+    return Conversions.convert(rounded, given.time(0).type(), given.call());
+  }
+
+  private static String unit(Arguments given, int index, List<String> allowed) {
+    String unit =
+        given.get(index) instanceof Expression.Literal literal
+            ? String.valueOf(literal.value()).toUpperCase(Locale.ROOT).replaceFirst("^SQL_TSI_", "")
+            : "";
+    if (!allowed.contains(unit)) {
+      throw given.refuse(index, "one of " + String.join(", ", allowed) + " here, not " + unit);
+    }
+    return unit;
+  }
+
+  private static Expression extract(String field, Expression timestamp) {
+    return call(EXTRACT, Type.BIGINT, Literals.text(field), timestamp);
+  }
+
+  private static Expression makeTimestamp(Arguments given) {
+    int seconds = given.count() - 1;
+    return new Expression.Call(
+        MAKE_TIMESTAMP,
+        given.all(index -> index == seconds ? given.real(index) : given.integer(index)),
+        Type.timestamp(
+            given.number(seconds).type().isInteger() ? 0 : Type.MAX_TIMESTAMP_PRECISION));
+  }
+
+  /** To milliseconds, as in Flink, unless the pattern spells out more digits. */
+  private static Expression toTimestamp(Arguments given) {
+    if (NumberTypes.isNumber(given.get(0).type())) {
+      throw given
+          .refuse(0, "a STRING here")
+          .advise("TO_TIMESTAMP_LTZ(number, 0) reads seconds since 1970");
+    }
+    boolean isFine =
+        given.count() == 2
+            && given.get(1) instanceof Expression.Literal pattern
+            && String.valueOf(pattern.value()).contains("SSSS");
+    return new Expression.Call(
+        TO_TIMESTAMP,
+        given.all(given::text),
+        Type.timestamp(isFine ? Type.MAX_TIMESTAMP_PRECISION : MILLISECOND_DIGITS));
+  }
+
+  private static Expression toTimestampInUtc(Arguments given) {
+    if (Conversions.isText(given.get(0))
+        || (given.get(0).type().equals(Type.STRING) && !given.get(0).equals(Conversions.NULL))) {
+      return toTimestamp(given);
+    }
+    Expression digits = given.count() == 1 ? Literals.integer(MILLISECOND_DIGITS) : given.get(1);
+    if (digits instanceof Expression.Literal literal
+        && literal.value() instanceof Long count
+        && List.of(0L, 3L, 6L).contains(count)) {
+      return fromEpoch(given, count.intValue());
+    }
+    throw given.refuse(1, "0 for seconds, 3 for milliseconds or 6 for microseconds here");
+  }
+
+  private static Expression fromEpoch(Arguments given, int digits) {
+    Expression count =
+        given.number(0).type().isInteger() ? given.as(0, Type.BIGINT) : given.real(0);
+    return call(
+        FROM_EPOCH,
+        Type.timestamp(Math.max(digits, MILLISECOND_DIGITS)),
+        count,
+        Literals.integer(digits));
+  }
+
+  private static Expression fromUnixTime(Arguments given) {
+    Expression pattern = given.count() == 1 ? Literals.text("yyyy-MM-dd HH:mm:ss") : given.text(1);
+    return call(DATE_FORMAT, Type.STRING, fromEpoch(given, 0), pattern);
+  }
+
+  private static Expression format(Arguments given) {
+    Expression time =
+        given.get(0).type().equals(Type.STRING)
+            ? given.as(0, Type.timestamp(Type.MAX_TIMESTAMP_PRECISION))
+            : given.timestamp(0);
+    return call(DATE_FORMAT, Type.STRING, time, given.text(1));
+  }
+}

@@ -1,0 +1,195 @@
+package dev.strum.engine.sql;
+
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ASOF;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BTID;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CASE;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.COMMA;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.DATETIME;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.END;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.EOF;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.EQ;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.FRIDAY;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.IDENTIFIER;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.INTERVAL;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JOIN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LPAREN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MEASURE;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MINUS;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MONDAY;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.NAMED_ARGUMENT_ASSIGNMENT;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.NAMES;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ORDINAL;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.PLUS;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.QUOTED_STRING;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.RPAREN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SAFE_CAST;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SAFE_OFFSET;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SAFE_ORDINAL;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SATURDAY;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SECOND;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SELECT;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SEMICOLON;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SUNDAY;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.TABLE;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.THURSDAY;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.TIMESTAMP;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.TUESDAY;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.UNSIGNED;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.UUID;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.VALUE;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.VARIANT;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WEDNESDAY;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WHEN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WITH;
+
+import dev.strum.columns.UserException.Category;
+import java.io.StringReader;
+import java.math.BigDecimal;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.parser.impl.SimpleCharStream;
+import org.apache.calcite.sql.parser.impl.SqlParserImplTokenManager;
+import org.apache.calcite.sql.parser.impl.Token;
+import org.apache.calcite.sql.parser.impl.TokenMgrError;
+
+/**
+ * Cuts a script into Calcite's tokens, and respells those where the dialect differs from Calcite's.
+ * Each keeps its place in the text. The differences are so few that this spares the build a
+ * generated copy of the grammar.
+ */
+final class Tokens {
+  /** Words that Calcite reserves and that are names here. */
+  private static final Set<Integer> NAMES =
+      Set.of(
+          DATETIME,
+          MEASURE,
+          ORDINAL,
+          SAFE_CAST,
+          SAFE_OFFSET,
+          SAFE_ORDINAL,
+          UNSIGNED,
+          UUID,
+          VALUE,
+          VARIANT,
+          MONDAY,
+          TUESDAY,
+          WEDNESDAY,
+          THURSDAY,
+          FRIDAY,
+          SATURDAY,
+          SUNDAY);
+
+  /** The interval units that Calcite's grammar lacks, as digits after a second's point. */
+  private static final Map<String, Integer> FRACTIONS_OF_A_SECOND =
+      Map.of("MILLISECOND", 3, "MILLISECONDS", 3, "MICROSECOND", 6, "MICROSECONDS", 6);
+
+  private Tokens() {}
+
+  /** An empty token, which the script's tokens follow. The last of them follows itself. */
+  static Token read(String script) {
+    Token head = cut(script);
+    checkNesting(head);
+    for (Token before = head; before.next.kind != EOF; before = before.next) {
+      respell(before, before.next);
+    }
+    return head;
+  }
+
+  static SqlParserPos place(Token token) {
+    return new SqlParserPos(token.beginLine, token.beginColumn, token.endLine, token.endColumn);
+  }
+
+  static String upperCase(Token token) {
+    return token.image.toUpperCase(Locale.ROOT);
+  }
+
+  private static Token cut(String script) {
+    SimpleCharStream characters =
+        new SimpleCharStream(new StringReader(script), 1, 1, script.length() + 1) {
+          {
+            setTabSize(1);
+          }
+        };
+    SqlParserImplTokenManager lexer = new SqlParserImplTokenManager(characters, BTID);
+    Token head = new Token();
+    head.image = "";
+    Token last = head;
+    try {
+      do {
+        last.next = lexer.getNextToken();
+        last = last.next;
+      } while (last.kind != EOF);
+    } catch (TokenMgrError error) {
+      throw new Refusal(
+          Category.SYNTAX,
+          new SqlParserPos(characters.getBeginLine(), characters.getBeginColumn()),
+          "syntax error: SQL has no use for this character, or what it opens is never closed");
+    }
+    last.next = last;
+    return head;
+  }
+
+  private static void checkNesting(Token head) {
+    Deque<Integer> outerRuns = new ArrayDeque<>();
+    int run = 0;
+    for (Token token = head.next; token.kind != EOF; token = token.next) {
+      switch (token.kind) {
+        case LPAREN, CASE -> {
+          outerRuns.push(run);
+          run = 0;
+        }
+        case RPAREN, END -> run = outerRuns.isEmpty() ? 0 : outerRuns.pop();
+        case COMMA, SEMICOLON, WHEN -> run = 0;
+        default -> run++;
+      }
+      if (outerRuns.size() > Limits.MAX_NESTING) {
+        throw Limits.tooDeep(place(token), Limits.MAX_NESTING);
+      }
+      if (run > Limits.MAX_RUN_OF_TOKENS) {
+        throw Limits.exceeded(
+                place(token),
+                "this expression is too long: the limit is "
+                    + Limits.MAX_RUN_OF_TOKENS
+                    + " words and signs")
+            .advise("IN (...) takes a longer list than OR does");
+      }
+    }
+  }
+
+  private static void respell(Token before, Token token) {
+    Token next = token.next;
+    boolean namesArgument =
+        next.kind == NAMED_ARGUMENT_ASSIGNMENT && Character.isLetter(token.image.charAt(0));
+    if (namesArgument || NAMES.contains(token.kind) || (token.kind == ASOF && next.kind != JOIN)) {
+      token.kind = IDENTIFIER;
+    } else if (token.kind == EQ && next.kind == EQ && next.beginColumn == token.endColumn + 1) {
+      token.next = next.next;
+    } else if (token.kind == TABLE && next.kind == LPAREN && startsQuery(next.next)) {
+      before.next = next;
+    } else if (token.kind == IDENTIFIER && upperCase(token).equals("TIMESTAMP_LTZ")) {
+      token.kind = TIMESTAMP;
+    } else if (token.kind == INTERVAL) {
+      respellInSeconds(next.kind == MINUS || next.kind == PLUS ? next.next : next);
+    }
+  }
+
+  private static boolean startsQuery(Token token) {
+    return token.kind == SELECT || token.kind == WITH;
+  }
+
+  /** Makes {@code '0.500' SECOND} of {@code '500' MILLISECOND}. */
+  private static void respellInSeconds(Token amount) {
+    Token unit = amount.next;
+    Integer digits = FRACTIONS_OF_A_SECOND.get(upperCase(unit));
+    String number = amount.image.replace("'", "").strip();
+    if (digits != null && number.matches("[-+]?\\d{1,30}(\\.\\d{1,30})?")) {
+      amount.kind = QUOTED_STRING;
+      amount.image = "'" + new BigDecimal(number).movePointLeft(digits).toPlainString() + "'";
+      unit.kind = SECOND;
+    }
+  }
+}
