@@ -13,6 +13,7 @@
   <modules>
     <module>columns</module>
     <module>stream-engine</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

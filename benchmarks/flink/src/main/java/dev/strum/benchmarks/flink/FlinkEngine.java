@@ -1,0 +1,89 @@
+package dev.strum.benchmarks.flink;
+
+import dev.strum.benchmarks.workload.Block;
+import dev.strum.benchmarks.workload.Engine;
+import dev.strum.benchmarks.workload.Measurement;
+import dev.strum.benchmarks.workload.Trial;
+import dev.strum.benchmarks.workload.Worker;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+
+/** Runs each workload as a streaming job on one embedded cluster, with no checkpoints. */
+public final class FlinkEngine implements Engine {
+  private static final Map<String, String> CLUSTER_SETTINGS =
+      Map.of(
+          "jobmanager.rpc.address", "127.0.0.1",
+          "jobmanager.bind-host", "127.0.0.1",
+          "taskmanager.host", "127.0.0.1",
+          "taskmanager.bind-host", "127.0.0.1",
+          "rest.address", "127.0.0.1",
+          "rest.bind-address", "127.0.0.1",
+          "rest.bind-port", "0",
+          "web.submit.enable", "false",
+          "taskmanager.memory.managed.size", "512m");
+
+  private static final Map<String, String> JOB_SETTINGS =
+      Map.of(
+          "parallelism.default", Integer.toString(PARALLELISM),
+          "pipeline.object-reuse", "true",
+          "state.backend.type", "hashmap",
+          "table.optimizer.agg-phase-strategy", "TWO_PHASE",
+          "table.local-time-zone", "UTC");
+
+  private final MiniCluster cluster;
+
+  private FlinkEngine() throws Exception {
+    cluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(Configuration.fromMap(CLUSTER_SETTINGS))
+                .setCommonBindAddress("127.0.0.1")
+                .setNumSlotsPerTaskManager(PARALLELISM)
+                .build());
+    cluster.start();
+  }
+
+  public static void main(String[] arguments) {
+    Worker.serve(FlinkEngine::new, arguments);
+  }
+
+  @Override
+  public Callable<Measurement> load(Trial trial, Path folder) {
+    List<List<Block>> inputs =
+        trial.workload().readsFile()
+            ? List.of()
+            : trial.inputs().stream().map(input -> input.blocks().toList()).toList();
+    return () -> {
+      Run run = Run.begin(trial, inputs);
+      JobGraph job = plan(trial.statements(folder));
+      cluster.executeJobBlocking(job);
+      for (AccessExecutionVertex task :
+          cluster.getArchivedExecutionGraph(job.getJobID()).get().getAllExecutionVertices()) {
+        run.stopwatch.taskReady(
+            Instant.ofEpochMilli(task.getStateTimestamp(ExecutionState.RUNNING)));
+      }
+      return run.stopwatch.measurement();
+    };
+  }
+
+  private static JobGraph plan(List<String> statements) {
+    Configuration settings = Configuration.fromMap(JOB_SETTINGS);
+    StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
+    StreamTableEnvironment tables = StreamTableEnvironment.create(environment);
+    int last = statements.size() - 1;
+    statements.subList(0, last).forEach(tables::executeSql);
+    tables.createStatementSet().addInsertSql(statements.get(last)).attachAsDataStream();
+    return environment.getStreamGraph().getJobGraph();
+  }
+}

@@ -1,0 +1,2 @@
+/** Apache Flink, running the same SQL text as Strum. */
+package dev.strum.benchmarks.flink;

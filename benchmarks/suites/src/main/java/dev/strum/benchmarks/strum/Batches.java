@@ -1,0 +1,60 @@
+package dev.strum.benchmarks.strum;
+
+import dev.strum.benchmarks.workload.Block;
+import dev.strum.benchmarks.workload.Input;
+import dev.strum.benchmarks.workload.Variant;
+import dev.strum.columns.Batch;
+import dev.strum.columns.BytesColumnBuilder;
+import dev.strum.columns.Column;
+import dev.strum.columns.DoubleColumn;
+import dev.strum.columns.LongColumn;
+import dev.strum.columns.Watermarks;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Turns an input into batches of sensor, ts, temp and hum. */
+public final class Batches {
+  private Batches() {}
+
+  /** Each batch arrives under the watermark that the rows before it, less the delay, have set. */
+  public static List<Batch> of(Input input) {
+    List<Batch> batches = new ArrayList<>();
+    long watermark = Watermarks.NONE;
+    for (int number = 0; number < input.blockCount(); number++) {
+      Block block = input.block(number);
+      List<Column> columns =
+          List.of(
+              sensors(block, input.variant()),
+              LongColumn.of(Arrays.stream(block.millis).map(millis -> 1000 * millis).toArray()),
+              measurements(block.temps),
+              measurements(block.hums));
+      batches.add(new Batch(columns, block.size, watermark));
+      watermark =
+          Math.max(watermark, 1000 * (block.newestMillis() - input.variant().delayMillis()));
+    }
+    return batches;
+  }
+
+  private static Column sensors(Block block, Variant variant) {
+    if (variant != Variant.TEXT_KEYS) {
+      return LongColumn.of(Arrays.stream(block.sensors).asLongStream().toArray());
+    }
+    BytesColumnBuilder names = new BytesColumnBuilder(block.size);
+    Arrays.stream(block.sensors).mapToObj(Block::sensorName).forEach(names::append);
+    return names.build();
+  }
+
+  private static Column measurements(double[] values) {
+    boolean[] nulls = new boolean[values.length];
+    boolean any = false;
+    for (int row = 0; row < values.length; row++) {
+      if (Double.isNaN(values[row])) {
+        values[row] = 0;
+        nulls[row] = true;
+        any = true;
+      }
+    }
+    return new DoubleColumn(values, values.length, any ? nulls : null);
+  }
+}

@@ -1,0 +1,130 @@
+package dev.strum.benchmarks.suite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.strum.benchmarks.workload.Engine;
+import dev.strum.benchmarks.workload.Measurement;
+import dev.strum.benchmarks.workload.Trial;
+import dev.strum.benchmarks.workload.Variant;
+import dev.strum.benchmarks.workload.Worker;
+import dev.strum.benchmarks.workload.Workload;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Runs the engines in turn, each in one process of its own. */
+@Command(
+    name = "sensors",
+    description = "Strum beside Flink, Jet and DuckDB. Fails if an engine does, or answers differ.")
+final class SensorsSuite implements Callable<Integer> {
+  @Option(names = "--workloads", split = ",", paramLabel = "NAME")
+  List<Workload> workloads = List.of(Workload.values());
+
+  @Option(names = "--variants", split = ",", paramLabel = "NAME")
+  List<Variant> variants = List.of(Variant.values());
+
+  @Option(names = "--engines", split = ",", paramLabel = "NAME")
+  List<Contender> engines = List.of(Contender.values());
+
+  @Mixin Effort effort = new Effort();
+
+  @Option(names = "--warm-up", paramLabel = "MILLIS", description = "The least for each trial.")
+  int warmUpMillis = 1000;
+
+  @Option(names = "--heap", paramLabel = "SIZE", description = "The heap of each engine.")
+  String heap = "6g";
+
+  @Option(
+      names = "--profile",
+      paramLabel = "FOLDER",
+      showDefaultValue = Visibility.NEVER,
+      description = "Records Strum's measured runs there, a JFR file for each trial.")
+  Optional<Path> profiles = Optional.empty();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    effort.check();
+    List<Trial> trials = new ArrayList<>();
+    for (Workload workload : EnumSet.copyOf(workloads)) {
+      for (Variant variant : EnumSet.copyOf(variants)) {
+        trials.add(Trial.atScale(workload, variant, effort.scale));
+      }
+    }
+    Path scratch = Scratch.create();
+    Results results = new Results();
+    boolean allFinished = true;
+    for (Contender engine : EnumSet.copyOf(engines)) {
+      List<Trial> share = trials.stream().filter(engine::runs).toList();
+      if (!share.isEmpty()) {
+        allFinished &= run(engine, share, scratch, results);
+      }
+    }
+    System.out.printf("Million rows a second: %s.%n%n", effort);
+    System.out.print(new SensorsReport(trials, results).markdown());
+    return allFinished && trials.stream().allMatch(results::agree) ? 0 : 1;
+  }
+
+  /** Returns whether the engine finished all of its trials. */
+  private boolean run(Contender engine, List<Trial> trials, Path scratch, Results results)
+      throws IOException, InterruptedException {
+    Process process =
+        new ProcessBuilder(command(engine, trials, scratch))
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    try (BufferedReader lines = process.inputReader(UTF_8)) {
+      for (Trial trial : trials) {
+        System.err.printf("%-7s%-14s%-13s", engine, trial.workload(), trial.variant());
+        for (int i = 0; i < effort.repeats; i++) {
+          String line = lines.readLine();
+          if (line == null) {
+            System.err.printf("%n%s failed with exit code %d%n", engine.title, process.waitFor());
+            return false;
+          }
+          Measurement measurement = Measurement.decode(line);
+          results.add(trial, engine, measurement);
+          System.err.printf("%8.3f s", measurement.nanos() / 1e9);
+        }
+        System.err.printf(
+            "%9s M rows/s%s%n",
+            Markdown.figure(results.rate(trial, engine)),
+            results.agree(trial) ? "" : "  CHECKSUMS DIFFER");
+      }
+    }
+    return process.waitFor() == 0;
+  }
+
+  private List<String> command(Contender engine, List<Trial> trials, Path scratch)
+      throws IOException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xms" + heap,
+                "-Xmx" + heap,
+                "-XX:+AlwaysPreTouch",
+                "-XX:+UseParallelGC",
+                "-XX:ActiveProcessorCount=" + Engine.PARALLELISM,
+                // Standard output carries the measurements alone.
+                "-XX:+DisplayVMOutputToStderr",
+                "-Xlog:disable",
+                "-Djava.io.tmpdir=" + scratch));
+    if (engine == Contender.STRUM && profiles.isPresent()) {
+      command.add("-XX:+UnlockDiagnosticVMOptions");
+      command.add("-XX:+DebugNonSafepoints");
+      command.add("-D" + Worker.PROFILE_FOLDER + "=" + Files.createDirectories(profiles.get()));
+    }
+    command.addAll(engine.program());
+    command.addAll(Worker.arguments(scratch, warmUpMillis, effort.repeats, trials));
+    return command;
+  }
+}

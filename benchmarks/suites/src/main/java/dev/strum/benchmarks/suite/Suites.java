@@ -1,0 +1,30 @@
+package dev.strum.benchmarks.suite;
+
+import java.nio.file.Path;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The command behind {@code benchmarks/run}. */
+@Command(
+    name = "benchmarks/run",
+    subcommands = {SensorsSuite.class, FilesSuite.class},
+    scope = ScopeType.INHERIT,
+    showDefaultValues = true,
+    footer = "%nbenchmarks/run jmh [PATTERN] runs the JMH benchmarks.")
+public final class Suites {
+  @Option(names = "--help", usageHelp = true, scope = ScopeType.INHERIT, description = "Show this.")
+  boolean help;
+
+  private Suites() {}
+
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new Suites()).execute(arguments));
+  }
+
+  /** The root of the source tree. */
+  static Path root() {
+    return Path.of(System.getProperty("benchmark.root", "."));
+  }
+}

@@ -1,0 +1,67 @@
+package dev.strum.benchmarks.workload;
+
+import java.util.List;
+
+/** A SELECT over the table {@code readings}, and {@code others} too if it is a join. */
+public enum Query {
+  FILTER(
+      "ts TIMESTAMP(3), fahrenheit DOUBLE",
+      "SELECT sensor, ts, temp * 1.8 + 32 FROM readings WHERE temp > 30 AND hum < 40"),
+  TUMBLE(
+      Query.SUMMARY_COLUMNS,
+      summary("TUMBLE(TABLE readings, DESCRIPTOR(ts), INTERVAL '10' SECOND)")),
+  HOP(
+      Query.SUMMARY_COLUMNS,
+      summary("HOP(TABLE readings, DESCRIPTOR(ts), INTERVAL '10' SECOND, INTERVAL '60' SECOND)")),
+  // Flink lets only one event time reach a sink, and the CAST makes the other a plain timestamp.
+  INTERVAL_JOIN(
+      "ts TIMESTAMP(3), other_ts TIMESTAMP(3), temp DOUBLE, hum DOUBLE",
+      """
+      SELECT a.sensor, a.ts, CAST(b.ts AS TIMESTAMP(3)), a.temp, b.hum
+      FROM readings a JOIN others b ON a.sensor = b.sensor
+        AND b.ts BETWEEN a.ts - INTERVAL '0.1' SECOND AND a.ts + INTERVAL '0.1' SECOND\
+      """),
+  WINDOW_JOIN(
+      "window_end TIMESTAMP(3), temp DOUBLE, hum DOUBLE",
+      """
+      SELECT a.sensor, a.window_end, a.temp, b.hum
+      FROM (SELECT * FROM TABLE(TUMBLE(TABLE readings, DESCRIPTOR(ts), INTERVAL '0.1' SECOND))) a
+      JOIN (SELECT * FROM TABLE(TUMBLE(TABLE others, DESCRIPTOR(ts), INTERVAL '0.1' SECOND))) b
+        ON a.sensor = b.sensor AND a.window_start = b.window_start AND a.window_end = b.window_end\
+      """);
+
+  private static final String SUMMARY_COLUMNS =
+      "window_start TIMESTAMP(3), window_end TIMESTAMP(3),"
+          + " mean DOUBLE, low DOUBLE, high DOUBLE, samples BIGINT";
+
+  private final String columnsAfterSensor;
+  private final String sql;
+
+  Query(String columnsAfterSensor, String sql) {
+    this.columnsAfterSensor = columnsAfterSensor;
+    this.sql = sql;
+  }
+
+  public String sql() {
+    return sql;
+  }
+
+  public List<String> tables() {
+    return this == INTERVAL_JOIN || this == WINDOW_JOIN
+        ? List.of("readings", "others")
+        : List.of("readings");
+  }
+
+  String columnsAfterSensor() {
+    return columnsAfterSensor;
+  }
+
+  private static String summary(String windows) {
+    return """
+    SELECT sensor, window_start, window_end, AVG(temp), MIN(temp), MAX(temp), COUNT(*)
+    FROM TABLE(%s)
+    GROUP BY sensor, window_start, window_end\
+    """
+        .formatted(windows);
+  }
+}

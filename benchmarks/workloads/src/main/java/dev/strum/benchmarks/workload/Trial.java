@@ -1,0 +1,91 @@
+package dev.strum.benchmarks.workload;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A workload on one variant of its input.
+ *
+ * @param rows of all inputs together
+ */
+public record Trial(Workload workload, Variant variant, long rows) {
+  public static Trial atScale(Workload workload, Variant variant, double scale) {
+    return new Trial(workload, variant, Math.round(workload.rows(variant) * scale));
+  }
+
+  /** The rows of each of the query's tables. */
+  public List<Input> inputs() {
+    int count = workload.query().tables().size();
+    return IntStream.range(0, count)
+        .mapToObj(side -> new Input(variant, side, (rows + side) / count))
+        .toList();
+  }
+
+  /** Where the input of a workload that reads a file is kept. */
+  public Path file(Path folder) {
+    return folder.resolve(this + "." + workload);
+  }
+
+  public InputText text() {
+    return new InputText(inputs().get(0), workload);
+  }
+
+  /** Declares the query's tables, over {@link #file} or else the connector {@code replay}. */
+  public List<String> inputTables(Path folder) {
+    return workload.query().tables().stream()
+        .map(
+            table ->
+                """
+                CREATE TABLE %s (%s, ts TIMESTAMP(3), temp DOUBLE, hum DOUBLE,
+                  WATERMARK FOR ts AS ts - INTERVAL '%s' SECOND) WITH (%s)\
+                """
+                    .formatted(table, sensorColumn(), variant.delayMillis() / 1e3, options(folder)))
+        .toList();
+  }
+
+  /** The declarations, and last an INSERT of the result into the connector {@code checksum}. */
+  public List<String> statements(Path folder) {
+    List<String> statements = new ArrayList<>(inputTables(folder));
+    statements.add(
+        "CREATE TABLE results (%s, %s) WITH ('connector' = 'checksum')"
+            .formatted(sensorColumn(), workload.query().columnsAfterSensor()));
+    statements.add("INSERT INTO results " + workload.query().sql());
+    return statements;
+  }
+
+  /** {@link #file} as a SQL literal. */
+  public String fileLiteral(Path folder) {
+    return "'" + file(folder).toString().replace("'", "''") + "'";
+  }
+
+  private String sensorColumn() {
+    return variant == Variant.TEXT_KEYS ? "sensor STRING" : "sensor INT";
+  }
+
+  private String options(Path folder) {
+    if (!workload.readsFile()) {
+      return "'connector' = 'replay'";
+    }
+    boolean hasEmptyCells = workload == Workload.CSV && variant == Variant.NULLS;
+    return "'connector' = 'filesystem', 'path' = %s, 'format' = '%s'%s"
+        .formatted(fileLiteral(folder), workload, hasEmptyCells ? ", 'csv.null-literal' = ''" : "");
+  }
+
+  /** One word that {@link #decode} reads in another process. */
+  String encode() {
+    return workload.name() + ":" + variant.name() + ":" + rows;
+  }
+
+  static Trial decode(String word) {
+    String[] parts = word.split(":", -1);
+    return new Trial(
+        Workload.valueOf(parts[0]), Variant.valueOf(parts[1]), Long.parseLong(parts[2]));
+  }
+
+  @Override
+  public String toString() {
+    return workload + "-" + variant + "-" + rows;
+  }
+}

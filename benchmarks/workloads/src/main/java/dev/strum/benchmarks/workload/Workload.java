@@ -1,0 +1,46 @@
+package dev.strum.benchmarks.workload;
+
+/** A query over sensor readings, in the SQL that both Strum and Flink run. */
+public enum Workload {
+  FILTER(Query.FILTER, 40_000_000, 30_000_000),
+  TUMBLE(Query.TUMBLE, 20_000_000, 6_000_000),
+  HOP(Query.HOP, 20_000_000, 6_000_000),
+  INTERVAL_JOIN(Query.INTERVAL_JOIN, 4_000_000, 1_500_000),
+  WINDOW_JOIN(Query.WINDOW_JOIN, 8_000_000, 3_000_000),
+  /** TUMBLE from a CSV file, of 400 MB when plain. */
+  CSV(Query.TUMBLE, 10_000_000, 3_000_000),
+  /** TUMBLE from a JSON Lines file, of 700 MB when plain. */
+  JSON(Query.TUMBLE, 10_000_000, 3_000_000);
+
+  private final Query query;
+  private final int plainRows;
+  private final int variantRows;
+
+  Workload(Query query, int plainRows, int variantRows) {
+    this.query = query;
+    this.plainRows = plainRows;
+    this.variantRows = variantRows;
+  }
+
+  public Query query() {
+    return query;
+  }
+
+  public boolean readsFile() {
+    return this == CSV || this == JSON;
+  }
+
+  /** The rows of all inputs at full scale, chosen so that the slowest engine takes seconds. */
+  public int rows(Variant variant) {
+    return switch (variant) {
+      case PLAIN -> plainRows;
+      case MILLION_KEYS -> variantRows / 2;
+      default -> variantRows;
+    };
+  }
+
+  @Override
+  public String toString() {
+    return Names.of(this);
+  }
+}
