@@ -2,24 +2,26 @@ package dev.strum.benchmarks.workload;
 
 /** A query over sensor readings, in the SQL that both Strum and Flink run. */
 public enum Workload {
-  FILTER(Query.FILTER, 40_000_000, 30_000_000),
-  TUMBLE(Query.TUMBLE, 20_000_000, 6_000_000),
-  HOP(Query.HOP, 20_000_000, 6_000_000),
-  INTERVAL_JOIN(Query.INTERVAL_JOIN, 4_000_000, 1_500_000),
-  WINDOW_JOIN(Query.WINDOW_JOIN, 8_000_000, 3_000_000),
+  FILTER(Query.FILTER, 40_000_000, 30_000_000, 30_000_000),
+  TUMBLE(Query.TUMBLE, 20_000_000, 6_000_000, 1_500_000),
+  HOP(Query.HOP, 20_000_000, 6_000_000, 1_200_000),
+  INTERVAL_JOIN(Query.INTERVAL_JOIN, 4_000_000, 1_500_000, 1_500_000),
+  WINDOW_JOIN(Query.WINDOW_JOIN, 8_000_000, 3_000_000, 3_000_000),
   /** TUMBLE from a CSV file, of 400 MB when plain. */
-  CSV(Query.TUMBLE, 10_000_000, 3_000_000),
+  CSV(Query.TUMBLE, 10_000_000, 3_000_000, 1_500_000),
   /** TUMBLE from a JSON Lines file, of 700 MB when plain. */
-  JSON(Query.TUMBLE, 10_000_000, 3_000_000);
+  JSON(Query.TUMBLE, 10_000_000, 3_000_000, 1_500_000);
 
   private final Query query;
   private final int plainRows;
   private final int variantRows;
+  private final int millionKeyRows;
 
-  Workload(Query query, int plainRows, int variantRows) {
+  Workload(Query query, int plainRows, int variantRows, int millionKeyRows) {
     this.query = query;
     this.plainRows = plainRows;
     this.variantRows = variantRows;
+    this.millionKeyRows = millionKeyRows;
   }
 
   public Query query() {
@@ -34,7 +36,7 @@ public enum Workload {
   public int rows(Variant variant) {
     return switch (variant) {
       case PLAIN -> plainRows;
-      case MILLION_KEYS -> variantRows / 2;
+      case MILLION_KEYS -> millionKeyRows;
       default -> variantRows;
     };
   }
