@@ -19,7 +19,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.options>
+    <!-- Records serve as tuples of primitive arrays, and those are never compared. -->
+    <errorprone.options>-Xep:ArrayRecordComponent:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.options>
   </properties>
 
   <dependencyManagement>

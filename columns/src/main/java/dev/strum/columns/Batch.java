@@ -60,6 +60,10 @@ public record Batch(List<Column> columns, int size, long watermark) {
     return new Batch(List.of(gathered), count, watermark);
   }
 
+  public Batch gather(int[] positions) {
+    return gather(positions, positions.length);
+  }
+
   /** As {@link #gather}, for positions that rise strictly: all the rows then cost no copy. */
   public Batch filter(int[] positions, int count) {
     return count == size ? this : gather(positions, count);
@@ -68,6 +72,13 @@ public record Batch(List<Column> columns, int size, long watermark) {
   /** The columns at these indexes, in that order. */
   public Batch select(List<Integer> indexes) {
     return new Batch(indexes.stream().map(columns::get).toList(), size, watermark);
+  }
+
+  /** These rows with more columns after their own. */
+  public Batch append(List<? extends Column> more) {
+    List<Column> all = new ArrayList<>(columns);
+    all.addAll(more);
+    return new Batch(all, size, watermark);
   }
 
   public Batch withWatermark(long watermark) {

@@ -40,6 +40,20 @@ public sealed interface Expression {
     return this instanceof Reference reference ? replacement.apply(reference) : this;
   }
 
+  /** This expression over an input that has been narrowed to the listed columns. */
+  default Expression over(List<Integer> columns) {
+    return substitute(column -> new Reference(columns.indexOf(column.index()), column.type()));
+  }
+
+  /** The input columns that any of these expressions reads, each once. */
+  static List<Integer> columnsOf(List<Expression> expressions) {
+    return expressions.stream()
+        .flatMapToInt(each -> each.references().stream())
+        .distinct()
+        .boxed()
+        .toList();
+  }
+
   /** The input columns that this expression reads. */
   default BitSet references() {
     BitSet references = new BitSet();

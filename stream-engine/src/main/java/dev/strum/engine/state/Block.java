@@ -1,0 +1,22 @@
+package dev.strum.engine.state;
+
+import dev.strum.columns.Batch;
+import java.util.List;
+
+/**
+ * An operator's state for some key groups: one or more tables of rows, each row alive until the
+ * watermark retires it. A block only ever adds rows and marks them dead. {@link KeyedState} does
+ * the rest by exporting the live rows and loading them into fresh blocks.
+ */
+public interface Block {
+  /** The live rows of each table, keys first. They stay as they are while the block works on. */
+  List<Batch> export();
+
+  /** Takes back rows that a block of the same operator exported from that table. */
+  void load(int table, Batch rows);
+
+  /** The timers of each table, which have an entry for each of its rows. */
+  List<Timers> timers();
+
+  long bytes();
+}

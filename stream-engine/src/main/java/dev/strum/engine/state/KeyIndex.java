@@ -1,0 +1,207 @@
+package dev.strum.engine.state;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Column;
+import dev.strum.columns.LongColumn;
+import dev.strum.columns.Type;
+import it.unimi.dsi.fastutil.HashCommon;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A hash table that numbers distinct keys from 0, a batch at a time. NULL is a key like any other.
+ *
+ * <p>A slot holds 32 bits of a key's hash, its <i>tag</i>, beside its number. A lookup first trusts
+ * tags, and then checks the keys a column at a time. Both loops are nearly free of branches, so the
+ * processor overlaps their cache misses. The rare row whose tag misled is looked up on its own.
+ */
+public final class KeyIndex {
+  public static final int ABSENT = -1;
+
+  private static final long EMPTY = 0;
+  private static final int SLOTS_PER_KEY = 2;
+
+  private final Rows keys;
+  private long[] slots = new long[0];
+
+  /** A tag shifted right by this is its home slot, so growing needs no keys and keeps the order. */
+  private int shift;
+
+  public KeyIndex(List<Type> types, int capacity) {
+    keys = new Rows(types, capacity);
+    reserve(Math.max(capacity, 1));
+  }
+
+  /** The number of each row's key, with new keys given the next numbers. */
+  public int[] add(List<Column> columns, int size) {
+    return lookUp(columns, size, true);
+  }
+
+  /** The number of each row's key, or {@link #ABSENT}. */
+  public int[] find(List<Column> columns, int size) {
+    return lookUp(columns, size, false);
+  }
+
+  /** The keys, by number. */
+  public Batch keys() {
+    return keys.view();
+  }
+
+  public int size() {
+    return keys.size();
+  }
+
+  public long bytes() {
+    return keys.bytes() + (long) slots.length * Long.BYTES;
+  }
+
+  private int[] lookUp(List<Column> columns, int size, boolean adding) {
+    long[] hashes = KeyHash.of(columns, size);
+    int[] numbers = new int[size];
+    int[] missed = new int[size];
+    int missedCount = probeHomeSlots(hashes, numbers, missed);
+    if (adding) {
+      reserve(size() + missedCount);
+      keys.append(columns, missed, insert(hashes, numbers, missed, missedCount));
+    } else {
+      probeOnward(hashes, numbers, missed, missedCount);
+    }
+    IntArrayList misled = new IntArrayList();
+    for (int i = 0; i < columns.size() && size() > 0; i++) {
+      checkKeys(keys().column(i), columns.get(i), numbers, misled);
+    }
+    misled.forEach(row -> numbers[row] = lookUpExactly(columns, row, tag(hashes[row]), adding));
+    return numbers;
+  }
+
+  /** Reads each row's home slot, and lists the rows whose tag was not there. */
+  private int probeHomeSlots(long[] hashes, int[] numbers, int[] missed) {
+    int count = 0;
+    for (int row = 0; row < numbers.length; row++) {
+      int tag = tag(hashes[row]);
+      long entry = slots[tag >>> shift];
+      numbers[row] = numberIn(entry);
+      int difference = tagIn(entry) ^ tag;
+      missed[count] = row;
+      count += (difference | -difference) >>> 31;
+    }
+    return count;
+  }
+
+  private void probeOnward(long[] hashes, int[] numbers, int[] rows, int count) {
+    for (int i = 0; i < count; i++) {
+      int tag = tag(hashes[rows[i]]);
+      numbers[rows[i]] = numberIn(slots[seek(tag, tag >>> shift)]);
+    }
+  }
+
+  /** Numbers the listed rows, and narrows the list to those that brought a new tag. */
+  private int insert(long[] hashes, int[] numbers, int[] rows, int count) {
+    int known = size();
+    int added = 0;
+    for (int i = 0; i < count; i++) {
+      int row = rows[i];
+      int tag = tag(hashes[row]);
+      int slot = seek(tag, tag >>> shift);
+      if (slots[slot] == EMPTY) {
+        slots[slot] = entry(tag, known + added);
+        rows[added++] = row;
+      }
+      numbers[row] = numberIn(slots[slot]);
+    }
+    return added;
+  }
+
+  private static void checkKeys(Column stored, Column given, int[] numbers, IntArrayList misled) {
+    if (stored instanceof LongColumn longs && stored.nulls() == null && given.nulls() == null) {
+      long[] storedValues = longs.values();
+      long[] givenValues = ((LongColumn) given).values();
+      for (int row = 0; row < numbers.length; row++) {
+        int present = ~numbers[row] >> 31;
+        if (((storedValues[numbers[row] & present] ^ givenValues[row]) & present) != 0) {
+          misled.add(row);
+        }
+      }
+      return;
+    }
+    for (int row = 0; row < numbers.length; row++) {
+      if (numbers[row] != ABSENT && stored.compare(numbers[row], given, row) != 0) {
+        misled.add(row);
+      }
+    }
+  }
+
+  private int lookUpExactly(List<Column> columns, int row, int tag, boolean adding) {
+    if (adding) {
+      reserve(size() + 1);
+    }
+    int slot = seek(tag, tag >>> shift);
+    while (slots[slot] != EMPTY && !isKey(numberIn(slots[slot]), columns, row)) {
+      slot = seek(tag, after(slot));
+    }
+    if (adding && slots[slot] == EMPTY) {
+      slots[slot] = entry(tag, size());
+      keys.append(columns, new int[] {row}, 1);
+    }
+    return numberIn(slots[slot]);
+  }
+
+  private boolean isKey(int number, List<Column> columns, int row) {
+    for (int i = 0; i < columns.size(); i++) {
+      if (keys().column(i).compare(number, columns.get(i), row) != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The first slot from {@code start} on that is empty or has this tag. */
+  private int seek(int tag, int start) {
+    int slot = start;
+    while (slots[slot] != EMPTY && tagIn(slots[slot]) != tag) {
+      slot = after(slot);
+    }
+    return slot;
+  }
+
+  private int after(int slot) {
+    return (slot + 1) & (slots.length - 1);
+  }
+
+  private void reserve(int keyCount) {
+    if (keyCount * SLOTS_PER_KEY <= slots.length) {
+      return;
+    }
+    long[] old = slots;
+    slots = new long[HashCommon.nextPowerOfTwo(keyCount * SLOTS_PER_KEY)];
+    shift = Integer.numberOfLeadingZeros(slots.length - 1);
+    Arrays.stream(old).filter(entry -> entry != EMPTY).forEach(this::place);
+  }
+
+  private void place(long entry) {
+    int slot = tagIn(entry) >>> shift;
+    while (slots[slot] != EMPTY) {
+      slot = after(slot);
+    }
+    slots[slot] = entry;
+  }
+
+  /** Never 0, so that no tag matches an empty slot. */
+  private static int tag(long hash) {
+    return (int) hash | 1;
+  }
+
+  private static long entry(int tag, int number) {
+    return (long) tag << Integer.SIZE | (number + 1);
+  }
+
+  private static int tagIn(long entry) {
+    return (int) (entry >>> Integer.SIZE);
+  }
+
+  /** {@link #ABSENT} for an empty slot. */
+  private static int numberIn(long entry) {
+    return (int) entry - 1;
+  }
+}
