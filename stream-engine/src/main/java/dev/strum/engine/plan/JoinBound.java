@@ -8,6 +8,13 @@ public sealed interface JoinBound {
   /** The right input's column that the bound speaks of. */
   int rightTime();
 
+  /** The same bound between other columns. */
+  default JoinBound between(int leftTime, int rightTime) {
+    return this instanceof Interval interval
+        ? new Interval(leftTime, rightTime, interval.lowerMicros(), interval.upperMicros())
+        : new SameWindow(leftTime, rightTime);
+  }
+
   /**
    * Two window ends are equal. In the result, only the windows' own columns remain window ends and
    * event times, and only on a side that is never padded with NULL.

@@ -21,6 +21,14 @@ public sealed interface Plan {
 
   List<Plan> inputs();
 
+  /** This step over other inputs, which have the types of its own. */
+  Plan withInputs(List<Plan> inputs);
+
+  /** The result's column at {@code index}, for a step above this one. */
+  default Expression column(int index) {
+    return new Expression.Reference(index, schema().field(index).type());
+  }
+
   /** The rows of a table, with the listed columns of its schema. */
   record Scan(Table table, List<Integer> columns) implements Plan {
     @Override
@@ -32,6 +40,11 @@ public sealed interface Plan {
     public List<Plan> inputs() {
       return List.of();
     }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return this;
+    }
   }
 
   /** Fixed rows, as {@link dev.strum.columns.Values} represents them. */
@@ -39,6 +52,11 @@ public sealed interface Plan {
     @Override
     public List<Plan> inputs() {
       return List.of();
+    }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return this;
     }
   }
 
@@ -58,6 +76,11 @@ public sealed interface Plan {
     public Schema schema() {
       return input.schema();
     }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return new Filter(inputs.get(0), condition);
+    }
   }
 
   /** Named expressions over each row. */
@@ -70,6 +93,11 @@ public sealed interface Plan {
       }
       return new Schema(fields);
     }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return new Project(inputs.get(0), expressions, names);
+    }
   }
 
   /** The rows of all inputs, which have the same types. The first one gives the names. */
@@ -77,6 +105,11 @@ public sealed interface Plan {
     @Override
     public Schema schema() {
       return inputs.get(0).schema();
+    }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return new Union(inputs);
     }
   }
 
@@ -95,16 +128,29 @@ public sealed interface Plan {
               .map(name -> new Field(name, BOUND_TYPE));
       return new Schema(Stream.concat(input.schema().fields().stream(), bounds).toList());
     }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return new AssignWindows(inputs.get(0), time, window);
+    }
   }
 
   /**
    * One row for each group once its window closes: the keys, then the aggregates. Of the keys, only
    * the window's own columns remain a window end and an event time.
    *
-   * @param windowEnd the input's window end, which is among the keys
+   * @param time one of the keys: the input's window end or, if {@code window} is given, an event
+   *     time. The result has the window end in its place
+   * @param window the windows to put rows in, which spares making a copy of a row for each
    */
-  record Aggregate(Plan input, List<Integer> keys, int windowEnd, List<AggregateCall> calls)
+  record Aggregate(
+      Plan input, List<Integer> keys, int time, Optional<Window> window, List<AggregateCall> calls)
       implements Unary {
+    /** An aggregate of rows that have their windows already. */
+    public Aggregate(Plan input, List<Integer> keys, int windowEnd, List<AggregateCall> calls) {
+      this(input, keys, windowEnd, Optional.empty(), calls);
+    }
+
     @Override
     public Schema schema() {
       return new Schema(
@@ -112,6 +158,11 @@ public sealed interface Plan {
                   keys.stream().map(input.schema()::field),
                   calls.stream().map(AggregateCall::result))
               .toList());
+    }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return new Aggregate(inputs.get(0), keys, time, window, calls);
     }
   }
 
@@ -145,6 +196,11 @@ public sealed interface Plan {
     @Override
     public List<Plan> inputs() {
       return List.of(left, right);
+    }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return new Join(inputs.get(0), inputs.get(1), kind, leftKeys, rightKeys, bound, condition);
     }
   }
 }

@@ -22,6 +22,11 @@ public record Window(long sizeMicros, long slideMicros, long offsetMicros) {
     return time - Math.floorMod(time - offsetMicros, slideMicros) + sizeMicros;
   }
 
+  /** The {@code window_time} of the first window that this watermark leaves open. */
+  public long timeOfFirstOpen(long watermark) {
+    return endAfter(watermark) - TIME_BEFORE_END_MICROS;
+  }
+
   /** Whether a row can fall in more than one window. */
   public boolean overlaps() {
     return sizeMicros > slideMicros;

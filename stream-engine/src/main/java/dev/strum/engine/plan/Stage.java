@@ -1,0 +1,52 @@
+package dev.strum.engine.plan;
+
+import dev.strum.columns.Schema;
+import java.util.List;
+
+/**
+ * A part of a query that one task can run from end to end. A query is a list of stages, in which
+ * each reads only from those before it and the last one gives the result.
+ *
+ * @param steps applied in order to the rows of the origin
+ */
+public record Stage(Origin origin, List<Step> steps, Schema schema) {
+  /** Where a stage's rows come from. */
+  public sealed interface Origin {}
+
+  /**
+   * A table.
+   *
+   * @param timed whether some later step depends on the table's event time
+   */
+  public record Read(Plan.Scan scan, boolean timed) implements Origin {}
+
+  /** Rows given in the query. */
+  public record Fixed(Plan.Constant constant) implements Origin {}
+
+  /** Earlier stages. */
+  public record Exchanges(List<Exchange> exchanges) implements Origin {}
+
+  /**
+   * The rows of an earlier stage.
+   *
+   * @param input which input of this stage's first step they go to
+   */
+  public record Exchange(int stage, int input, Routing routing) {}
+
+  /** Which task of the receiving stage gets a row. */
+  public sealed interface Routing {}
+
+  /** The owner of the key group of the row's first {@code keyCount} columns. */
+  public record ByKey(int keyCount) implements Routing {}
+
+  /** The sender's twin, so that rows keep their order and their core. */
+  public record Forward() implements Routing {}
+
+  /** The only one. */
+  public record Gather() implements Routing {}
+
+  /** The exchanges that feed this stage. */
+  public List<Exchange> exchanges() {
+    return origin instanceof Exchanges inputs ? inputs.exchanges() : List.of();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.strum.engine.plan;
+
+import dev.strum.columns.Schema;
+import dev.strum.columns.expression.Expression;
+import java.util.List;
+import java.util.Optional;
+
+/** What one operator of a {@link Stage} is to do. */
+public sealed interface Step {
+  /** The columns that the step takes; for a join, those of the left and then the right. */
+  Schema input();
+
+  /** Expressions over the rows that meet a condition. */
+  record Calculate(Schema input, Optional<Expression> condition, List<Expression> results)
+      implements Step {}
+
+  /** As {@link Plan.AssignWindows}. */
+  record AssignWindows(Schema input, int time, Window window) implements Step {}
+
+  /** Sums up each task's own rows, so that few cross the exchange to {@link FinishAggregate}. */
+  record StartAggregate(Grouping grouping) implements Step {
+    @Override
+    public Schema input() {
+      return grouping.input();
+    }
+  }
+
+  /** Merges what {@link StartAggregate} gives into keys, the window end, and aggregates. */
+  record FinishAggregate(Grouping grouping) implements Step {
+    @Override
+    public Schema input() {
+      return grouping.input();
+    }
+  }
+
+  /**
+   * The two halves' view of a {@link Plan.Aggregate}.
+   *
+   * @param keys those besides the time
+   */
+  record Grouping(
+      Schema input,
+      List<Integer> keys,
+      int time,
+      Optional<Window> window,
+      List<AggregateCall> calls) {}
+
+  /**
+   * As {@link Plan.Join}. Each side has its keys first, and its time right after them.
+   *
+   * @param leftWidth how many of the input's columns are the left side's
+   * @param results the input columns to give
+   */
+  record Join(
+      Schema input,
+      int leftWidth,
+      JoinKind kind,
+      int keyCount,
+      JoinBound bound,
+      Optional<Expression> condition,
+      List<Integer> results)
+      implements Step {
+    /** The columns that decide a row's task. A window end spreads even a single key. */
+    public int routingKeyCount() {
+      return bound instanceof JoinBound.SameWindow ? keyCount + 1 : keyCount;
+    }
+  }
+
+  /**
+   * Holds rows until the window that ends at their first column closes. Then gives them without it,
+   * by window and then by value.
+   */
+  record Order(Schema input) implements Step {}
+}

@@ -1,0 +1,129 @@
+package dev.strum.engine.planner;
+
+import static dev.strum.columns.expression.Expression.columnsOf;
+import static dev.strum.engine.planner.Projections.narrowed;
+import static dev.strum.engine.planner.Projections.range;
+import static dev.strum.engine.planner.Projections.select;
+
+import dev.strum.columns.Schema;
+import dev.strum.columns.expression.Expression;
+import dev.strum.engine.plan.AggregateCall;
+import dev.strum.engine.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+
+/**
+ * Narrows every step to the columns that are used above it. It also lays out the inputs of joins as
+ * their operator needs them: keys first, then time.
+ */
+final class ColumnPruner {
+  private ColumnPruner() {}
+
+  static Plan prune(Plan plan) {
+    return keep(plan, range(0, plan.schema().size()));
+  }
+
+  /** A plan that gives just the {@code wanted} columns of this one, in that order. */
+  private static Plan keep(Plan plan, List<Integer> wanted) {
+    if (plan instanceof Plan.Scan scan) {
+      return new Plan.Scan(scan.table(), wanted.stream().map(scan.columns()::get).toList());
+    }
+    if (plan instanceof Plan.Filter filter) {
+      List<Integer> kept = union(wanted, columnsOf(List.of(filter.condition())));
+      Plan pruned = new Plan.Filter(keep(filter.input(), kept), filter.condition().over(kept));
+      return select(pruned, narrowed(wanted, kept));
+    }
+    if (plan instanceof Plan.Project project) {
+      List<Expression> expressions = wanted.stream().map(project.expressions()::get).toList();
+      List<Integer> kept = columnsOf(expressions);
+      return Projections.project(
+          keep(project.input(), kept),
+          expressions.stream().map(expression -> expression.over(kept)).toList(),
+          wanted.stream().map(project.names()::get).toList());
+    }
+    if (plan instanceof Plan.Union union) {
+      return new Plan.Union(union.inputs().stream().map(input -> keep(input, wanted)).toList());
+    }
+    if (plan instanceof Plan.AssignWindows assign) {
+      return keepOfWindows(assign, wanted);
+    }
+    if (plan instanceof Plan.Aggregate aggregate) {
+      return keepOfAggregate(aggregate, wanted);
+    }
+    return plan instanceof Plan.Join join ? keepOfJoin(join, wanted) : select(plan, wanted);
+  }
+
+  private static Plan keepOfWindows(Plan.AssignWindows assign, List<Integer> wanted) {
+    int width = assign.input().schema().size();
+    List<Integer> kept = union(List.of(assign.time()), within(wanted, 0, width));
+    Plan pruned = new Plan.AssignWindows(keep(assign.input(), kept), 0, assign.window());
+    return select(pruned, narrowed(wanted, union(kept, range(width, assign.schema().size()))));
+  }
+
+  private static Plan keepOfAggregate(Plan.Aggregate aggregate, List<Integer> wanted) {
+    int keyCount = aggregate.keys().size();
+    List<Integer> results = union(range(0, keyCount), wanted);
+    List<AggregateCall> calls =
+        results.stream().skip(keyCount).map(i -> aggregate.calls().get(i - keyCount)).toList();
+    List<Integer> kept =
+        union(
+            aggregate.keys(),
+            calls.stream().flatMapToInt(call -> call.argument().stream()).boxed().toList());
+    Plan pruned =
+        new Plan.Aggregate(
+            keep(aggregate.input(), kept),
+            narrowed(aggregate.keys(), kept),
+            kept.indexOf(aggregate.time()),
+            aggregate.window(),
+            calls.stream().map(call -> overKept(call, kept)).toList());
+    return select(pruned, narrowed(wanted, results));
+  }
+
+  private static AggregateCall overKept(AggregateCall call, List<Integer> kept) {
+    OptionalInt argument = call.argument().stream().map(kept::indexOf).findAny();
+    return new AggregateCall(call.function(), argument, call.distinct(), call.result());
+  }
+
+  private static Plan keepOfJoin(Plan.Join join, List<Integer> wanted) {
+    Schema pair = join.pairSchema();
+    int leftWidth = join.left().schema().size();
+    List<Integer> used = union(wanted, columnsOf(join.condition().stream().toList()));
+    List<Integer> left =
+        joinInput(join.leftKeys(), join.bound().leftTime(), within(used, 0, leftWidth));
+    List<Integer> right =
+        joinInput(join.rightKeys(), join.bound().rightTime(), within(used, leftWidth, pair.size()));
+    List<Integer> kept =
+        Stream.concat(left.stream(), right.stream().map(column -> column + leftWidth)).toList();
+    List<Integer> keys = range(0, join.leftKeys().size());
+    Optional<Expression> condition = join.condition().map(expression -> expression.over(kept));
+    Plan pruned =
+        new Plan.Join(
+            keep(join.left(), left),
+            keep(join.right(), right),
+            join.kind(),
+            keys,
+            keys,
+            join.bound().between(keys.size(), keys.size()),
+            condition);
+    return select(pruned, narrowed(wanted, kept));
+  }
+
+  private static List<Integer> joinInput(List<Integer> keys, int time, List<Integer> used) {
+    List<Integer> columns = new ArrayList<>(keys);
+    columns.add(time);
+    used.stream().filter(column -> !columns.contains(column)).toList().forEach(columns::add);
+    return columns;
+  }
+
+  /** The columns from one index up to another, counted from the first. */
+  private static List<Integer> within(List<Integer> columns, int from, int to) {
+    return columns.stream().filter(i -> from <= i && i < to).map(i -> i - from).toList();
+  }
+
+  private static List<Integer> union(List<Integer> first, List<Integer> second) {
+    return Stream.concat(first.stream(), second.stream()).distinct().toList();
+  }
+}

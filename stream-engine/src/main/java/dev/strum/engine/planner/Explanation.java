@@ -1,0 +1,128 @@
+package dev.strum.engine.planner;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.strum.engine.plan.AggregateCall;
+import dev.strum.engine.plan.JoinBound;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.plan.Step;
+import dev.strum.engine.plan.Window;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The text of EXPLAIN: each stage, where its rows come from, and its steps. */
+public final class Explanation {
+  private Explanation() {}
+
+  public static String of(List<Stage> stages) {
+    StringBuilder text = new StringBuilder();
+    for (int i = 0; i < stages.size(); i++) {
+      text.append("stage ").append(i + 1).append(": ").append(origin(stages.get(i))).append('\n');
+      stages.get(i).steps().forEach(step -> text.append("  ").append(step(step)).append('\n'));
+    }
+    return text.append("result ").append(stages.get(stages.size() - 1).schema()).toString();
+  }
+
+  private static String origin(Stage stage) {
+    if (stage.origin() instanceof Stage.Read read) {
+      return "read %s (%s)%s"
+          .formatted(
+              read.scan().table().name(),
+              list(read.scan().schema().names().stream()),
+              read.timed() ? " by event time" : "");
+    }
+    if (stage.origin() instanceof Stage.Fixed fixed) {
+      return "values, rows: " + fixed.constant().rows().size();
+    }
+    return stage.exchanges().stream()
+        .map(Explanation::exchange)
+        .collect(joining(" and ", "from ", ""));
+  }
+
+  private static String exchange(Stage.Exchange exchange) {
+    Stage.Routing routing = exchange.routing();
+    String how =
+        routing instanceof Stage.ByKey
+            ? " by key"
+            : routing instanceof Stage.Gather ? " into one task" : "";
+    return "stage " + (exchange.stage() + 1) + how;
+  }
+
+  private static String step(Step step) {
+    List<String> names = step.input().names();
+    if (step instanceof Step.Calculate calculate) {
+      return "select "
+          + list(calculate.results().stream().map(result -> result.describe(names)))
+          + calculate
+              .condition()
+              .map(condition -> " where " + condition.describe(names))
+              .orElse("");
+    }
+    if (step instanceof Step.AssignWindows assign) {
+      return "assign " + window(assign.window());
+    }
+    if (step instanceof Step.StartAggregate start) {
+      return "start " + grouping(start.grouping(), names);
+    }
+    if (step instanceof Step.FinishAggregate finish) {
+      return "finish " + grouping(finish.grouping(), names) + "; state is freed as windows close";
+    }
+    return step instanceof Step.Join join ? join(join, names) : "order by window, then by value";
+  }
+
+  private static String grouping(Step.Grouping grouping, List<String> names) {
+    Stream<String> keys = grouping.keys().stream().map(names::get);
+    String window = grouping.window().map(Explanation::window).orElse(names.get(grouping.time()));
+    return "aggregates (%s) by %s"
+        .formatted(
+            list(grouping.calls().stream().map(call -> call(call, names))),
+            list(Stream.concat(keys, Stream.of(window))));
+  }
+
+  private static String call(AggregateCall call, List<String> names) {
+    return call.function()
+        + call.argument().stream()
+            .mapToObj(names::get)
+            .findAny()
+            .map(name -> "(" + name + ")")
+            .orElse("(*)");
+  }
+
+  private static String join(Step.Join join, List<String> names) {
+    Stream<String> keys =
+        Projections.range(0, join.keyCount()).stream()
+            .map(key -> names.get(key) + " = " + names.get(join.leftWidth() + key));
+    String bound =
+        join.bound() instanceof JoinBound.Interval interval
+            ? "right %s - left %s from %s to %s"
+                .formatted(
+                    names.get(join.leftWidth() + join.keyCount()),
+                    names.get(join.keyCount()),
+                    span(interval.lowerMicros()),
+                    span(interval.upperMicros()))
+            : "the same window";
+    return "%s join on %s%s; state is freed as the watermark passes"
+        .formatted(
+            join.kind().name().toLowerCase(Locale.ROOT),
+            list(Stream.concat(keys, Stream.of(bound))),
+            join.condition().map(condition -> " where " + condition.describe(names)).orElse(""));
+  }
+
+  private static String window(Window window) {
+    String size = span(window.sizeMicros());
+    return (window.slideMicros() == window.sizeMicros()
+            ? "TUMBLE of " + size
+            : "HOP of " + size + " every " + span(window.slideMicros()))
+        + (window.offsetMicros() == 0 ? "" : " offset " + span(window.offsetMicros()));
+  }
+
+  private static String span(long micros) {
+    return BigDecimal.valueOf(micros, 6).stripTrailingZeros().toPlainString() + " s";
+  }
+
+  private static String list(Stream<String> items) {
+    return items.collect(joining(", "));
+  }
+}

@@ -1,0 +1,53 @@
+package dev.strum.engine.planner;
+
+import dev.strum.columns.Schema;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.Expression.Reference;
+import dev.strum.engine.plan.Plan;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Small tools for rearranging columns. */
+final class Projections {
+  private Projections() {}
+
+  static List<Integer> range(int from, int to) {
+    return IntStream.range(from, to).boxed().toList();
+  }
+
+  /** These columns of a plan, in this order. */
+  static Plan select(Plan plan, List<Integer> columns) {
+    Schema schema = plan.schema();
+    if (columns.equals(range(0, schema.size()))) {
+      return plan;
+    }
+    return project(
+        plan,
+        columns.stream().map(plan::column).toList(),
+        columns.stream().map(column -> schema.field(column).name()).toList());
+  }
+
+  /** A projection, merged with one below it if that computes nothing twice. */
+  static Plan project(Plan input, List<Expression> expressions, List<String> names) {
+    if (input instanceof Plan.Project below
+        && (below.expressions().stream().noneMatch(Expression.Call.class::isInstance)
+            || onlyPicks(expressions))) {
+      List<Expression> merged =
+          expressions.stream()
+              .map(above -> above.substitute(column -> below.expressions().get(column.index())))
+              .toList();
+      return project(below.input(), merged, names);
+    }
+    return new Plan.Project(input, expressions, names);
+  }
+
+  /** Where these columns are, once their input has been narrowed to the {@code kept} ones. */
+  static List<Integer> narrowed(List<Integer> columns, List<Integer> kept) {
+    return columns.stream().map(kept::indexOf).toList();
+  }
+
+  private static boolean onlyPicks(List<Expression> expressions) {
+    return expressions.stream().filter(Reference.class::isInstance).distinct().count()
+        == expressions.size();
+  }
+}

@@ -1,0 +1,212 @@
+package dev.strum.engine.planner;
+
+import static dev.strum.engine.planner.Projections.narrowed;
+import static dev.strum.engine.planner.Projections.range;
+
+import dev.strum.columns.Schema;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.Expression.Reference;
+import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.plan.Stage.Exchange;
+import dev.strum.engine.plan.Stage.Routing;
+import dev.strum.engine.plan.Step;
+import dev.strum.engine.plan.Table;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Cuts a pruned plan into stages wherever rows must change tasks. Each table is read once. */
+final class StageCutter {
+  /** All that the plan needs of one table. */
+  private static final class Demand {
+    final Set<Integer> columns = new LinkedHashSet<>();
+    int scans;
+    boolean timed;
+
+    /** The stage that reads for all the scans, if there are several. */
+    Optional<Integer> stage = Optional.empty();
+  }
+
+  private final Map<Table, Demand> demands = new LinkedHashMap<>();
+  private final List<Stage> stages = new ArrayList<>();
+
+  private StageCutter() {}
+
+  /**
+   * Cuts a plan.
+   *
+   * @param ordered whether its first column is a window end, to sort by and then drop
+   */
+  static List<Stage> cut(Plan plan, boolean ordered) {
+    StageCutter cutter = new StageCutter();
+    cutter.survey(plan, false);
+    Stage last = cutter.open(plan);
+    cutter.stages.add(ordered ? cutter.order(last) : last);
+    return List.copyOf(cutter.stages);
+  }
+
+  private void survey(Plan plan, boolean timed) {
+    if (plan instanceof Plan.Scan scan) {
+      Demand demand = demands.computeIfAbsent(scan.table(), table -> new Demand());
+      demand.columns.addAll(scan.columns());
+      demand.scans++;
+      demand.timed |= timed;
+    }
+    boolean needsTime =
+        plan instanceof Plan.AssignWindows
+            || plan instanceof Plan.Aggregate
+            || plan instanceof Plan.Join;
+    plan.inputs().forEach(input -> survey(input, timed || needsTime));
+  }
+
+  /** The last stage of a plan, not yet listed, so that steps can be added to it. */
+  private Stage open(Plan plan) {
+    if (plan instanceof Plan.Scan scan) {
+      return read(scan);
+    }
+    if (plan instanceof Plan.Constant constant) {
+      return new Stage(new Stage.Fixed(constant), List.of(), plan.schema());
+    }
+    if (plan instanceof Plan.Filter filter) {
+      return calculate(
+          plan, filter, range(0, plan.schema().size()).stream().map(plan::column).toList());
+    }
+    if (plan instanceof Plan.Project project) {
+      return project(project);
+    }
+    if (plan instanceof Plan.AssignWindows assign) {
+      Step step = new Step.AssignWindows(assign.input().schema(), assign.time(), assign.window());
+      return then(open(assign.input()), step, plan.schema());
+    }
+    if (plan instanceof Plan.Aggregate aggregate) {
+      return aggregate(aggregate);
+    }
+    if (plan instanceof Plan.Join join) {
+      return join(join, range(0, plan.schema().size()));
+    }
+    List<Exchange> branches =
+        plan.inputs().stream().map(input -> close(open(input), 0, new Stage.Forward())).toList();
+    return receive(branches, plan.schema());
+  }
+
+  private Stage read(Plan.Scan scan) {
+    Demand demand = demands.computeIfAbsent(scan.table(), table -> new Demand());
+    List<Integer> columns = List.copyOf(demand.columns);
+    Plan.Scan whole = new Plan.Scan(scan.table(), columns);
+    Stage stage = new Stage(new Stage.Read(whole, demand.timed), List.of(), whole.schema());
+    if (demand.scans > 1) {
+      if (demand.stage.isEmpty()) {
+        demand.stage = Optional.of(list(stage));
+      }
+      stage =
+          receive(
+              List.of(new Exchange(demand.stage.get(), 0, new Stage.Forward())), stage.schema());
+    }
+    return pick(stage, narrowed(scan.columns(), columns), scan.schema());
+  }
+
+  private Stage project(Plan.Project project) {
+    if (project.input() instanceof Plan.Filter filter) {
+      return calculate(project, filter, project.expressions());
+    }
+    if (project.input() instanceof Plan.Join join) {
+      // The join gathers only what is used, which is often less than its keys and times.
+      List<Integer> used = Expression.columnsOf(project.expressions());
+      List<Expression> results =
+          project.expressions().stream().map(expression -> expression.over(used)).toList();
+      return calculate(join(join, used), Optional.empty(), results, project.schema());
+    }
+    return calculate(
+        open(project.input()), Optional.empty(), project.expressions(), project.schema());
+  }
+
+  private Stage calculate(Plan plan, Plan.Filter filter, List<Expression> results) {
+    return calculate(open(filter.input()), Optional.of(filter.condition()), results, plan.schema());
+  }
+
+  private static Stage calculate(
+      Stage input, Optional<Expression> condition, List<Expression> results, Schema schema) {
+    boolean changesNothing =
+        condition.isEmpty()
+            && results.equals(references(input.schema(), range(0, input.schema().size())));
+    return changesNothing
+        ? new Stage(input.origin(), input.steps(), schema)
+        : then(input, new Step.Calculate(input.schema(), condition, results), schema);
+  }
+
+  private Stage aggregate(Plan.Aggregate aggregate) {
+    List<Integer> keys =
+        aggregate.keys().stream().filter(key -> key != aggregate.time()).distinct().toList();
+    Schema input = aggregate.input().schema();
+    Step.Grouping grouping =
+        new Step.Grouping(input, keys, aggregate.time(), aggregate.window(), aggregate.calls());
+    Stage started = then(open(aggregate.input()), new Step.StartAggregate(grouping), input);
+    Stage received = receive(List.of(close(started, 0, new Stage.ByKey(keys.size()))), input);
+
+    List<Integer> given = Stream.concat(keys.stream(), Stream.of(aggregate.time())).toList();
+    Schema finished =
+        new Plan.Aggregate(aggregate.input(), given, aggregate.time(), aggregate.calls()).schema();
+    List<Integer> wanted = new ArrayList<>(narrowed(aggregate.keys(), given));
+    wanted.addAll(range(given.size(), finished.size()));
+    return pick(
+        then(received, new Step.FinishAggregate(grouping), finished), wanted, aggregate.schema());
+  }
+
+  private Stage join(Plan.Join join, List<Integer> results) {
+    Schema pair = join.pairSchema();
+    Step.Join step =
+        new Step.Join(
+            pair,
+            join.left().schema().size(),
+            join.kind(),
+            join.leftKeys().size(),
+            join.bound(),
+            join.condition(),
+            results);
+    Routing routing = new Stage.ByKey(step.routingKeyCount());
+    List<Exchange> sides =
+        List.of(close(open(join.left()), 0, routing), close(open(join.right()), 1, routing));
+    return then(receive(sides, pair), step, new Schema(results.stream().map(pair::field).toList()));
+  }
+
+  private Stage order(Stage input) {
+    Schema schema = input.schema();
+    Stage gathered = receive(List.of(close(input, 0, new Stage.Gather())), schema);
+    return then(
+        gathered, new Step.Order(schema), new Schema(schema.fields().subList(1, schema.size())));
+  }
+
+  private static Stage pick(Stage input, List<Integer> columns, Schema schema) {
+    return calculate(input, Optional.empty(), references(input.schema(), columns), schema);
+  }
+
+  private static List<Expression> references(Schema schema, List<Integer> columns) {
+    return columns.stream()
+        .<Expression>map(column -> new Reference(column, schema.field(column).type()))
+        .toList();
+  }
+
+  private static Stage then(Stage stage, Step step, Schema schema) {
+    return new Stage(
+        stage.origin(), Stream.concat(stage.steps().stream(), Stream.of(step)).toList(), schema);
+  }
+
+  private static Stage receive(List<Exchange> exchanges, Schema schema) {
+    return new Stage(new Stage.Exchanges(exchanges), List.of(), schema);
+  }
+
+  private Exchange close(Stage stage, int input, Routing routing) {
+    return new Exchange(list(stage), input, routing);
+  }
+
+  private int list(Stage stage) {
+    stages.add(stage);
+    return stages.size() - 1;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.strum.engine.planner;
+
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
+import dev.strum.engine.plan.JoinBound;
+import dev.strum.engine.plan.JoinKind;
+import dev.strum.engine.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds the window that each row of a result belongs to, though the query may not show it. */
+final class WindowOrder {
+  private WindowOrder() {}
+
+  /** The plan with its rows' window end as an added first column, if they have one. */
+  static Optional<Plan> withWindowEndFirst(Plan plan) {
+    if (plan instanceof Plan.Filter filter) {
+      return withWindowEndFirst(filter.input())
+          .map(input -> new Plan.Filter(input, shifted(filter.condition())));
+    }
+    if (plan instanceof Plan.Project project) {
+      List<Expression> expressions =
+          project.expressions().stream().map(WindowOrder::shifted).toList();
+      return withWindowEndFirst(project.input())
+          .map(input -> prepend(input, input.column(0), expressions, project.names()));
+    }
+    if (plan instanceof Plan.Union union) {
+      List<Plan> inputs =
+          union.inputs().stream().flatMap(input -> withWindowEndFirst(input).stream()).toList();
+      return inputs.size() == union.inputs().size()
+          ? Optional.of(new Plan.Union(inputs))
+          : Optional.empty();
+    }
+    List<Expression> columns =
+        Projections.range(0, plan.schema().size()).stream().map(plan::column).toList();
+    return windowEnd(plan).map(end -> prepend(plan, end, columns, plan.schema().names()));
+  }
+
+  private static Optional<Expression> windowEnd(Plan plan) {
+    if (plan instanceof Plan.AssignWindows assign) {
+      return Optional.of(plan.column(assign.input().schema().size() + 1));
+    }
+    if (plan instanceof Plan.Aggregate aggregate) {
+      return Optional.of(plan.column(aggregate.keys().indexOf(aggregate.time())));
+    }
+    if (plan instanceof Plan.Join join && join.bound() instanceof JoinBound.SameWindow ends) {
+      Expression left = plan.column(ends.leftTime());
+      if (join.kind() != JoinKind.RIGHT && join.kind() != JoinKind.FULL) {
+        return Optional.of(left);
+      }
+      Expression right = plan.column(join.left().schema().size() + ends.rightTime());
+      return Optional.of(Expression.call(ScalarFunction.COALESCE, left.type(), left, right));
+    }
+    return Optional.empty();
+  }
+
+  private static Plan prepend(
+      Plan input, Expression end, List<Expression> expressions, List<String> names) {
+    List<Expression> columns = new ArrayList<>(expressions);
+    columns.add(0, end);
+    return new Plan.Project(
+        input, columns, Stream.concat(Stream.of("window_end"), names.stream()).toList());
+  }
+
+  private static Expression shifted(Expression expression) {
+    return expression.substitute(
+        column -> new Expression.Reference(column.index() + 1, column.type()));
+  }
+}
