@@ -1,0 +1,15 @@
+package dev.strum.engine.operator;
+
+import dev.strum.columns.Batch;
+import dev.strum.engine.state.Block;
+import java.util.Iterator;
+
+/**
+ * A stateful operator's logic, written as if one block held all the keys. The methods are those of
+ * {@link Operator}, except that {@link KeyedOperator} sets the output's watermarks.
+ */
+public interface WorkingBlock extends Block {
+  Iterator<Batch> process(int input, Batch batch);
+
+  Iterator<Batch> advance(long watermark);
+}

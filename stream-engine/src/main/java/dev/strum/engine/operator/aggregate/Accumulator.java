@@ -1,0 +1,23 @@
+package dev.strum.engine.operator.aggregate;
+
+import dev.strum.columns.Column;
+import java.util.List;
+
+/**
+ * A running summary of one column for each group of one table. It sees no NULL, and summaries merge
+ * to the same result in any order.
+ */
+interface Accumulator {
+  /** Adds each value to the group at the same index. */
+  void add(int[] groups, Column values);
+
+  /** Merges in rows that {@link #export} gave. */
+  void merge(int[] groups, List<Column> partials);
+
+  List<Column> export(int[] groups);
+
+  /** The heap taken outside the table's cells. */
+  default long extraBytes() {
+    return 0;
+  }
+}

@@ -1,0 +1,82 @@
+package dev.strum.engine.operator.aggregate;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Column;
+import dev.strum.engine.operator.aggregate.Aggregation.Part;
+import dev.strum.engine.state.Cells;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** All the accumulators of an aggregation, for groups that are numbered from 0. */
+final class Accumulators {
+  /** The values of one column that are not NULL, each beside its group. */
+  private record Present(int[] groups, Column values) {}
+
+  private final Aggregation aggregation;
+  private final Cells cells;
+  private final List<Accumulator> accumulators = new ArrayList<>();
+
+  Accumulators(Aggregation aggregation, int capacity) {
+    this.aggregation = aggregation;
+    cells =
+        new Cells(
+            aggregation.parts.stream().mapToInt(part -> part.summary().words).sum(), capacity);
+    int offset = 0;
+    for (Part part : aggregation.parts) {
+      accumulators.add(part.summary().newAccumulator(cells, offset));
+      offset += part.summary().words;
+    }
+  }
+
+  void reserve(int groupCount) {
+    cells.reserve(groupCount);
+  }
+
+  /** Adds each input row to the group at the same index. */
+  void add(int[] groups, Batch rows) {
+    // COUNT(*) sorts first, and counts a column that is never NULL.
+    int column = aggregation.grouping.time();
+    Present present = new Present(groups, rows.column(column));
+    for (int i = 0; i < accumulators.size(); i++) {
+      int argument = aggregation.parts.get(i).argument().orElse(column);
+      if (argument != column) {
+        column = argument;
+        present = present(groups, rows.column(column));
+      }
+      accumulators.get(i).add(present.groups, present.values);
+    }
+  }
+
+  /** Merges in rows of what {@link #export} gave. */
+  void merge(int[] groups, List<Column> summaries) {
+    for (int i = 0; i < accumulators.size(); i++) {
+      accumulators.get(i).merge(groups, aggregation.columnsOf(aggregation.parts.get(i), summaries));
+    }
+  }
+
+  List<Column> export(int[] groups) {
+    return accumulators.stream().flatMap(each -> each.export(groups).stream()).toList();
+  }
+
+  long bytes() {
+    return cells.bytes() + accumulators.stream().mapToLong(Accumulator::extraBytes).sum();
+  }
+
+  private static Present present(int[] groups, Column values) {
+    boolean[] nulls = values.nulls();
+    if (nulls == null) {
+      return new Present(groups, values);
+    }
+    int[] positions = new int[groups.length];
+    int[] presentGroups = new int[groups.length];
+    int count = 0;
+    for (int row = 0; row < groups.length; row++) {
+      positions[count] = row;
+      presentGroups[count] = groups[row];
+      count += nulls[row] ? 0 : 1;
+    }
+    return new Present(
+        Arrays.copyOf(presentGroups, count), values.withNulls(null).gather(positions, count));
+  }
+}

@@ -1,0 +1,103 @@
+package dev.strum.engine.operator.aggregate;
+
+import dev.strum.columns.Column;
+import dev.strum.columns.LongColumn;
+import dev.strum.columns.Type;
+import dev.strum.engine.plan.AggregateCall;
+import dev.strum.engine.plan.Step;
+import dev.strum.engine.plan.Window;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+
+/**
+ * What the two halves of an aggregate agree on. A partial has the keys, the end of its first
+ * window, that of its last if windows overlap, and then the columns of each part.
+ */
+final class Aggregation {
+  /**
+   * One accumulator.
+   *
+   * @param argument the input column that it reads; absent to count rows
+   */
+  record Part(Summary summary, OptionalInt argument) {}
+
+  final Step.Grouping grouping;
+
+  /** Those of one argument are together. */
+  final List<Part> parts;
+
+  Aggregation(Step.Grouping grouping) {
+    this.grouping = grouping;
+    parts =
+        grouping.calls().stream()
+            .flatMap(call -> Stream.of(countOf(call), summaryOf(call)))
+            .distinct()
+            .sorted(Comparator.comparingInt(part -> part.argument().orElse(-1)))
+            .toList();
+  }
+
+  int keyCount() {
+    return grouping.keys().size();
+  }
+
+  /** The windows, if a slice can belong to several. */
+  Optional<Window> overlappingWindows() {
+    return grouping.window().filter(Window::overlaps);
+  }
+
+  /** The types of the keys and then of so many window ends. */
+  List<Type> keyTypes(int windowEnds) {
+    return Stream.concat(
+            grouping.keys().stream().map(this::typeOf),
+            Collections.nCopies(windowEnds, typeOf(grouping.time())).stream())
+        .toList();
+  }
+
+  /** The types of the columns that tell one partial's slice from another's. */
+  List<Type> sliceTypes() {
+    return keyTypes(overlappingWindows().isPresent() ? 2 : 1);
+  }
+
+  /** One part's columns among those of all parts. */
+  List<Column> columnsOf(Part part, List<Column> summaries) {
+    int first = parts.stream().limit(parts.indexOf(part)).mapToInt(p -> p.summary.columns()).sum();
+    return summaries.subList(first, first + part.summary.columns());
+  }
+
+  /** The aggregates, from the columns of all parts. */
+  List<Column> results(List<Column> summaries) {
+    List<Column> results = new ArrayList<>();
+    for (AggregateCall call : grouping.calls()) {
+      LongColumn counts = (LongColumn) columnsOf(countOf(call), summaries).get(0);
+      results.add(
+          call.function() == AggregateCall.Function.COUNT
+              ? counts
+              : new Result(call, argumentType(call), counts, columnsOf(summaryOf(call), summaries))
+                  .column());
+    }
+    return results;
+  }
+
+  private static Part countOf(AggregateCall call) {
+    return new Part(Summary.COUNT, call.argument());
+  }
+
+  private Part summaryOf(AggregateCall call) {
+    return call.argument().isEmpty()
+        ? countOf(call)
+        : new Part(Summary.of(call.function(), argumentType(call)), call.argument());
+  }
+
+  private Type argumentType(AggregateCall call) {
+    return typeOf(call.argument().orElseThrow());
+  }
+
+  private Type typeOf(int column) {
+    return grouping.input().field(column).type();
+  }
+}

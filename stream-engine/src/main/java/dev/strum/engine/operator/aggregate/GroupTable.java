@@ -1,0 +1,72 @@
+package dev.strum.engine.operator.aggregate;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Column;
+import dev.strum.columns.Type;
+import dev.strum.engine.state.KeyIndex;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Distinct keys, each with its accumulators. Groups are numbered in the order they appear. */
+final class GroupTable {
+  private final Aggregation aggregation;
+  private final int keyWidth;
+  private final KeyIndex index;
+  private final Accumulators accumulators;
+
+  GroupTable(Aggregation aggregation, List<Type> keyTypes, int capacity) {
+    this.aggregation = aggregation;
+    keyWidth = keyTypes.size();
+    index = new KeyIndex(keyTypes, capacity);
+    accumulators = new Accumulators(aggregation, capacity);
+  }
+
+  /** Adds input rows under these keys. */
+  void add(Batch keys, Batch rows) {
+    accumulators.add(groupsOf(keys.columns(), rows.size()), rows);
+  }
+
+  /** Merges in rows that have this table's keys and then the columns of the accumulators. */
+  void merge(Batch partials) {
+    List<Column> columns = partials.columns();
+    int[] groups = groupsOf(columns.subList(0, keyWidth), partials.size());
+    accumulators.merge(groups, columns.subList(keyWidth, columns.size()));
+  }
+
+  /** The keys, by group. */
+  Batch keys() {
+    return index.keys();
+  }
+
+  /** The columns of the accumulators for these groups. */
+  List<Column> summaries(int[] groups) {
+    return accumulators.export(groups);
+  }
+
+  Batch partials(int[] groups) {
+    return keys().gather(groups).append(summaries(groups));
+  }
+
+  /** The keys and aggregates of these groups. */
+  Batch results(int[] groups) {
+    return keys().gather(groups).append(aggregation.results(summaries(groups)));
+  }
+
+  int[] allGroups() {
+    return IntStream.range(0, size()).toArray();
+  }
+
+  int size() {
+    return index.size();
+  }
+
+  long bytes() {
+    return index.bytes() + accumulators.bytes();
+  }
+
+  private int[] groupsOf(List<Column> keys, int size) {
+    int[] groups = index.add(keys, size);
+    accumulators.reserve(index.size());
+    return groups;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.strum.engine.operator.aggregate;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.LongColumn;
+import dev.strum.columns.Watermarks;
+import dev.strum.engine.operator.Operator;
+import dev.strum.engine.operator.Outputs;
+import dev.strum.engine.operator.window.Spans;
+import dev.strum.engine.plan.Step;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+
+/**
+ * Runs {@link Step.StartAggregate}. Its table is a cache, not keyed state: it may be flushed at any
+ * time, and is whenever one of its windows closes or it is full.
+ *
+ * <p>When most rows turn out to have a group of their own, hashing them here gains nothing. Each
+ * row then leaves as its own partial for a while, after which the table is tried again.
+ */
+public final class StartAggregateOperator implements Operator {
+  private static final int MAX_GROUPS = 1 << 17;
+  private static final long MAX_BYTES = 32 << 20;
+  private static final int LEAST_ROWS_PER_GROUP = 2;
+  private static final int ROWS_BYPASSED_PER_ROW_TRIED = 32;
+
+  private final Aggregation aggregation;
+  private final Step.Grouping grouping;
+  private final LongAdder lateRows;
+  private GroupTable table;
+  private long rowsInTable;
+  private long rowsToBypass;
+  private long earliestEnd = Watermarks.END;
+  private long watermark = Watermarks.NONE;
+
+  public StartAggregateOperator(Step.StartAggregate step, LongAdder lateRows) {
+    this.grouping = step.grouping();
+    this.aggregation = new Aggregation(grouping);
+    this.lateRows = lateRows;
+    table = new GroupTable(aggregation, aggregation.sliceTypes(), 0);
+  }
+
+  @Override
+  public Iterator<Batch> process(int input, Batch batch) {
+    Spans spans = spansOf(batch);
+    Batch rows = spans.rows();
+    Batch slices =
+        rows.select(grouping.keys())
+            .append(
+                aggregation.overlappingWindows().isPresent()
+                    ? List.of(spans.firstEnds(), spans.lastEnds())
+                    : List.of(spans.firstEnds()));
+    if (rowsToBypass > 0) {
+      rowsToBypass -= rows.size();
+      return Outputs.of(asOwnPartials(slices, rows));
+    }
+    int known = table.size();
+    table.add(slices, rows);
+    rowsInTable += rows.size();
+    long[] firstEnds = table.keys().longs(aggregation.keyCount());
+    for (int group = known; group < table.size(); group++) {
+      earliestEnd = Math.min(earliestEnd, firstEnds[group]);
+    }
+    return table.size() >= MAX_GROUPS || table.bytes() >= MAX_BYTES ? flush() : Outputs.none();
+  }
+
+  @Override
+  public Iterator<Batch> advance(long newWatermark) {
+    Iterator<Batch> output = earliestEnd <= newWatermark ? flush() : Outputs.none();
+    watermark = newWatermark;
+    return output;
+  }
+
+  private Spans spansOf(Batch batch) {
+    if (grouping.window().isPresent()) {
+      return Spans.of(batch, grouping.time(), grouping.window().get(), lateRows);
+    }
+    LongColumn ends = (LongColumn) batch.column(grouping.time());
+    return new Spans(batch, ends, ends);
+  }
+
+  private Batch asOwnPartials(Batch slices, Batch rows) {
+    int[] groups = IntStream.range(0, rows.size()).toArray();
+    Accumulators accumulators = new Accumulators(aggregation, rows.size());
+    accumulators.add(groups, rows);
+    return slices.append(accumulators.export(groups)).withWatermark(watermark);
+  }
+
+  private Iterator<Batch> flush() {
+    GroupTable full = table;
+    long before = watermark;
+    boolean worthwhile = rowsInTable >= (long) LEAST_ROWS_PER_GROUP * full.size();
+    rowsToBypass = worthwhile ? 0 : ROWS_BYPASSED_PER_ROW_TRIED * rowsInTable;
+    table = new GroupTable(aggregation, aggregation.sliceTypes(), worthwhile ? full.size() : 0);
+    rowsInTable = 0;
+    earliestEnd = Watermarks.END;
+    return Outputs.inChunks(
+        full.allGroups(), groups -> full.partials(groups).withWatermark(before));
+  }
+}

@@ -1,0 +1,59 @@
+package dev.strum.engine.operator.aggregate;
+
+import dev.strum.columns.Type;
+import dev.strum.engine.plan.AggregateCall;
+import dev.strum.engine.state.Cells;
+
+/** The kinds of accumulator. Aggregates of one column share them: AVG is a sum and a count. */
+enum Summary {
+  COUNT(Count.WORDS),
+  FLOATING_SUM(FloatingSum.WORDS),
+  EXACT_SUM(ExactSum.WORDS),
+  WIDE_SUM(WideSum.WORDS),
+  MOMENTS(Moments.WORDS),
+  LEAST_NUMBER(NumberExtreme.WORDS),
+  GREATEST_NUMBER(NumberExtreme.WORDS),
+  LEAST_BYTES(0),
+  GREATEST_BYTES(0);
+
+  /** How many cells it takes in each row. */
+  final int words;
+
+  Summary(int words) {
+    this.words = words;
+  }
+
+  /** What an aggregate needs besides the count of its values. */
+  static Summary of(AggregateCall.Function function, Type argument) {
+    boolean bytes = argument.layout() == Type.Layout.BYTES;
+    return switch (function) {
+      case COUNT -> COUNT;
+      case SUM, AVG ->
+          switch (argument.layout()) {
+            case LONG -> EXACT_SUM;
+            case DOUBLE -> FLOATING_SUM;
+            case BYTES -> WIDE_SUM;
+          };
+      case MIN -> bytes ? LEAST_BYTES : LEAST_NUMBER;
+      case MAX -> bytes ? GREATEST_BYTES : GREATEST_NUMBER;
+      case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> MOMENTS;
+    };
+  }
+
+  /** How many columns it takes in a partial. */
+  int columns() {
+    return Math.max(words, 1);
+  }
+
+  Accumulator newAccumulator(Cells cells, int offset) {
+    return switch (this) {
+      case COUNT -> new Count(cells, offset);
+      case FLOATING_SUM -> new FloatingSum(cells, offset);
+      case EXACT_SUM -> new ExactSum(cells, offset);
+      case WIDE_SUM -> new WideSum(cells, offset);
+      case MOMENTS -> new Moments(cells, offset);
+      case LEAST_NUMBER, GREATEST_NUMBER -> new NumberExtreme(cells, offset, this == LEAST_NUMBER);
+      case LEAST_BYTES, GREATEST_BYTES -> new BytesExtreme(this == LEAST_BYTES);
+    };
+  }
+}

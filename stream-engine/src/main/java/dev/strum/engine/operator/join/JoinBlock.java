@@ -1,0 +1,210 @@
+package dev.strum.engine.operator.join;
+
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
+import dev.strum.columns.Batch;
+import dev.strum.columns.Column;
+import dev.strum.columns.LongColumn;
+import dev.strum.columns.Type;
+import dev.strum.engine.operator.KeyedOperator;
+import dev.strum.engine.operator.Outputs;
+import dev.strum.engine.operator.WorkingBlock;
+import dev.strum.engine.plan.JoinKind;
+import dev.strum.engine.plan.Step;
+import dev.strum.engine.state.KeyIndex;
+import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Timers;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs {@link Step.Join}. Pairs are given as they are found. Rows that stand alone in the result
+ * are given when they expire, since only then is it known whether they have a match.
+ */
+public final class JoinBlock implements WorkingBlock {
+  private final Step.Join step;
+  private final Pairing pairing;
+  private final LongAdder lateRows;
+
+  /** Numbers each key and bucket, for both sides, so one lookup serves to store and to search. */
+  private final KeyIndex index;
+
+  private final Side left;
+  private final Side right;
+
+  private JoinBlock(Step.Join step, Pairing pairing, LongAdder lateRows, int capacity) {
+    this.step = step;
+    this.pairing = pairing;
+    this.lateRows = lateRows;
+    List<Type> types = step.input().types();
+    int time = step.keyCount();
+    int half = capacity / 2;
+    index = new KeyIndex(types.subList(0, time + 1), half);
+    left = new Side(types.subList(0, step.leftWidth()), time, Reach.ofLeft(step.bound()), half);
+    right =
+        new Side(
+            types.subList(step.leftWidth(), types.size()), time, Reach.ofRight(step.bound()), half);
+  }
+
+  public static KeyedOperator operator(Step.Join step, long blockBytes, LongAdder lateRows) {
+    Pairing pairing = new Pairing(step);
+    long lagMicros =
+        Math.max(Reach.ofLeft(step.bound()).lagMicros(), Reach.ofRight(step.bound()).lagMicros());
+    return new KeyedOperator(
+        new KeyedState<>(
+            step.routingKeyCount(),
+            blockBytes,
+            capacity -> new JoinBlock(step, pairing, lateRows, capacity)),
+        watermark -> watermark - lagMicros);
+  }
+
+  @Override
+  public Iterator<Batch> process(int input, Batch batch) {
+    Side side = side(input);
+    Batch rows = withoutLate(batch);
+    List<Column> keys = rows.columns().subList(0, step.keyCount());
+    if (keys.stream().allMatch(key -> key.nulls() == null)) {
+      return match(side, rows);
+    }
+    // A NULL key matches nothing, so such a row need not wait.
+    boolean[] nulls = anyNull(keys, rows.size());
+    int[] keyed = IntStream.range(0, rows.size()).filter(row -> !nulls[row]).toArray();
+    Iterator<Batch> matches = match(side, rows.filter(keyed, keyed.length));
+    if (!keepsUnmatched(side)) {
+      return matches;
+    }
+    int[] unkeyed = IntStream.range(0, rows.size()).filter(row -> nulls[row]).toArray();
+    return Iterators.concat(matches, alone(side, rows, unkeyed));
+  }
+
+  @Override
+  public Iterator<Batch> advance(long watermark) {
+    return Iterators.concat(expire(left, watermark), expire(right, watermark));
+  }
+
+  private Batch withoutLate(Batch batch) {
+    long[] times = batch.longs(step.keyCount());
+    int[] onTime = new int[batch.size()];
+    int count = 0;
+    for (int row = 0; row < batch.size(); row++) {
+      if (times[row] >= batch.watermark()) {
+        onTime[count++] = row;
+      }
+    }
+    lateRows.add(batch.size() - count);
+    return batch.filter(onTime, count);
+  }
+
+  private static boolean[] anyNull(List<Column> columns, int size) {
+    boolean[] nulls = new boolean[size];
+    for (Column column : columns) {
+      for (int row = 0; row < size; row++) {
+        nulls[row] |= column.isNull(row);
+      }
+    }
+    return nulls;
+  }
+
+  private Iterator<Batch> match(Side side, Batch rows) {
+    int firstRow = side.rows.size();
+    long[] buckets = bucketsOf(side, rows);
+    int[] keys = store(side, rows, buckets);
+    Side other = side == left ? right : left;
+    Candidates candidates =
+        side.reach.neighbour() == 0
+            ? new Candidates(side, other, firstRow, keys)
+            : new Candidates(side, other, firstRow, keys, neighbours(side, rows, buckets));
+    return new AbstractIterator<>() {
+      @Override
+      protected @Nullable Batch computeNext() {
+        return candidates.isDone() ? endOfData() : nextPairs(side, candidates);
+      }
+    };
+  }
+
+  private Batch nextPairs(Side side, Candidates candidates) {
+    int[] leftRows = side == left ? candidates.ownRows : candidates.otherRows;
+    int[] rightRows = side == left ? candidates.otherRows : candidates.ownRows;
+    Batch leftView = left.rows.view();
+    Batch rightView = right.rows.view();
+    int count = pairing.filter(leftView, leftRows, rightView, rightRows, candidates.fill());
+    if (step.kind() != JoinKind.INNER) {
+      left.markMatched(leftRows, count);
+      right.markMatched(rightRows, count);
+    }
+    return pairing.pairs(
+        leftView, leftRows, rightView, rightRows, step.kind().givesPairs() ? count : 0);
+  }
+
+  private int[] store(Side side, Batch rows, long[] buckets) {
+    int[] keys = index.add(keysWith(rows, buckets), rows.size());
+    left.chains.reserveKeys(index.size());
+    right.chains.reserveKeys(index.size());
+    side.add(rows, keys);
+    return keys;
+  }
+
+  private int[] neighbours(Side side, Batch rows, long[] buckets) {
+    long[] neighbours = new long[rows.size()];
+    for (int row = 0; row < neighbours.length; row++) {
+      neighbours[row] = buckets[row] + side.reach.neighbour();
+    }
+    return index.find(keysWith(rows, neighbours), rows.size());
+  }
+
+  private long[] bucketsOf(Side side, Batch rows) {
+    return side.reach.buckets(rows.longs(step.keyCount()), rows.size());
+  }
+
+  private List<Column> keysWith(Batch rows, long[] buckets) {
+    List<Column> keys = new ArrayList<>(rows.columns().subList(0, step.keyCount()));
+    keys.add(new LongColumn(buckets, rows.size(), null));
+    return keys;
+  }
+
+  private Iterator<Batch> expire(Side side, long watermark) {
+    int[] expired = side.timers.fire(watermark).rows();
+    boolean semi = side == left && step.kind() == JoinKind.SEMI;
+    return semi || keepsUnmatched(side)
+        ? alone(side, side.rows.view(), side.whereMatched(expired, semi))
+        : Outputs.none();
+  }
+
+  private Iterator<Batch> alone(Side side, Batch rows, int[] positions) {
+    return Outputs.inChunks(positions, chunk -> pairing.alone(side == left, rows, chunk));
+  }
+
+  private boolean keepsUnmatched(Side side) {
+    return side == left ? step.kind().keepsUnmatchedLeft() : step.kind().keepsUnmatchedRight();
+  }
+
+  private Side side(int input) {
+    return input == 0 ? left : right;
+  }
+
+  @Override
+  public List<Batch> export() {
+    return List.of(left.export(), right.export());
+  }
+
+  @Override
+  public void load(int table, Batch rows) {
+    Side side = side(table);
+    store(side, rows, bucketsOf(side, rows));
+    side.restoreMarks(rows);
+  }
+
+  @Override
+  public List<Timers> timers() {
+    return List.of(left.timers, right.timers);
+  }
+
+  @Override
+  public long bytes() {
+    return index.bytes() + left.bytes() + right.bytes();
+  }
+}

@@ -1,0 +1,2 @@
+/** Which windows a row counts in. */
+package dev.strum.engine.operator.window;
