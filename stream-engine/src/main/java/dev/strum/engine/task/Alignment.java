@@ -1,0 +1,66 @@
+package dev.strum.engine.task;
+
+import dev.strum.columns.Watermarks;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Keeps some sources abreast in event time. Whatever one of them reads ahead of the slowest must be
+ * held as state, so each may be only so many batches ahead. The slowest is never held back, so all
+ * make progress.
+ */
+final class Alignment {
+  private static final int MAX_BATCHES_AHEAD = 16;
+
+  private final List<Member> members = new ArrayList<>();
+  private long slowest = Watermarks.NONE;
+
+  /** Adds a source, before any is read. */
+  synchronized Member join(Runnable wake) {
+    Member member = new Member(wake);
+    members.add(member);
+    return member;
+  }
+
+  /** One source's place among the others. */
+  final class Member {
+    private final Runnable wake;
+
+    /** The watermarks after its last batches, as a ring whose oldest is at {@link #oldest}. */
+    private final long[] recent = new long[MAX_BATCHES_AHEAD];
+
+    private int oldest;
+    private long watermark = Watermarks.NONE;
+    private boolean held;
+
+    private Member(Runnable wake) {
+      this.wake = wake;
+      Arrays.fill(recent, Watermarks.NONE);
+    }
+
+    /** If not, the source is woken once it may. */
+    boolean mayRead() {
+      synchronized (Alignment.this) {
+        held = recent[oldest] > slowest;
+        return !held;
+      }
+    }
+
+    void report(long newWatermark, boolean gaveBatch) {
+      synchronized (Alignment.this) {
+        watermark = newWatermark;
+        if (gaveBatch) {
+          recent[oldest] = watermark;
+          oldest = (oldest + 1) % recent.length;
+        }
+        slowest = members.stream().mapToLong(member -> member.watermark).min().orElseThrow();
+        for (Member member : members) {
+          if (member.held && member.mayRead()) {
+            member.wake.run();
+          }
+        }
+      }
+    }
+  }
+}

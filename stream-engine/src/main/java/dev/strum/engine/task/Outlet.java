@@ -1,0 +1,17 @@
+package dev.strum.engine.task;
+
+import dev.strum.columns.Batch;
+
+/** Where a task's rows go. It wakes the task when it has room again. */
+interface Outlet {
+  boolean hasRoom();
+
+  /** Takes rows, which are never none. Called only if there is room. */
+  void write(Batch batch);
+
+  /** Takes a watermark that all later rows carry or exceed. Needs no room. */
+  void advance(long watermark);
+
+  /** The task has nothing to do for now. */
+  default void flush() {}
+}

@@ -1,0 +1,93 @@
+package dev.strum.engine.task;
+
+import dev.strum.columns.Batch;
+import dev.strum.engine.operator.CalculateOperator;
+import dev.strum.engine.operator.Operator;
+import dev.strum.engine.operator.OrderBlock;
+import dev.strum.engine.operator.Outputs;
+import dev.strum.engine.operator.aggregate.SliceBlock;
+import dev.strum.engine.operator.aggregate.StartAggregateOperator;
+import dev.strum.engine.operator.join.JoinBlock;
+import dev.strum.engine.operator.window.AssignWindowsOperator;
+import dev.strum.engine.plan.Step;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+
+/** The operators of one task, each feeding the next, as one operator. */
+public final class Pipeline implements Operator {
+  private final List<Operator> operators;
+
+  /**
+   * Makes an operator for each step.
+   *
+   * @param blockBytes the size past which a block of state is cut in two
+   */
+  public Pipeline(List<Step> steps, long blockBytes, LongAdder lateRows) {
+    operators = steps.stream().map(step -> operator(step, blockBytes, lateRows)).toList();
+  }
+
+  private static Operator operator(Step step, long blockBytes, LongAdder lateRows) {
+    if (step instanceof Step.Calculate calculate) {
+      return new CalculateOperator(calculate);
+    }
+    if (step instanceof Step.AssignWindows assign) {
+      return new AssignWindowsOperator(assign, lateRows);
+    }
+    if (step instanceof Step.StartAggregate start) {
+      return new StartAggregateOperator(start, lateRows);
+    }
+    if (step instanceof Step.FinishAggregate finish) {
+      return SliceBlock.operator(finish, blockBytes);
+    }
+    if (step instanceof Step.Join join) {
+      return JoinBlock.operator(join, blockBytes, lateRows);
+    }
+    return OrderBlock.operator((Step.Order) step, blockBytes);
+  }
+
+  public List<Operator> operators() {
+    return operators;
+  }
+
+  @Override
+  public Iterator<Batch> process(int input, Batch batch) {
+    return processFrom(0, input, batch);
+  }
+
+  @Override
+  public Iterator<Batch> advance(long watermark) {
+    return advanceFrom(0, watermark);
+  }
+
+  @Override
+  public long outputWatermark(long inputWatermark) {
+    long watermark = inputWatermark;
+    for (Operator operator : operators) {
+      watermark = operator.outputWatermark(watermark);
+    }
+    return watermark;
+  }
+
+  private Iterator<Batch> processFrom(int index, int input, Batch batch) {
+    return index == operators.size() || batch.isEmpty()
+        ? Outputs.of(batch)
+        : feed(index + 1, operators.get(index).process(input, batch));
+  }
+
+  private Iterator<Batch> advanceFrom(int index, long watermark) {
+    if (index == operators.size()) {
+      return Outputs.none();
+    }
+    Operator operator = operators.get(index);
+    return Outputs.then(
+        feed(index + 1, operator.advance(watermark)),
+        () -> advanceFrom(index + 1, operator.translate(watermark)));
+  }
+
+  private Iterator<Batch> feed(int index, Iterator<Batch> batches) {
+    return index == operators.size()
+        ? batches
+        : Outputs.ofEach(batches, batch -> processFrom(index, 0, batch));
+  }
+}

@@ -1,0 +1,97 @@
+package dev.strum.engine.task;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Watermarks;
+import dev.strum.engine.operator.Operator;
+import dev.strum.engine.operator.Outputs;
+import java.util.Iterator;
+import java.util.List;
+
+/** One share of a stage: moves rows from an inlet through operators to outlets, in short turns. */
+final class Task {
+  private static final int STEPS_PER_TURN = 128;
+
+  /** How a turn ended. */
+  enum Outcome {
+    /** There is more to do. */
+    READY,
+    /** Nothing can be done until the inlet or an outlet wakes the task. */
+    WAITING,
+    DONE
+  }
+
+  private final Inlet inlet;
+  private final Operator operator;
+  private final List<Outlet> outlets;
+
+  /** What the operator has yet to give for the last batch or watermark. */
+  private Iterator<Batch> output = Outputs.none();
+
+  private long inputWatermark = Watermarks.NONE;
+  private long outputWatermark = Watermarks.NONE;
+
+  Task(Inlet inlet, Operator operator, List<Outlet> outlets) {
+    this.inlet = inlet;
+    this.operator = operator;
+    this.outlets = outlets;
+  }
+
+  Outcome takeTurn() {
+    Outcome outcome = Outcome.READY;
+    for (int steps = 0; steps < STEPS_PER_TURN && outcome == Outcome.READY; steps++) {
+      outcome = step();
+    }
+    outlets.forEach(Outlet::flush);
+    return outcome;
+  }
+
+  private Outcome step() {
+    if (output.hasNext()) {
+      return send();
+    }
+    announceWatermark();
+    if (inputWatermark == Watermarks.END) {
+      return Outcome.DONE;
+    }
+    // A source's watermark can move in a poll that gives no rows.
+    return takeWatermark() || takeRows() || takeWatermark() ? Outcome.READY : Outcome.WAITING;
+  }
+
+  private Outcome send() {
+    if (!outlets.stream().allMatch(Outlet::hasRoom)) {
+      return Outcome.WAITING;
+    }
+    Batch batch = output.next();
+    if (!batch.isEmpty()) {
+      outlets.forEach(outlet -> outlet.write(batch));
+    }
+    return Outcome.READY;
+  }
+
+  private void announceWatermark() {
+    long watermark = operator.translate(inputWatermark);
+    if (watermark > outputWatermark) {
+      outputWatermark = watermark;
+      outlets.forEach(outlet -> outlet.advance(watermark));
+    }
+  }
+
+  private boolean takeWatermark() {
+    long watermark = inlet.watermark();
+    if (watermark <= inputWatermark) {
+      return false;
+    }
+    inputWatermark = watermark;
+    output = operator.advance(watermark);
+    return true;
+  }
+
+  private boolean takeRows() {
+    Inlet.Arrival arrival = inlet.poll();
+    if (arrival == null) {
+      return false;
+    }
+    output = operator.process(arrival.input(), arrival.batch());
+    return true;
+  }
+}

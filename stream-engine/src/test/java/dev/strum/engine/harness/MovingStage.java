@@ -1,0 +1,187 @@
+package dev.strum.engine.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Watermarks;
+import dev.strum.columns.codec.BatchCodec;
+import dev.strum.engine.operator.KeyedOperator;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.state.ColdStore;
+import dev.strum.engine.state.KeyGroups;
+import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Router;
+import dev.strum.engine.state.Snapshot;
+import dev.strum.engine.task.Pipeline;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** A stage's tasks, run by hand, whose key groups can change hands between any two inputs. */
+final class MovingStage {
+  private static final List<KeyGroups> EACH_GROUP =
+      IntStream.range(0, KeyGroups.COUNT).mapToObj(group -> new KeyGroups(group, group)).toList();
+
+  /** Holds evicted blocks, and fails if one is used after it is deleted. */
+  private static final ColdStore COLD_STORE =
+      tables ->
+          new ColdStore.Entry() {
+            private List<Batch> stored = throughCodec(tables);
+
+            @Override
+            public List<Batch> read() {
+              return List.copyOf(stored);
+            }
+
+            @Override
+            public void delete() {
+              stored = null;
+            }
+          };
+
+  private final Stage stage;
+  private final Random random;
+  private final Consumer<Batch> output;
+  private final long blockBytes;
+  private final List<Pipeline> tasks = new ArrayList<>();
+
+  /** For each task, all the changes it has reported. */
+  private final List<List<Snapshot>> checkpoints = new ArrayList<>();
+
+  private final int[] ownerOfGroup = new int[KeyGroups.COUNT];
+  private long inputWatermark = Watermarks.NONE;
+  private long outputWatermark = Watermarks.NONE;
+
+  MovingStage(Stage stage, Random random, Consumer<Batch> output) {
+    this.stage = stage;
+    this.random = random;
+    this.output = output;
+    blockBytes = random.nextInt(4) == 0 ? 4096 : KeyedState.DEFAULT_BLOCK_BYTES;
+    for (int count = 1 + random.nextInt(4); count > 0; count--) {
+      tasks.add(newTask());
+      checkpoints.add(new ArrayList<>());
+    }
+    for (int group = 0; group < KeyGroups.COUNT; group++) {
+      ownerOfGroup[group] = group * tasks.size() / KeyGroups.COUNT;
+    }
+  }
+
+  void process(int input, Stage.Routing routing, Batch batch) {
+    if (routing instanceof Stage.Forward) {
+      drain(tasks.get(random.nextInt(tasks.size())).process(input, batch));
+      return;
+    }
+    int keyCount = routing instanceof Stage.ByKey byKey ? byKey.keyCount() : 0;
+    List<Router.Share> shares = new Router(keyCount, EACH_GROUP).route(batch);
+    for (int task = 0; task < tasks.size(); task++) {
+      int owner = task;
+      List<Batch> owned =
+          shares.stream()
+              .filter(s -> ownerOfGroup[s.owner()] == owner)
+              .map(Router.Share::rows)
+              .toList();
+      if (!owned.isEmpty()) {
+        drain(tasks.get(task).process(input, Batch.concatenate(owned)));
+      }
+    }
+  }
+
+  void advance(long watermark) {
+    if (watermark > inputWatermark) {
+      inputWatermark = watermark;
+      tasks.forEach(task -> drain(task.advance(watermark)));
+      outputWatermark = tasks.get(0).translate(watermark);
+    }
+  }
+
+  long outputWatermark() {
+    return outputWatermark;
+  }
+
+  long stateBytes() {
+    return isKeyed() ? tasks.stream().mapToLong(task -> stateOf(task).bytes()).sum() : 0;
+  }
+
+  /** Moves, evicts, checkpoints or recovers some state. */
+  void disturb() {
+    if (!isKeyed()) {
+      return;
+    }
+    int first = random.nextInt(KeyGroups.COUNT);
+    int last = first;
+    while (last + 1 < KeyGroups.COUNT && ownerOfGroup[last + 1] == ownerOfGroup[first]) {
+      last++;
+    }
+    KeyGroups groups =
+        new KeyGroups(
+            random.nextBoolean() ? first : runStart(first), random.nextInt(first, last + 1));
+    int owner = ownerOfGroup[first];
+    switch (random.nextInt(5)) {
+      case 0 -> stateOf(tasks.get(owner)).evict(groups, COLD_STORE);
+      case 1 -> checkpoint(owner);
+      case 2 -> recover(owner);
+      default -> move(groups, owner, random.nextInt(tasks.size()));
+    }
+  }
+
+  private int runStart(int group) {
+    return group > 0 && ownerOfGroup[group - 1] == ownerOfGroup[group]
+        ? runStart(group - 1)
+        : group;
+  }
+
+  private void move(KeyGroups groups, int giver, int taker) {
+    List<Snapshot> moved = stateOf(tasks.get(giver)).snapshot(groups);
+    stateOf(tasks.get(giver)).drop(groups);
+    moved.forEach(snapshot -> stateOf(tasks.get(taker)).restore(throughCodec(snapshot)));
+    Arrays.fill(ownerOfGroup, groups.first(), groups.last() + 1, taker);
+  }
+
+  private void checkpoint(int task) {
+    checkpoints.get(task).addAll(stateOf(tasks.get(task)).snapshotChanges(KeyGroups.ALL));
+  }
+
+  /** Replaces a task's keyed operator's state by what its checkpoints add up to. */
+  private void recover(int task) {
+    checkpoint(task);
+    KeyedState<?> state = stateOf(tasks.get(task));
+    state.drop(KeyGroups.ALL);
+    checkpoints.get(task).forEach(state::restore);
+    checkpoints.get(task).clear();
+  }
+
+  private void drain(Iterator<Batch> batches) {
+    batches.forEachRemaining(
+        batch -> {
+          if (!batch.isEmpty()) {
+            assertThat(batch.watermark()).isGreaterThanOrEqualTo(outputWatermark);
+            output.accept(batch);
+          }
+        });
+  }
+
+  private Pipeline newTask() {
+    return new Pipeline(stage.steps(), blockBytes, new LongAdder());
+  }
+
+  private boolean isKeyed() {
+    return tasks.get(0).operators().stream().anyMatch(KeyedOperator.class::isInstance);
+  }
+
+  private static KeyedState<?> stateOf(Pipeline task) {
+    return ((KeyedOperator) task.operators().get(0)).state();
+  }
+
+  private static Snapshot throughCodec(Snapshot snapshot) {
+    return new Snapshot(snapshot.groups(), throughCodec(snapshot.tables()));
+  }
+
+  private static List<Batch> throughCodec(List<Batch> tables) {
+    return tables.stream().map(table -> BatchCodec.decode(BatchCodec.encode(table))).toList();
+  }
+}

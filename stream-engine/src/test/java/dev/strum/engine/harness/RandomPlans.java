@@ -1,0 +1,238 @@
+package dev.strum.engine.harness;
+
+import static dev.strum.engine.harness.RandomData.LEVEL;
+import static dev.strum.engine.harness.RandomData.PLACE;
+import static dev.strum.engine.harness.RandomData.PRICE;
+import static dev.strum.engine.harness.RandomData.PULSES;
+import static dev.strum.engine.harness.RandomData.SCHEMA;
+import static dev.strum.engine.harness.RandomData.SENSOR;
+import static dev.strum.engine.harness.RandomData.TIME;
+import static dev.strum.engine.harness.RandomData.TOTAL;
+
+import dev.strum.columns.Schema.Field;
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.Expression.Reference;
+import dev.strum.columns.expression.ScalarFunction;
+import dev.strum.engine.plan.AggregateCall;
+import dev.strum.engine.plan.AggregateCall.Function;
+import dev.strum.engine.plan.JoinBound;
+import dev.strum.engine.plan.JoinKind;
+import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.plan.Window;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/**
+ * Plans that stack every kind of step. So that any can stand on any other, a <i>stream</i> has the
+ * columns of {@link RandomData#SCHEMA}, and a <i>windowed</i> one has a window's three after them.
+ */
+public final class RandomPlans {
+  public static final List<Table> TABLES = List.of(table("first"), table("second"));
+
+  private static final int START = SCHEMA.size();
+  private static final int END = START + 1;
+  private static final int WINDOW_TIME = START + 2;
+  private static final List<JoinKind> KEEPING_LEFT_TIME =
+      List.of(JoinKind.INNER, JoinKind.LEFT, JoinKind.SEMI, JoinKind.ANTI);
+
+  private final Random random;
+
+  /** Whether joins must have a selective key, because the input is large. */
+  private final boolean selective;
+
+  public RandomPlans(Random random, boolean selective) {
+    this.random = random;
+    this.selective = selective;
+  }
+
+  /** An aggregate, a join or plain windows, over at most so many further steps. */
+  public Plan query(int depth) {
+    Window window = window();
+    JoinKind kind = pick(List.of(JoinKind.values()));
+    Plan plan =
+        switch (random.nextInt(6)) {
+          case 0 -> windowed(window, depth);
+          case 1 -> windowJoin(window, kind, depth);
+          case 2, 3 -> intervalJoin(kind, depth);
+          default -> aggregate(windowed(window, depth), someCalls());
+        };
+    return select(plan, some(range(plan.schema().size())));
+  }
+
+  private Plan stream(int depth) {
+    return switch (depth == 0 ? 0 : random.nextInt(6)) {
+      case 0, 1 -> new Plan.Scan(pick(TABLES), range(SCHEMA.size()));
+      case 2 -> filter(stream(depth - 1), LEVEL, PULSES);
+      case 3 -> new Plan.Union(List.of(stream(depth - 1), stream(depth - 1)));
+      case 4 ->
+          select(
+              windowed(window(), depth - 1),
+              List.of(SENSOR, PLACE, WINDOW_TIME, LEVEL, PULSES, PRICE, TOTAL));
+      default -> mixed(intervalJoin(pick(KEEPING_LEFT_TIME), depth - 1), SCHEMA.size());
+    };
+  }
+
+  private Plan windowed(Window window, int depth) {
+    return switch (depth == 0 ? 0 : random.nextInt(7)) {
+      case 0, 1, 2 -> new Plan.AssignWindows(stream(depth), TIME, window);
+      case 3 -> filter(windowed(window, depth - 1), random.nextBoolean() ? LEVEL : START, PULSES);
+      case 4 -> new Plan.Union(List.of(windowed(window, depth - 1), windowed(window, depth - 1)));
+      case 5 -> mixed(windowJoin(window, pick(KEEPING_LEFT_TIME), depth - 1), WINDOW_TIME + 1);
+      default -> summary(windowed(window, depth - 1));
+    };
+  }
+
+  /** An aggregate that is itself a windowed stream. */
+  private Plan summary(Plan input) {
+    List<AggregateCall> calls =
+        List.of(
+            call(Function.MAX, PLACE, false),
+            call(Function.MIN, TIME, false),
+            call(Function.SUM, LEVEL, false),
+            call(Function.COUNT, PULSES, random.nextBoolean()),
+            call(Function.MAX, PRICE, false),
+            call(Function.MIN, TOTAL, false));
+    Plan grouped = new Plan.Aggregate(input, List.of(SENSOR, START, END, WINDOW_TIME), END, calls);
+    return select(grouped, List.of(0, 4, 5, 6, 7, 8, 9, 1, 2, 3));
+  }
+
+  private Plan aggregate(Plan input, List<AggregateCall> calls) {
+    List<Integer> keys = some(List.of(SENSOR, PLACE, LEVEL, TOTAL, WINDOW_TIME));
+    keys.addAll(List.of(START, END));
+    Collections.shuffle(keys, random);
+    return new Plan.Aggregate(input, keys, END, calls);
+  }
+
+  private List<AggregateCall> someCalls() {
+    List<AggregateCall> calls = new ArrayList<>();
+    for (int count = random.nextInt(7); count > 0; count--) {
+      Function function = pick(List.of(Function.values()));
+      int argument =
+          switch (function) {
+            case COUNT, MIN, MAX -> random.nextInt(SCHEMA.size());
+            case SUM, AVG -> pick(List.of(SENSOR, LEVEL, PULSES, PRICE, TOTAL));
+            default -> LEVEL;
+          };
+      calls.add(call(function, argument, random.nextInt(5) == 0));
+    }
+    calls.add(
+        new AggregateCall(Function.COUNT, OptionalInt.empty(), false, new Field("n", Type.BIGINT)));
+    return calls;
+  }
+
+  private static AggregateCall call(Function function, int argument, boolean distinct) {
+    Type type = SCHEMA.field(argument).type();
+    boolean decimal = type.kind() == Type.Kind.DECIMAL;
+    Type result =
+        switch (function) {
+          case COUNT -> Type.BIGINT;
+          case MIN, MAX -> type;
+          case SUM -> decimal ? Type.decimal(38, 2) : type;
+          default -> decimal ? Type.decimal(38, 6) : Type.DOUBLE;
+        };
+    return new AggregateCall(function, OptionalInt.of(argument), distinct, new Field("a", result));
+  }
+
+  private Plan windowJoin(Window window, JoinKind kind, int depth) {
+    return join(
+        windowed(window, depth), windowed(window, depth), kind, new JoinBound.SameWindow(END, END));
+  }
+
+  private Plan intervalJoin(JoinKind kind, int depth) {
+    long lower = 1000L * random.nextInt(-4, 4) + random.nextInt(2);
+    long upper = lower + 1000L * random.nextInt(5) - random.nextInt(2);
+    return join(
+        stream(depth), stream(depth), kind, new JoinBound.Interval(TIME, TIME, lower, upper));
+  }
+
+  private Plan join(Plan left, Plan right, JoinKind kind, JoinBound bound) {
+    List<Integer> keys = some(List.of(SENSOR, PLACE, LEVEL));
+    if (selective) {
+      keys.add(PULSES);
+    }
+    Expression condition =
+        Expression.call(
+            ScalarFunction.LESS,
+            Type.BOOLEAN,
+            left.column(PRICE),
+            new Reference(left.schema().size() + PRICE, SCHEMA.field(PRICE).type()));
+    return new Plan.Join(
+        left,
+        right,
+        kind,
+        keys,
+        keys,
+        bound,
+        Optional.of(condition).filter(c -> random.nextBoolean()));
+  }
+
+  /** A join's left columns, but with two of the right side's in place of their twins. */
+  private static Plan mixed(Plan join, int width) {
+    List<Integer> columns = new ArrayList<>(range(width));
+    if (join.schema().size() > width) {
+      columns.set(PLACE, width + PLACE);
+      columns.set(LEVEL, width + LEVEL);
+    }
+    return select(join, columns);
+  }
+
+  private Plan filter(Plan input, int nullable, int number) {
+    Expression positive =
+        Expression.call(
+            ScalarFunction.GREATER,
+            Type.BOOLEAN,
+            input.column(number),
+            new Expression.Literal(random.nextLong(-1000, 10), Type.BIGINT));
+    Expression absent =
+        Expression.call(ScalarFunction.IS_NULL, Type.BOOLEAN, input.column(nullable));
+    return new Plan.Filter(
+        input, Expression.call(ScalarFunction.OR, Type.BOOLEAN, positive, absent));
+  }
+
+  private Window window() {
+    long slide = 1000L * random.nextInt(1, 9);
+    long size =
+        random.nextBoolean() ? slide : 1000L * random.nextInt(1, 3 * (int) slide / 1000 + 2);
+    return new Window(size, slide, 1000L * random.nextInt(-3, 4));
+  }
+
+  private static Plan select(Plan input, List<Integer> columns) {
+    return new Plan.Project(
+        input,
+        columns.stream().map(input::column).toList(),
+        columns.stream().map(input.schema().names()::get).toList());
+  }
+
+  private List<Integer> some(List<Integer> columns) {
+    double share = random.nextDouble();
+    List<Integer> chosen = new ArrayList<>(columns);
+    chosen.removeIf(column -> random.nextDouble() > share);
+    Collections.shuffle(chosen, random);
+    return chosen;
+  }
+
+  private <T> T pick(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  private static List<Integer> range(int size) {
+    return IntStream.range(0, size).boxed().toList();
+  }
+
+  private static Table table(String name) {
+    List<Expression> columns =
+        range(SCHEMA.size()).stream()
+            .<Expression>map(column -> new Reference(column, SCHEMA.field(column).type()))
+            .toList();
+    return new Table(
+        name, SCHEMA, SCHEMA, columns, Optional.of(new Table.EventTime(TIME, 0)), Map.of());
+  }
+}

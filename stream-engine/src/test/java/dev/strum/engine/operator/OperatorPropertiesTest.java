@@ -1,0 +1,145 @@
+package dev.strum.engine.operator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import dev.strum.columns.Batch;
+import dev.strum.columns.Values;
+import dev.strum.engine.harness.ListSource;
+import dev.strum.engine.harness.MovingJob;
+import dev.strum.engine.harness.PlainReference;
+import dev.strum.engine.harness.RandomData;
+import dev.strum.engine.harness.RandomPlans;
+import dev.strum.engine.harness.ShuffledExecutor;
+import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.planner.Explanation;
+import dev.strum.engine.planner.Planner;
+import dev.strum.engine.task.Job;
+import dev.strum.engine.task.Progress;
+import dev.strum.engine.task.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.PropertyDefaults;
+import net.jqwik.api.Provide;
+import net.jqwik.api.ShrinkingMode;
+
+/**
+ * Random plans over random disorderly data must give what {@link PlainReference} gives, however
+ * they are run. A failure shows the one number that reproduces it.
+ */
+@PropertyDefaults(shrinking = ShrinkingMode.OFF)
+class OperatorPropertiesTest {
+  private static final int FEW_ROWS = 60;
+  private static final int MANY_ROWS = 8_000;
+
+  @Provide
+  Arbitrary<Long> seeds() {
+    return Arbitraries.randomValue(Random::nextLong);
+  }
+
+  @Property(tries = 1000, seed = "1")
+  void anyParallelismAndOrderOfTurnsGivesTheSameRows(@ForAll("seeds") long seed) {
+    Scenario scenario = new Scenario(seed, FEW_ROWS, 2);
+    ShuffledExecutor executor = new ShuffledExecutor(scenario.random);
+    CompletableFuture<?> ended = scenario.start(executor);
+    executor.runUntilIdle();
+    assertThat(ended).isCompleted();
+    scenario.checkRows();
+  }
+
+  @Property(tries = 1000, seed = "2")
+  void movingStateInMidStreamChangesNothing(@ForAll("seeds") long seed) {
+    new Scenario(seed, FEW_ROWS, 2).runWithMoves();
+  }
+
+  @Property(tries = 30, seed = "3")
+  void movingLargeStateChangesNothing(@ForAll("seeds") long seed) {
+    new Scenario(seed, MANY_ROWS, 0).runWithMoves();
+  }
+
+  @Property(tries = 30, seed = "4")
+  void realThreadsGiveTheSameRows(@ForAll("seeds") long seed) throws Exception {
+    Scenario scenario = new Scenario(seed, MANY_ROWS, 0);
+    ExecutorService executor = Executors.newFixedThreadPool(3);
+    try {
+      scenario.start(executor).get(1, TimeUnit.MINUTES);
+    } finally {
+      executor.shutdown();
+    }
+    scenario.checkRows();
+  }
+
+  private static final class Scenario {
+    final Random random;
+    final Map<Table, List<List<Batch>>> data = new HashMap<>();
+    final Plan plan;
+    final List<Stage> stages;
+    final List<List<Object>> rows = new ArrayList<>();
+
+    Scenario(long seed, int rowCount, int depth) {
+      random = new Random(seed);
+      RandomPlans.TABLES.forEach(table -> data.put(table, RandomData.partitions(random, rowCount)));
+      plan = new RandomPlans(random, rowCount > FEW_ROWS).query(random.nextInt(depth + 1));
+      stages = random.nextBoolean() ? Planner.stages(plan) : Planner.orderedStages(plan);
+    }
+
+    CompletableFuture<?> start(Executor executor) {
+      return new Job(stages, 1 + random.nextInt(5), this::open, executor, new Progress())
+          .start(List.of(this::collect));
+    }
+
+    void runWithMoves() {
+      MovingJob job = new MovingJob(stages, this::open, random, this::collect);
+      job.run(0.3);
+      checkRows();
+      assertThat(job.stateBytes()).as("state left at the end").isZero();
+    }
+
+    void checkRows() {
+      Multiset<List<Object>> got = rounded(rows);
+      Multiset<List<Object>> wanted = rounded(PlainReference.rows(plan, data));
+      String query = Explanation.of(stages);
+      assertThat(Iterables.limit(Multisets.difference(wanted, got), 5))
+          .as("missing from %s", query)
+          .isEmpty();
+      assertThat(Iterables.limit(Multisets.difference(got, wanted), 5))
+          .as("extra in %s", query)
+          .isEmpty();
+    }
+
+    private List<Source> open(Stage.Read read) {
+      return ListSource.of(read.scan(), data.get(read.scan().table()));
+    }
+
+    private void collect(Batch batch) {
+      rows.addAll(Values.toRows(plan.schema().types(), batch));
+    }
+
+    private static Multiset<List<Object>> rounded(List<List<Object>> rows) {
+      return HashMultiset.create(
+          rows.stream().map(row -> row.stream().map(Scenario::rounded).toList()).toList());
+    }
+
+    /** Adds pi first, so that round numbers do not fall on the edge between two roundings. */
+    private static Object rounded(Object value) {
+      return value instanceof Double number ? (Object) Math.rint((number + Math.PI) * 1e5) : value;
+    }
+  }
+}
