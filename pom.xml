@@ -11,7 +11,9 @@
   <description>Continuous SQL over sensor streams</description>
 
   <modules>
+    <module>proto</module>
     <module>columns</module>
+    <module>dht-chord</module>
     <module>stream-engine</module>
     <module>benchmarks</module>
   </modules>
@@ -25,6 +27,16 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>dev.strum</groupId>
+        <artifactId>proto</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.strum</groupId>
+        <artifactId>dht-chord</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>dev.strum</groupId>
         <artifactId>columns</artifactId>

@@ -1,0 +1,2 @@
+/** The words that the ring's protocols share, and the narrow doors between them and the world. */
+package dev.strum.ring;
