@@ -11,6 +11,6 @@ package dev.strum.columns.text;
 public record BadRow(String input, long line, String text, String reason) {
   /** The place and the cause. */
   public String message() {
-    return input + ", line " + line + ": " + reason;
+    return Messages.at(input, line, reason);
   }
 }

@@ -1,5 +1,6 @@
 package dev.strum.columns.text;
 
+import static dev.strum.columns.text.Bytes.isDigit;
 import static dev.strum.columns.text.Timestamps.INVALID;
 import static dev.strum.columns.text.Timestamps.MICROS_PER_SECOND;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -196,9 +197,5 @@ final class IsoTimestampParser implements Timestamps.Parser {
     return isDigit(text[at]) && isDigit(text[at + 1])
         ? (text[at] - '0') * 10 + text[at + 1] - '0'
         : NOT_DIGITS;
-  }
-
-  private static boolean isDigit(byte character) {
-    return character >= '0' && character <= '9';
   }
 }

@@ -17,9 +17,16 @@ import java.util.Set;
  * }
  * }</pre>
  */
-@SuppressWarnings("DoNotCallSuggester")
 public final class TextFormat {
-  private TextFormat() {}
+  private final Syntax syntax;
+  private final Schema schema;
+  private final TextOptions options;
+
+  private TextFormat(Syntax syntax, Schema schema, Map<String, String> options) {
+    this.syntax = syntax;
+    this.schema = schema;
+    this.options = new TextOptions(syntax, options);
+  }
 
   /**
    * Checks a format's options and prepares it.
@@ -29,7 +36,7 @@ public final class TextFormat {
    * @throws UserException if the format is unknown or an option is malformed
    */
   public static TextFormat of(String format, Schema schema, Map<String, String> options) {
-    throw new UnsupportedOperationException();
+    return new TextFormat(Syntax.named(format), schema, options);
   }
 
   /**
@@ -38,7 +45,7 @@ public final class TextFormat {
    * @throws UserException if the format is unknown
    */
   public static Set<String> optionKeys(String format) {
-    throw new UnsupportedOperationException();
+    return TextOptions.keys(Syntax.named(format));
   }
 
   /**
@@ -47,7 +54,11 @@ public final class TextFormat {
    * @param name what messages call the input
    */
   public ChunkReader open(InputStream input, String name) {
-    throw new UnsupportedOperationException();
+    Utf8Input utf8 = new Utf8Input(input, options.encoding);
+    return switch (syntax) {
+      case CSV -> new CsvReader(new CsvScanner(utf8, name, options), schema, options);
+      case JSON -> new JsonReader(new JsonScanner(utf8, name), schema, options);
+    };
   }
 
   /**
@@ -56,6 +67,11 @@ public final class TextFormat {
    * @throws UserException unless they say to ignore parse errors
    */
   public void reject(BadRow row) {
-    throw new UnsupportedOperationException();
+    if (!options.ignoreParseErrors) {
+      throw new UserException(
+          UserException.Category.BAD_ROW,
+          "%s%nTo leave bad rows out, set '%s' = 'true'."
+              .formatted(row.message(), TextOptions.ignoreParseErrorsKey(syntax)));
+    }
   }
 }

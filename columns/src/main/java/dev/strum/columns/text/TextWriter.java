@@ -12,7 +12,6 @@ import java.util.Map;
  * own batch, and they take turns only to hand the bytes over. A writer holds nothing back, so
  * flushing and closing the stream are left to its owner.
  */
-@SuppressWarnings("DoNotCallSuggester")
 public interface TextWriter {
   /**
    * Starts an output, without writing to it yet.
@@ -24,7 +23,15 @@ public interface TextWriter {
    */
   static TextWriter open(
       String format, Schema schema, Map<String, String> options, OutputStream output) {
-    throw new UnsupportedOperationException();
+    if (format.equalsIgnoreCase("table")) {
+      return new TableWriter(schema, output);
+    }
+    Syntax syntax = Syntax.named(format);
+    TextOptions checked = new TextOptions(syntax, options);
+    return switch (syntax) {
+      case CSV -> new CsvWriter(schema, checked, output);
+      case JSON -> new JsonLinesWriter(schema, checked, output);
+    };
   }
 
   /** Writes a batch's rows together, after the header if they are the first. */

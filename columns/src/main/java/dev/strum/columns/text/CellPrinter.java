@@ -1,0 +1,40 @@
+package dev.strum.columns.text;
+
+import dev.strum.columns.BytesColumn;
+import dev.strum.columns.Column;
+import dev.strum.columns.DoubleColumn;
+import dev.strum.columns.LongColumn;
+import dev.strum.columns.Type;
+import dev.strum.columns.WideDecimals;
+import java.math.BigDecimal;
+
+/** Writes the cells of one column that are not NULL. */
+interface CellPrinter {
+  void print(int row, TextBuffer target);
+
+  /** Writes values as they are, with no quotes or escapes. */
+  static CellPrinter plain(Column column, Type type, char timeSeparator) {
+    if (column instanceof BytesColumn bytes) {
+      int[] offsets = bytes.offsets();
+      return type.kind() == Type.Kind.STRING
+          ? (row, target) -> target.append(bytes.data(), offsets[row], offsets[row + 1])
+          : (row, target) ->
+              target.append(
+                  new BigDecimal(WideDecimals.get(bytes, row), type.scale()).toPlainString());
+    }
+    if (column instanceof DoubleColumn doubles) {
+      double[] values = doubles.values();
+      return type.kind() == Type.Kind.FLOAT
+          ? (row, target) -> target.appendFloat((float) values[row])
+          : (row, target) -> target.appendDouble(values[row]);
+    }
+    long[] values = ((LongColumn) column).values();
+    return switch (type.kind()) {
+      case BOOLEAN -> (row, target) -> target.append(values[row] != 0 ? "true" : "false");
+      case DATE -> (row, target) -> target.appendDate(values[row]);
+      case TIMESTAMP ->
+          (row, target) -> target.appendTimestamp(values[row], type.precision(), timeSeparator);
+      default -> (row, target) -> target.appendDecimal(values[row], type.scale());
+    };
+  }
+}

@@ -1,0 +1,80 @@
+package dev.strum.columns.text;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where each declared cell of some records is in their text, by column, and which records give no
+ * row. Every format is split into this, so that all share the parsing of values.
+ */
+final class Cells {
+  final int rows;
+
+  /** The records, and after them the cells that had to be unescaped. */
+  private byte[] text;
+
+  private int textSize;
+
+  /** For each column, each row's start and end. An end of 0 is NULL. */
+  private final int[][] bounds;
+
+  private final boolean[] leftOut;
+  private final @Nullable String[] faults;
+
+  Cells(Records records, int columns) {
+    rows = records.count;
+    text = records.text;
+    textSize = text.length;
+    bounds = new int[columns][2 * rows];
+    leftOut = new boolean[rows];
+    faults = new String[rows];
+  }
+
+  byte[] text() {
+    return text;
+  }
+
+  int[] bounds(int column) {
+    return bounds[column];
+  }
+
+  void set(int column, int row, int from, int to) {
+    int[] cells = bounds[column];
+    cells[2 * row] = from;
+    cells[2 * row + 1] = to;
+  }
+
+  /** Sets a cell to text that is not in the records as it stands. */
+  void set(int column, int row, byte[] value) {
+    if (textSize + value.length > text.length) {
+      text = Arrays.copyOf(text, 2 * (textSize + value.length));
+    }
+    System.arraycopy(value, 0, text, textSize, value.length);
+    set(column, row, textSize, textSize + value.length);
+    textSize += value.length;
+  }
+
+  void setNull(int column, int row) {
+    set(column, row, 0, 0);
+  }
+
+  void passOver(int row) {
+    leftOut[row] = true;
+  }
+
+  /** Marks a row as bad. The first reason given stands. */
+  void reject(int row, String reason) {
+    if (!leftOut[row]) {
+      leftOut[row] = true;
+      faults[row] = reason;
+    }
+  }
+
+  boolean isLeftOut(int row) {
+    return leftOut[row];
+  }
+
+  @Nullable String fault(int row) {
+    return faults[row];
+  }
+}

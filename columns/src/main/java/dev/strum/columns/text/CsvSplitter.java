@@ -1,0 +1,143 @@
+package dev.strum.columns.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Ints;
+import dev.strum.columns.Schema;
+import dev.strum.columns.Type;
+import dev.strum.columns.UserException;
+import java.util.Arrays;
+
+/** Finds the declared cells of CSV records, and rejects records of the wrong width. */
+final class CsvSplitter implements Splitter {
+  private static final byte[] BYTE_ORDER_MARK = Utf8Input.BYTE_ORDER_MARK.getBytes(UTF_8);
+
+  private final Records records;
+  private final CsvLayout layout;
+  private final ColumnNames columns;
+  private final TextOptions options;
+  private final CsvFields fields;
+  private final int shift;
+  private final int[] positions;
+
+  /** In a table of text alone, a header that comes again makes a good row, so it is looked for. */
+  private final byte[][] soughtHeading;
+
+  CsvSplitter(
+      Records records, CsvLayout layout, Schema schema, ColumnNames columns, TextOptions options) {
+    this.records = records;
+    this.layout = layout;
+    this.columns = columns;
+    this.options = options;
+    fields = new CsvFields(layout.separator(), options.quote);
+    shift = layout.rowNames() ? 1 : 0;
+    positions = Ints.toArray(layout.positions());
+    boolean allText = schema.types().stream().allMatch(Type.STRING::equals);
+    soughtHeading =
+        allText
+            ? layout.heading().stream().map(line -> line.getBytes(UTF_8)).toArray(byte[][]::new)
+            : new byte[0][];
+  }
+
+  @Override
+  public void split(int record, Cells cells) {
+    byte[] text = records.text;
+    int from = start(record);
+    int to = records.to(record);
+    if (from == to
+        || (options.allowComments && text[from] == '#')
+        || isSoughtHeading(from, to)
+        || fields.split(text, from, to).isEmptyRow()) {
+      cells.passOver(record);
+      return;
+    }
+    String fault = fields.fault();
+    int count = fields.count() - shift;
+    if (fault != null) {
+      cells.reject(record, fault + ": " + Messages.quote(records.string(record)));
+    } else if (count < layout.minFields() && options.failOnMissing) {
+      cells.reject(record, tooShort(record));
+    } else if (count > layout.maxFields() && fields.filledCount() - shift > layout.maxFields()) {
+      cells.reject(record, tooLong(record));
+    } else {
+      for (int column = 0; column < positions.length; column++) {
+        if (positions[column] < count) {
+          setCell(cells, column, record, positions[column] + shift);
+        }
+      }
+    }
+  }
+
+  @Override
+  public boolean repeatsHeading(int record) {
+    int from = start(record);
+    int to = records.to(record);
+    if (layout.heading().contains(new String(records.text, from, to - from, UTF_8))) {
+      return true;
+    }
+    CsvHeader header = new CsvHeader(fields.split(records.text, from, to), columns);
+    if (header.isComplete() && !Arrays.equals(header.positions, positions)) {
+      String reason = "a header here has the columns in other places than the rows above it: ";
+      throw new UserException(
+          UserException.Category.BAD_FILE,
+          Messages.at(records.input, records.lines[record], reason + Messages.list(header.names)));
+    }
+    return header.isComplete();
+  }
+
+  /** Where a record starts, after the byte order mark that it has if it once began a file. */
+  private int start(int record) {
+    int from = records.from(record);
+    int end = from + BYTE_ORDER_MARK.length;
+    boolean marked =
+        records.text[from] == BYTE_ORDER_MARK[0]
+            && Arrays.equals(records.text, from, end, BYTE_ORDER_MARK, 0, BYTE_ORDER_MARK.length);
+    return marked ? end : from;
+  }
+
+  private boolean isSoughtHeading(int from, int to) {
+    for (byte[] line : soughtHeading) {
+      if (Arrays.equals(records.text, from, to, line, 0, line.length)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void setCell(Cells cells, int column, int row, int field) {
+    byte[] text = records.text;
+    int from = fields.from(field);
+    int to = fields.to(field);
+    if (layout.padded() && !fields.isQuoted(field)) {
+      from = Bytes.skipBlanks(text, from, to);
+      to = Bytes.trimEnd(text, from, to);
+    }
+    if (fields.hasDoubledQuotes(field)) {
+      cells.set(column, row, fields.value(field));
+    } else if (from < to) {
+      cells.set(column, row, Formulas.skipGuard(text, from, to), to);
+    }
+  }
+
+  private String tooShort(int record) {
+    String lacking = "";
+    for (int column = positions.length - 1; column >= 0; column--) {
+      if (positions[column] + shift >= fields.count()) {
+        lacking = ", and none for column " + columns.name(column);
+      }
+    }
+    return "%s has %d of %d fields%s; to read those missing as NULL, set '%s' = 'false'"
+        .formatted(
+            Messages.quote(records.string(record)),
+            fields.count(),
+            layout.minFields() + shift,
+            lacking,
+            TextOptions.FAIL_ON_MISSING_COLUMNS);
+  }
+
+  private String tooLong(int record) {
+    return "%s has %d fields, but the header allows %d; a value that holds the separator needs quotes"
+        .formatted(
+            Messages.quote(records.string(record)), fields.count(), layout.maxFields() + shift);
+  }
+}
