@@ -1,7 +1,6 @@
 package dev.strum.columns.expression;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.strum.columns.Column;
 import dev.strum.columns.Type;
 import dev.strum.columns.Type.Kind;
 import dev.strum.columns.UserException;
@@ -37,7 +36,8 @@ final class Casts {
       return TimeConversions::cast;
     }
     if (from.kind() == Kind.STRING) {
-      return failing(call, Category.BAD_VALUE, row -> fromText(row.string(0).trim(), to));
+      RowFunction byRow = row -> fromText(row.string(0).trim(), to);
+      return failing(call, isTime(to) ? TimeConversions.parse() : byRow);
     }
     if (to.kind() == Kind.STRING) {
       return (RowFunction) row -> toText(Objects.requireNonNull(row.value(0)), from);
@@ -45,7 +45,7 @@ final class Casts {
     if (isTime(from) || isTime(to)) {
       throw new UserException(Category.INVALID_QUERY, "cannot cast " + from + " to " + to);
     }
-    Kernel exact = failing(call, Category.OVERFLOW, Casts::fromNumber);
+    Kernel exact = failing(call, (RowFunction) Casts::fromNumber);
     Kernel fast = NumericCasts.kernel(call);
     return fast == null ? exact : Kernel.attempt(fast, exact);
   }
@@ -64,25 +64,31 @@ final class Casts {
     return type.kind() == Kind.DATE || type.kind() == Kind.TIMESTAMP;
   }
 
-  private static RowFunction failing(
-      Expression.Call call, Category category, RowFunction conversion) {
+  /** Unless the call is a TRY_CAST, turns a NULL that {@code conversion} made into an error. */
+  private static Kernel failing(Expression.Call call, Kernel conversion) {
     if (call.function() == ScalarFunction.TRY_CAST) {
       return conversion;
     }
-    return row -> {
-      Object converted = conversion.compute(row);
-      if (converted == null) {
-        throw category == Category.OVERFLOW || isNumberTooLarge(row)
-            ? row.overflow()
-            : row.error(category, "fails: the text is not a valid " + call.type());
+    return operands -> {
+      Column converted = conversion.apply(operands);
+      for (int row = 0; row < converted.size(); row++) {
+        if (converted.isNull(row) && !operands.isNull(row)) {
+          throw failure(new Row(operands, row));
+        }
       }
       return converted;
     };
   }
 
-  private static boolean isNumberTooLarge(Row row) {
-    Type type = row.resultType();
-    return (type.isInteger() || type.kind() == Kind.DECIMAL) && spells(EXACT, row.string(0).trim());
+  private static UserException failure(Row row) {
+    Type to = row.resultType();
+    boolean isTooLarge =
+        row.value(0) instanceof String text
+            ? (to.isInteger() || to.kind() == Kind.DECIMAL) && spells(EXACT, text.trim())
+            : !(row.value(0) instanceof Double real && real.isNaN());
+    return isTooLarge
+        ? row.overflow()
+        : row.error(Category.BAD_VALUE, "fails: the value is not a valid " + to.kind());
   }
 
   private static @Nullable Object fromNumber(Row row) {
@@ -120,10 +126,6 @@ final class Casts {
           };
       case FLOAT -> spells(APPROXIMATE, text) ? Float.valueOf(text) : null;
       case DOUBLE -> spells(APPROXIMATE, text) ? Double.valueOf(text) : null;
-      case DATE, TIMESTAMP -> {
-        byte[] bytes = text.getBytes(UTF_8);
-        yield TimeConversions.toValue(TimeConversions.ISO.parse(bytes, 0, bytes.length), to);
-      }
       default -> spells(EXACT, text) ? ExactArithmetic.fit(new BigDecimal(text), to) : null;
     };
   }

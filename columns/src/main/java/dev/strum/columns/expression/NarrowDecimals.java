@@ -21,7 +21,7 @@ final class NarrowDecimals {
       return null;
     }
     return switch (call.function()) {
-      case ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, NEGATE, ABS, CAST, TRY_CAST ->
+      case ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, NEGATE, ABS, ROUND, CAST, TRY_CAST ->
           NarrowDecimals::apply;
       default -> null;
     };
@@ -57,6 +57,10 @@ final class NarrowDecimals {
             case DIVIDE -> divide(x, y, scale - leftScale + rightScale);
             case NEGATE -> shift(Math.negateExact(x), scale - leftScale);
             case ABS -> shift(Math.absExact(x), scale - leftScale);
+            case ROUND -> {
+              int digits = (int) Math.max(-MAX_POWER - 1, Math.min(y, leftScale));
+              yield shift(shift(x, digits - leftScale), scale - digits);
+            }
             case CAST, TRY_CAST -> shift(x, scale - leftScale);
             default ->
                 shift(

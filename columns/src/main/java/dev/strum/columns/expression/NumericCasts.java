@@ -17,14 +17,17 @@ final class NumericCasts {
   static @Nullable Kernel kernel(Expression.Call call) {
     Type from = call.arguments().get(0).type();
     Type to = call.type();
-    if (from.layout() == Type.Layout.BYTES) {
+    if (from.layout() == Type.Layout.BYTES || to.layout() == Type.Layout.BYTES) {
       return null;
     }
     if (from.layout() == Type.Layout.DOUBLE) {
-      if (to.layout() == Type.Layout.DOUBLE) {
-        return operands -> operands.result(operands.doubles(0).clone());
-      }
-      return to.isInteger() ? NumericCasts::truncate : null;
+      return switch (to.kind()) {
+        case DOUBLE -> operands -> operands.column(0);
+        case FLOAT -> operands -> operands.result(operands.doubles(0).clone());
+        case DECIMAL -> DoubleRounding::toDecimal;
+        case BOOLEAN -> null;
+        default -> NumericCasts::truncate;
+      };
     }
     if (to.layout() == Type.Layout.DOUBLE) {
       return from.scale() == 0 && to.kind() == Type.Kind.DOUBLE

@@ -126,7 +126,7 @@ public enum ScalarFunction {
   ADD_MICROS,
   /** A TIMESTAMP or DATE, and a span in months. */
   ADD_MONTHS,
-  /** A unit and two TIMESTAMPs: the whole units from the first to the second. */
+  /** A unit and two TIMESTAMPs: the whole units from the first to the second, as a BIGINT. */
   TIMESTAMP_DIFF,
   /** A unit, or DOW, ISODOW, DOY, ISOYEAR or EPOCH; then a TIMESTAMP. */
   EXTRACT,

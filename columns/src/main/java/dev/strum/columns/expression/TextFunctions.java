@@ -1,5 +1,7 @@
 package dev.strum.columns.expression;
 
+import dev.strum.columns.BytesColumn;
+import dev.strum.columns.Column;
 import java.util.Locale;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -8,9 +10,38 @@ import org.jspecify.annotations.Nullable;
 final class TextFunctions {
   private TextFunctions() {}
 
-  static RowFunction kernel(Expression.Call call) {
+  static Kernel kernel(Expression.Call call) {
+    return call.function() == ScalarFunction.CONCAT ? TextFunctions::concatenate : byRow(call);
+  }
+
+  /** Has a loop of its own because event time is often a date and a time, joined and parsed. */
+  private static Column concatenate(Operands operands) {
+    int size = operands.size();
+    int[] offsets = new int[size + 1];
+    for (int row = 0; row < size; row++) {
+      long end = offsets[row];
+      int parts = operands.isNull(row) ? 0 : operands.count();
+      for (int i = 0; i < parts; i++) {
+        int[] bounds = operands.bytes(i).offsets();
+        end += bounds[row + 1] - bounds[row];
+      }
+      TextLimits.checkBatch(end);
+      offsets[row + 1] = (int) end;
+    }
+    byte[] data = new byte[offsets[size]];
+    for (int row = 0; row < size; row++) {
+      for (int i = 0, at = offsets[row]; at < offsets[row + 1]; i++) {
+        BytesColumn part = operands.bytes(i);
+        int length = part.offsets()[row + 1] - part.offsets()[row];
+        System.arraycopy(part.data(), part.offsets()[row], data, at, length);
+        at += length;
+      }
+    }
+    return new BytesColumn(data, offsets, size, operands.nulls());
+  }
+
+  private static RowFunction byRow(Expression.Call call) {
     return switch (call.function()) {
-      case CONCAT -> row -> join(row, "", 0);
       case CONCAT_WS -> new Separated();
       case UPPER -> row -> row.string(0).toUpperCase(Locale.ROOT);
       case LOWER -> row -> row.string(0).toLowerCase(Locale.ROOT);
@@ -63,16 +94,6 @@ final class TextFunctions {
     }
     long skipped = start < 0 ? length(text) + start : Math.max(start - 1, 0);
     return skipped < 0 ? "" : slice(text, skipped, count);
-  }
-
-  private static String join(Row row, String separator, int first) {
-    StringJoiner joined = new StringJoiner(separator);
-    for (int i = first; i < row.count(); i++) {
-      if (row.value(i) instanceof String part) {
-        joined.add(part);
-      }
-    }
-    return joined.toString();
   }
 
   private static String capitalize(String text) {
@@ -182,7 +203,13 @@ final class TextFunctions {
 
     @Override
     public String compute(Row row) {
-      return join(row, row.string(0), 1);
+      StringJoiner joined = new StringJoiner(row.string(0));
+      for (int i = 1; i < row.count(); i++) {
+        if (row.value(i) instanceof String part) {
+          joined.add(part);
+        }
+      }
+      return joined.toString();
     }
   }
 }

@@ -6,7 +6,7 @@ import dev.strum.columns.UserException.Category;
 /** Bounds on computed text, which could otherwise fill the heap from a tiny query. */
 final class TextLimits {
   private static final int MAX_VALUE_CHARACTERS = 1_000_000;
-  private static final int MAX_BATCH_CHARACTERS = 64_000_000;
+  private static final int MAX_BATCH_BYTES = 128 << 20;
 
   private TextLimits() {}
 
@@ -19,13 +19,14 @@ final class TextLimits {
     }
   }
 
-  static void checkBatch(long characters) {
-    if (characters > MAX_BATCH_CHARACTERS) {
+  /** A count of chars will do for {@code bytes}, as it is never more. */
+  static void checkBatch(long bytes) {
+    if (bytes > MAX_BATCH_BYTES) {
       throw new UserException(
           Category.LIMIT_EXCEEDED,
-          "an expression's text for one batch of rows is longer than the limit of "
-              + MAX_BATCH_CHARACTERS
-              + " characters");
+          "an expression's text for one batch of rows is over the limit of "
+              + (MAX_BATCH_BYTES >> 20)
+              + " MiB");
     }
   }
 }

@@ -56,24 +56,15 @@ final class TimeArithmetic {
     if (unit.months > 0) {
       return (RowFunction) row -> monthsBetween(row.dateTime(1), row.dateTime(2)) / unit.months;
     }
-    return Kernel.attempt(
-        operands -> {
-          long[] starts = operands.longs(1);
-          long[] ends = operands.longs(2);
-          long[] results = new long[operands.size()];
-          for (int row = 0; row < results.length; row++) {
-            results[row] = (ends[row] - starts[row]) / unit.micros;
-          }
-          return IntegerArithmetic.checked(operands, results);
-        },
-        (RowFunction) row -> fitted(row, (row.integer(2) - row.integer(1)) / unit.micros));
-  }
-
-  private static long fitted(Row row, long result) {
-    if (!row.resultType().holds(result)) {
-      throw row.overflow();
-    }
-    return result;
+    return operands -> {
+      long[] starts = operands.longs(1);
+      long[] ends = operands.longs(2);
+      long[] results = new long[operands.size()];
+      for (int row = 0; row < results.length; row++) {
+        results[row] = (ends[row] - starts[row]) / unit.micros;
+      }
+      return operands.result(results);
+    };
   }
 
   /** The inverse of adding months, so that from 31 January to 28 February is one. */

@@ -2,13 +2,12 @@ package dev.strum.columns.expression;
 
 import dev.strum.columns.BytesColumn;
 import dev.strum.columns.Column;
+import dev.strum.columns.LongColumnBuilder;
 import dev.strum.columns.Type;
 import dev.strum.columns.UserException.Category;
-import dev.strum.columns.Values;
 import dev.strum.columns.text.Timestamps;
 import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Functions between times and their fields, epoch numbers and text. */
 final class TimeConversions {
-  static final Timestamps.Parser ISO = Timestamps.iso(ZoneOffset.UTC);
+  private static final Timestamps.Parser ISO = Timestamps.iso(ZoneOffset.UTC);
 
   private TimeConversions() {}
 
@@ -44,15 +43,6 @@ final class TimeConversions {
       results[row] = toDate ? Math.floorDiv(micros, Micros.PER_DAY) : Micros.floor(micros, step);
     }
     return operands.result(results);
-  }
-
-  /** What a parser returned, as a DATE or TIMESTAMP; null if the text was no such time. */
-  static @Nullable Object toValue(long parsed, Type type) {
-    if (!Micros.inRange(parsed)) {
-      return null;
-    }
-    LocalDateTime time = Values.toDateTime(Micros.floor(parsed, Micros.step(type)));
-    return type.kind() == Type.Kind.DATE ? time.toLocalDate() : time;
   }
 
   private static Column makeDate(Operands operands) {
@@ -147,15 +137,31 @@ final class TimeConversions {
     return Micros.checked(operands, results);
   }
 
-  private static RowFunction parse() {
+  /** Text to a DATE or TIMESTAMP, by a pattern if there is one; NULL where it does not match. */
+  static Kernel parse() {
     Latest<Timestamps.Parser> parsers =
         new Latest<>(row -> Timestamps.pattern(row.string(1), ZoneOffset.UTC));
-    return row -> {
-      Timestamps.Parser parser = row.count() == 1 ? ISO : parsers.get(row);
-      BytesColumn text = row.operands().bytes(0);
+    return operands -> {
+      Type type = operands.call().type();
+      long step = Micros.step(type);
+      long unit = type.kind() == Type.Kind.DATE ? Micros.PER_DAY : 1;
+      BytesColumn text = operands.bytes(0);
       int[] offsets = text.offsets();
-      long micros = parser.parse(text.data(), offsets[row.position()], offsets[row.position() + 1]);
-      return toValue(micros, row.resultType());
+      LongColumnBuilder results = new LongColumnBuilder(operands.size());
+      for (int row = 0; row < operands.size(); row++) {
+        long micros = Timestamps.INVALID;
+        if (!operands.isNull(row)) {
+          Timestamps.Parser parser =
+              operands.count() == 1 ? ISO : parsers.get(new Row(operands, row));
+          micros = parser.parse(text.data(), offsets[row], offsets[row + 1]);
+        }
+        if (Micros.inRange(micros)) {
+          results.append(Micros.floor(micros, step) / unit);
+        } else {
+          results.appendNull();
+        }
+      }
+      return results.build();
     };
   }
 
@@ -174,7 +180,7 @@ final class TimeConversions {
   /** Compiles the pattern in a row's second argument, unless the row before had the same one. */
   private static final class Latest<T> {
     private final Function<Row, T> compiler;
-    private @Nullable String pattern;
+    private @Nullable Row source;
     private @Nullable T compiled;
 
     Latest(Function<Row, T> compiler) {
@@ -182,12 +188,18 @@ final class TimeConversions {
     }
 
     T get(Row row) {
-      String wanted = row.string(1);
-      if (compiled == null || !wanted.equals(pattern)) {
+      if (compiled == null || source == null || !samePattern(row, source)) {
         compiled = compiler.apply(row);
-        pattern = wanted;
+        source = row;
       }
       return compiled;
+    }
+
+    private static boolean samePattern(Row row, Row other) {
+      return row.operands()
+              .column(1)
+              .compare(row.position(), other.operands().column(1), other.position())
+          == 0;
     }
   }
 }
