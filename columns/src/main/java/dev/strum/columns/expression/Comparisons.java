@@ -8,6 +8,7 @@ import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression.Call;
 import dev.strum.columns.expression.Expression.Literal;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The six comparisons. An operator is the set of outcomes that it accepts, so all six share a loop.
@@ -30,29 +31,38 @@ final class Comparisons {
     if (layout == Type.Layout.BYTES) {
       return new Bytes(accepted);
     }
+    Criterion special = null;
     if (Simplifier.isValue(right)) {
-      return Range.of(0, accepted, key((Literal) right));
-    }
-    if (Simplifier.isValue(left)) {
+      special = againstConstant(0, accepted, Constant.column((Literal) right));
+    } else if (Simplifier.isValue(left)) {
       int mirrored = (accepted & BELOW) << 2 | (accepted & SAME) | accepted >> 2;
-      return Range.of(1, mirrored, key((Literal) left));
+      special = againstConstant(1, mirrored, Constant.column((Literal) left));
+    }
+    if (special != null) {
+      return special;
     }
     return layout == Type.Layout.LONG ? new Longs(accepted) : new Doubles(accepted);
   }
 
-  /** A long that orders as {@link DoubleColumn#compare} orders {@code value}. */
-  static long key(double value) {
-    long bits = Double.doubleToLongBits(value);
-    long sign = bits >> 63;
-    return ((bits & Long.MAX_VALUE) ^ sign) - sign;
-  }
-
-  /** A long that orders as a literal does, which is neither NULL nor held as bytes. */
-  static long key(Literal literal) {
-    Column column = Constant.column(literal);
-    return column instanceof LongColumn longs
-        ? longs.values()[0]
-        : key(((DoubleColumn) column).values()[0]);
+  /** A loop that asks of each value only whether it is under a limit, if that will do. */
+  private static @Nullable Criterion againstConstant(int operand, int accepted, Column constant) {
+    // An operator that accepts ABOVE is the inverse of one that does not.
+    int invert = accepted >> 2;
+    int plain = invert == 0 ? accepted : accepted ^ ANY;
+    if (constant instanceof LongColumn longs) {
+      long value = longs.values()[0];
+      return switch (plain) {
+        case BELOW -> new LongsUnder(operand, 0, value, invert);
+        case SAME -> new LongsUnder(operand, value - Long.MIN_VALUE, Long.MIN_VALUE + 1, invert);
+        default -> value == Long.MAX_VALUE ? null : new LongsUnder(operand, 0, value + 1, invert);
+      };
+    }
+    double value = ((DoubleColumn) constant).values()[0];
+    if (plain == SAME || !Double.isFinite(value)) {
+      return null;
+    }
+    double limit = plain == BELOW ? value : Math.nextUp(value);
+    return new DoublesUnder(operand, limit == 0 ? -0.0 : limit, invert);
   }
 
   private static int accepted(ScalarFunction function) {
@@ -73,54 +83,45 @@ final class Comparisons {
     return (int) ((((left ^ right) >> 1) - (~left & right)) >>> 63);
   }
 
-  /** 1 if the order of two keys is among those accepted, otherwise 0. */
-  private static int accepts(int accepted, long left, long right) {
-    return accepted >> (1 - isLess(left, right) + isLess(right, left)) & 1;
+  /** 1 if the sign bit is set, otherwise 0. A NaN counts as positive. */
+  private static int isNegative(double value) {
+    return (int) (Double.doubleToLongBits(value) >>> 63);
   }
 
-  /**
-   * One operand against a constant: whether {@code key - origin}, which wraps around, is under a
-   * limit. That takes one comparison whatever the operator.
-   */
-  private record Range(int operand, long origin, long limit, int invert) implements Criterion {
-    static Range of(int operand, int accepted, long constant) {
-      // An operator that accepts ABOVE is the inverse of one that does not.
-      int invert = accepted >> 2;
-      return switch (accepted ^ ANY * invert) {
-        case BELOW -> new Range(operand, 0, constant, invert);
-        case SAME -> new Range(operand, constant - Long.MIN_VALUE, Long.MIN_VALUE + 1, invert);
-        default ->
-            constant == Long.MAX_VALUE
-                ? new Range(operand, 0, Long.MIN_VALUE, invert ^ 1)
-                : new Range(operand, 0, constant + 1, invert);
-      };
-    }
+  /** 1 if an order of -1, 0 or 1 is among those accepted, otherwise 0. */
+  private static int accepts(int accepted, int order) {
+    return accepted >> (1 + order) & 1;
+  }
 
+  /** Tests {@code value - origin}, which wraps around, so that equality is one comparison too. */
+  private record LongsUnder(int operand, long origin, long limit, int invert) implements Criterion {
     @Override
     public int narrow(Operands operands, Rows candidates, int flip, int[] matches) {
-      return operands.column(operand) instanceof LongColumn
-          ? narrow(operands.longs(operand), candidates, flip ^ invert, matches)
-          : narrow(operands.doubles(operand), candidates, flip ^ invert, matches);
-    }
-
-    private int narrow(long[] values, Rows candidates, int flip, int[] matches) {
+      long[] values = operands.longs(operand);
       int[] positions = candidates.positions();
+      int inversion = flip ^ invert;
       int count = 0;
       for (int i = 0; i < candidates.count(); i++) {
         int row = positions[i];
         matches[count] = row;
-        count += isLess(values[row] - origin, limit) ^ flip;
+        count += isLess(values[row] - origin, limit) ^ inversion;
       }
       return count;
     }
+  }
 
-    private int narrow(double[] values, Rows candidates, int flip, int[] matches) {
+  /** A limit of zero must be -0, since {@code -0.0 - 0.0} has its sign bit set. */
+  private record DoublesUnder(int operand, double limit, int invert) implements Criterion {
+    @Override
+    public int narrow(Operands operands, Rows candidates, int flip, int[] matches) {
+      double[] values = operands.doubles(operand);
       int[] positions = candidates.positions();
+      int inversion = flip ^ invert;
       int count = 0;
       for (int i = 0; i < candidates.count(); i++) {
         int row = positions[i];
         matches[count] = row;
-        count += isLess(key(values[row]) - origin, limit) ^ flip;
+        count += isNegative(values[row] - limit) ^ inversion;
       }
       return count;
     }
@@ -136,7 +137,8 @@ final class Comparisons {
       for (int i = 0; i < candidates.count(); i++) {
         int row = positions[i];
         matches[count] = row;
-        count += accepts(accepted, left[row], right[row]) ^ flip;
+        count +=
+            accepts(accepted, isLess(right[row], left[row]) - isLess(left[row], right[row])) ^ flip;
       }
       return count;
     }
@@ -151,8 +153,13 @@ final class Comparisons {
       int count = 0;
       for (int i = 0; i < candidates.count(); i++) {
         int row = positions[i];
+        double difference = left[row] - right[row] + 0.0;
+        int order =
+            Double.isNaN(difference)
+                ? DoubleColumn.compare(left[row], right[row])
+                : isNegative(0.0 - difference) - isNegative(difference);
         matches[count] = row;
-        count += accepts(accepted, key(left[row]), key(right[row])) ^ flip;
+        count += accepts(accepted, order) ^ flip;
       }
       return count;
     }
@@ -170,19 +177,20 @@ final class Comparisons {
         int row = positions[i];
         int order = needsOrder ? left.compare(row, right, row) : equal(left, right, row) ? 0 : 1;
         matches[count] = row;
-        count += (accepted >> (1 + Integer.signum(order)) & 1) ^ flip;
+        count += accepts(accepted, Integer.signum(order)) ^ flip;
       }
       return count;
     }
 
+    /** Names and ids tend to differ at their ends, so the last byte is tried first. */
     private static boolean equal(BytesColumn left, BytesColumn right, int row) {
-      return Arrays.equals(
-          left.data(),
-          left.offsets()[row],
-          left.offsets()[row + 1],
-          right.data(),
-          right.offsets()[row],
-          right.offsets()[row + 1]);
+      int leftEnd = left.offsets()[row + 1];
+      int rightEnd = right.offsets()[row + 1];
+      int length = leftEnd - left.offsets()[row];
+      return length == rightEnd - right.offsets()[row]
+          && (length == 0 || left.data()[leftEnd - 1] == right.data()[rightEnd - 1])
+          && Arrays.equals(
+              left.data(), leftEnd - length, leftEnd, right.data(), rightEnd - length, rightEnd);
     }
   }
 }

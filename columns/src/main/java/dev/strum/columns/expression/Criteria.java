@@ -9,7 +9,7 @@ final class Criteria {
 
   static Criterion of(Call call) {
     return switch (call.function()) {
-      case IN -> Membership.of(call);
+      case IN -> new Membership(call);
       case LIKE -> new Like(call);
       default -> Comparisons.of(call);
     };

@@ -23,6 +23,10 @@ final class Filters {
           wanted ? compile(arguments.get(0), true) : complement(compile(arguments.get(0), true));
       case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL, IN, LIKE ->
           byCriterion(call, wanted);
+      case IS_NULL ->
+          arguments.get(0) instanceof Expression.Reference reference
+              ? byNullMarks(reference.index(), wanted)
+              : byValue(call, wanted);
       default -> byValue(call, wanted);
     };
   }
@@ -79,6 +83,18 @@ final class Filters {
       Operands operands = new Operands(call, arguments, batch, rows);
       int count = rows.count();
       return rows.at(criterion.select(operands, Rows.first(count), wanted, new int[count]), buffer);
+    };
+  }
+
+  private static Filter byNullMarks(int column, boolean wanted) {
+    return (batch, rows, buffer) -> {
+      boolean[] nulls = batch.column(column).nulls();
+      if (nulls != null) {
+        return rows.where(nulls, wanted, buffer);
+      }
+      int count = wanted ? 0 : rows.count();
+      System.arraycopy(rows.positions(), 0, buffer, 0, count);
+      return new Rows(buffer, count);
     };
   }
 

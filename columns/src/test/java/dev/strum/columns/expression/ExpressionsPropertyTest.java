@@ -11,17 +11,26 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
+import org.junit.jupiter.api.Test;
 
 class ExpressionsPropertyTest {
+  private static final List<Long> EXTREME_LONGS =
+      List.of(Long.MIN_VALUE, Long.MIN_VALUE + 1, -1L, 0L, 1L, Long.MAX_VALUE - 1, Long.MAX_VALUE);
+  private static final List<Double> EXTREME_DOUBLES =
+      Stream.of(0.0, Double.MIN_VALUE, 1.0, Double.MAX_VALUE, Double.POSITIVE_INFINITY, Double.NaN)
+          .flatMap(value -> Stream.of(value, Math.copySign(value, -1)))
+          .toList();
   private static final List<String> NAMES =
       IntStream.range(0, RandomExpressions.TYPES.size()).mapToObj(i -> "c" + i).toList();
 
@@ -60,6 +69,32 @@ class ExpressionsPropertyTest {
             .isEqualTo(printed.setScale(digits, RoundingMode.HALF_UP).doubleValue());
         assertThat(Example.of(ScalarFunction.TRUNCATE, Type.DOUBLE, value, digits).overColumns())
             .isEqualTo(printed.setScale(digits, RoundingMode.DOWN).doubleValue());
+      }
+    }
+  }
+
+  @Test
+  void comparisonsOfExtremesAgreeWithThePlainInterpreter() {
+    for (Type type : List.of(Type.BIGINT, Type.DOUBLE)) {
+      List<?> extremes = type.equals(Type.BIGINT) ? EXTREME_LONGS : EXTREME_DOUBLES;
+      Batch batch = Values.toBatch(List.of(type), extremes.stream().map(List::of).toList());
+      Expression column = new Expression.Reference(0, type);
+      for (ScalarFunction function :
+          EnumSet.range(ScalarFunction.EQUAL, ScalarFunction.GREATER_OR_EQUAL)) {
+        for (Object constant : extremes) {
+          Expression literal = new Expression.Literal(constant, type);
+          for (Expression comparison :
+              List.of(
+                  Expression.call(function, Type.BOOLEAN, column, literal),
+                  Expression.call(function, Type.BOOLEAN, literal, column))) {
+            assertThat(truths(Expressions.condition(comparison), batch))
+                .as("%s", comparison.describe(NAMES))
+                .isEqualTo(
+                    extremes.stream()
+                        .map(value -> new PlainInterpreter(List.of(value)).value(comparison))
+                        .toList());
+          }
+        }
       }
     }
   }

@@ -145,6 +145,8 @@ class FunctionExamplesTest {
         row(false, IS_DISTINCT_FROM, BOOLEAN, INT, INT),
         row(true, IN, BOOLEAN, "b", "c", STRING, "b"),
         row(null, IN, BOOLEAN, 1, 2, INT),
+        row(false, IN, BOOLEAN, "Aa", "BB"),
+        row(true, IN, BOOLEAN, -0.0, 1.0, 0.0),
         row("b", GREATEST, STRING, "a", "b", "ab"),
         row(null, LEAST, INT, 1, INT),
         row(false, AND, BOOLEAN, BOOLEAN, false),
