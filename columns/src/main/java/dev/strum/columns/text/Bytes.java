@@ -10,7 +10,7 @@ import java.nio.ByteOrder;
  * text.
  */
 final class Bytes {
-  static final int PADDING = Long.BYTES;
+  static final int PADDING = 2 * Long.BYTES;
 
   private static final long ONES = 0x0101010101010101L;
   private static final long LOW_BITS = 0x7F * ONES;
@@ -37,6 +37,17 @@ final class Bytes {
   /** Marks the bytes that are ASCII characters before this one. */
   static long markBelow(long word, int character) {
     return ~(((word & LOW_BITS) + repeat(0x80 - character)) | word) & MARKS;
+  }
+
+  /** Marks the bytes from one ASCII character to another. */
+  static long markBetween(long word, int first, int last) {
+    long low = word & LOW_BITS;
+    return (low + repeat(0x80 - first)) & ~((low + repeat(0x7F - last)) | word) & MARKS;
+  }
+
+  /** Marks the first byte that is above its match in {@code most}, and perhaps later ones. */
+  static long markAbove(long word, long most) {
+    return ((word + (LOW_BITS - most)) | word) & MARKS;
   }
 
   static long markNonAscii(long word) {

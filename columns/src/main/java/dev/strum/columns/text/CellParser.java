@@ -56,6 +56,9 @@ abstract class CellParser {
     for (int row = 0; row < cells.rows; row++) {
       int from = bounds[2 * row];
       int to = bounds[2 * row + 1];
+      if (from < to && nullLiteral.length == 0 && append(text, from, to)) {
+        continue;
+      }
       Content content = to == 0 ? Content.NULL : read(text, from, to);
       if (content != Content.VALUE) {
         builder.appendNull();

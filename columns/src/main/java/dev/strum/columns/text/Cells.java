@@ -1,5 +1,7 @@
 package dev.strum.columns.text;
 
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -18,16 +20,14 @@ final class Cells {
   /** For each column, each row's start and end. An end of 0 is NULL. */
   private final int[][] bounds;
 
-  private final boolean[] leftOut;
-  private final @Nullable String[] faults;
+  /** The records that give no row: the bad ones with their faults, and those passed over. */
+  private final Int2ObjectMap<@Nullable String> leftOut = new Int2ObjectOpenHashMap<>();
 
   Cells(Records records, int columns) {
     rows = records.count;
     text = records.text;
     textSize = text.length;
     bounds = new int[columns][2 * rows];
-    leftOut = new boolean[rows];
-    faults = new String[rows];
   }
 
   byte[] text() {
@@ -59,22 +59,25 @@ final class Cells {
   }
 
   void passOver(int row) {
-    leftOut[row] = true;
+    leftOut.put(row, null);
   }
 
   /** Marks a row as bad. The first reason given stands. */
   void reject(int row, String reason) {
-    if (!leftOut[row]) {
-      leftOut[row] = true;
-      faults[row] = reason;
+    if (!isLeftOut(row)) {
+      leftOut.put(row, reason);
     }
   }
 
+  boolean keepsEveryRow() {
+    return leftOut.isEmpty();
+  }
+
   boolean isLeftOut(int row) {
-    return leftOut[row];
+    return leftOut.containsKey(row);
   }
 
   @Nullable String fault(int row) {
-    return faults[row];
+    return leftOut.get(row);
   }
 }

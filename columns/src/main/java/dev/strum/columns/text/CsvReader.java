@@ -39,7 +39,6 @@ final class CsvReader implements ChunkReader {
 
   private Chunk countOnly(long passedOver) {
     Records none = Records.none(scanner.name);
-    return new RecordChunk(
-        none, (record, cells) -> {}, schema, options, NumberStyle.POINT, passedOver);
+    return new RecordChunk(none, cells -> {}, schema, options, NumberStyle.POINT, passedOver);
   }
 }

@@ -40,7 +40,29 @@ final class CsvSplitter implements Splitter {
   }
 
   @Override
-  public void split(int record, Cells cells) {
+  public void split(Cells cells) {
+    RegularCsvRecords regular = new RegularCsvRecords(records, layout.separator(), options.quote);
+    if (layout.separator() != CsvFields.SPACES && !layout.padded() && soughtHeading.length == 0) {
+      splitRegular(regular, cells);
+    }
+    for (int record = 0; record < records.count; record++) {
+      if (!regular.isDone(record)) {
+        split(record, cells);
+      }
+    }
+  }
+
+  private void splitRegular(RegularCsvRecords regular, Cells cells) {
+    int firstCount = fields.split(records.text, records.from(0), records.to(0)).count() - shift;
+    int width = Ints.constrainToRange(firstCount, layout.minFields(), layout.maxFields());
+    int[] undeclared = new int[width + shift > positions.length ? 2 * records.count : 0];
+    for (int field = 0; field < width + shift; field++) {
+      int column = Ints.indexOf(positions, field - shift);
+      regular.splitField(column < 0 ? undeclared : cells.bounds(column), field == 0);
+    }
+  }
+
+  private void split(int record, Cells cells) {
     byte[] text = records.text;
     int from = start(record);
     int to = records.to(record);
@@ -61,6 +83,7 @@ final class CsvSplitter implements Splitter {
       cells.reject(record, tooLong(record));
     } else {
       for (int column = 0; column < positions.length; column++) {
+        cells.setNull(column, record);
         if (positions[column] < count) {
           setCell(cells, column, record, positions[column] + shift);
         }

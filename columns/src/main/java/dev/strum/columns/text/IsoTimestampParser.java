@@ -21,11 +21,13 @@ import org.jspecify.annotations.Nullable;
 final class IsoTimestampParser implements Timestamps.Parser {
   private static final int DATE_BYTES = "2027-01-31".length();
   private static final int DATE_TIME_BYTES = "2027-01-31T12:00:00".length();
-  private static final int OFFSET_BYTES = "+01:00".length();
-  private static final int DAYS_FROM_MARCH_0000_TO_1970 = 719_468;
-
-  /** Makes any number that holds a byte other than a digit negative. */
-  private static final int NOT_DIGITS = -100_000;
+  private static final int DATE_MINUTE_BYTES = "2027-01-31T12:00".length();
+  private static final int DAYS_FROM_MARCH_OF_MINUS_400_TO_1970 = 865_565;
+  private static final long FIRST_MONTH = word("0000-00-");
+  private static final long LAST_MONTH = word("9999-19-");
+  private static final long FIRST_TIME = word("00:00:00");
+  private static final long LAST_TIME = word("29:59:59");
+  private static final long NO_SECONDS = word("\0\0\0\0\0:00");
 
   private static final Pattern LOOSE =
       Pattern.compile(
@@ -58,19 +60,19 @@ final class IsoTimestampParser implements Timestamps.Parser {
     return micros != INVALID ? micros : parseLoose(text, from, to);
   }
 
-  /** Reads {@code 2027-01-31[T12:00:00[.250][Z|+01:00]]}. */
+  /** Reads {@code 2027-01-31[T12:00[:00[.250][Z|+01|+0100|+01:00]]]}. */
   private long parseRegular(byte[] text, int from, int to) {
-    if (to - from < DATE_TIME_BYTES) {
-      long day = to - from == DATE_BYTES ? epochDay(text, from) : INVALID;
-      return day == INVALID ? INVALID : inZone(day * Timestamps.MICROS_PER_DAY);
+    int length = to - from;
+    if (length < DATE_TIME_BYTES && length != DATE_MINUTE_BYTES && length != DATE_BYTES) {
+      return INVALID;
     }
     long day = epochDay(text, from);
-    int second = secondOfDay(text, from + DATE_BYTES);
+    int second = length == DATE_BYTES ? 0 : secondOfDay(text, from, length > DATE_MINUTE_BYTES);
     if (day == INVALID || second < 0) {
       return INVALID;
     }
     long micros = day * Timestamps.MICROS_PER_DAY + second * MICROS_PER_SECOND;
-    int at = from + DATE_TIME_BYTES;
+    int at = from + Math.min(length, DATE_TIME_BYTES);
     if (at + 1 < to && text[at] == '.' && isDigit(text[at + 1])) {
       int start = ++at;
       int fraction = 0;
@@ -94,12 +96,18 @@ final class IsoTimestampParser implements Timestamps.Parser {
     if (to - at == 1 && text[at] == 'Z') {
       return localMicros;
     }
-    if (to - at != OFFSET_BYTES || (text[at] != '+' && text[at] != '-') || text[at + 3] != ':') {
+    int minutes =
+        switch (to - at) {
+          case 3 -> 0;
+          case 5 -> twoDigits(text, at + 3);
+          case 6 -> text[at + 3] == ':' ? twoDigits(text, at + 4) : -1;
+          default -> -1;
+        };
+    if (minutes < 0 || (text[at] != '+' && text[at] != '-')) {
       return INVALID;
     }
     int hours = twoDigits(text, at + 1);
-    int minutes = twoDigits(text, at + 4);
-    if ((hours | minutes) < 0 || hours > 18 || minutes > 59) {
+    if (hours < 0 || hours > 18 || minutes > 59) {
       return INVALID;
     }
     long offsetMicros = (hours * 3600L + minutes * 60L) * MICROS_PER_SECOND;
@@ -107,37 +115,50 @@ final class IsoTimestampParser implements Timestamps.Parser {
   }
 
   private static long epochDay(byte[] text, int at) {
-    int year = twoDigits(text, at) * 100 + twoDigits(text, at + 2);
-    int month = twoDigits(text, at + 5);
+    long pairs = digitPairs(Bytes.word(text, at), FIRST_MONTH, LAST_MONTH);
+    int year = pair(pairs, 0) * 100 + pair(pairs, 2);
+    int month = pair(pairs, 5);
     int day = twoDigits(text, at + 8);
-    if (text[at + 4] != '-' || text[at + 7] != '-' || year < 0 || month < 1 || month > 12) {
+    if (pairs < 0 || month < 1 || month > 12 || day < 1) {
       return INVALID;
     }
-    if (day < 1 || (day > 28 && day > Month.of(month).length(Year.isLeap(year)))) {
+    if (day > 28 && day > Month.of(month).length(Year.isLeap(year))) {
       return INVALID;
     }
     // In years that start in March the leap day comes last, and five months make 153 days.
-    int years = month > 2 ? year : year - 1;
+    int years = 400 + (month > 2 ? year : year - 1);
     int months = month > 2 ? month - 3 : month + 9;
-    int leapDays = (years >> 2) - Math.floorDiv(years, 100) + Math.floorDiv(years, 400);
-    return years * 365L
-        + leapDays
-        + (153 * months + 2) / 5
-        + day
-        - 1
-        - DAYS_FROM_MARCH_0000_TO_1970;
+    int days = years * 365 + (years >> 2) - years / 100 + years / 400 + (153 * months + 2) / 5;
+    return days + day - 1L - DAYS_FROM_MARCH_OF_MINUS_400_TO_1970;
   }
 
-  /** Reads {@code T12:00:00}, or gives a negative number. Loggers end a day with 24:00:00. */
-  private static int secondOfDay(byte[] text, int at) {
-    int hour = twoDigits(text, at + 1);
-    int minute = twoDigits(text, at + 4);
-    int second = twoDigits(text, at + 7);
-    int total = hour * 3600 + minute * 60 + second;
-    boolean marked =
-        (text[at] == ' ' || text[at] == 'T') && text[at + 3] == ':' && text[at + 6] == ':';
-    boolean inRange = (hour | minute | second) >= 0 && minute < 60 && second < 60;
-    return marked && inRange && total <= 86_400 ? total : -1;
+  /** Reads the time after a date, or gives a negative number. Loggers end a day with 24:00. */
+  private static int secondOfDay(byte[] text, int from, boolean hasSeconds) {
+    long time =
+        hasSeconds
+            ? Bytes.word(text, from + DATE_BYTES + 1)
+            : Bytes.word(text, from + Long.BYTES) >>> 24 | NO_SECONDS;
+    long pairs = digitPairs(time, FIRST_TIME, LAST_TIME);
+    int second = pair(pairs, 0) * 3600 + pair(pairs, 3) * 60 + pair(pairs, 6);
+    byte mark = text[from + DATE_BYTES];
+    return (mark == ' ' || mark == 'T') && pairs >= 0 && second <= 86_400 ? second : -1;
+  }
+
+  /**
+   * Gives each byte the value of the two digits that start there, or is negative unless each lies
+   * between its matches in {@code first} and {@code last}.
+   */
+  private static long digitPairs(long word, long first, long last) {
+    long digits = word ^ first;
+    return Bytes.markAbove(digits, first ^ last) != 0 ? -1 : digits * 10 + (digits >>> Byte.SIZE);
+  }
+
+  private static int pair(long pairs, int index) {
+    return (int) (pairs >>> (Byte.SIZE * index)) & 0xFF;
+  }
+
+  private static long word(String text) {
+    return Bytes.word(text.getBytes(ISO_8859_1), 0);
   }
 
   private long parseLoose(byte[] text, int from, int to) {
@@ -196,6 +217,6 @@ final class IsoTimestampParser implements Timestamps.Parser {
   private static int twoDigits(byte[] text, int at) {
     return isDigit(text[at]) && isDigit(text[at + 1])
         ? (text[at] - '0') * 10 + text[at + 1] - '0'
-        : NOT_DIGITS;
+        : -1;
   }
 }

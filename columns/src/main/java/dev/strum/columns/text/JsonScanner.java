@@ -119,27 +119,25 @@ final class JsonScanner extends RecordScanner {
       escaped = false;
       cursor += buffer[cursor] == '\n' ? 0 : 1;
     }
-    int quotes = 0;
+    byte[] text = buffer;
+    int end = limit;
     int at = cursor;
-    int passed = Long.BYTES;
-    while (passed == Long.BYTES) {
-      long word = Bytes.word(buffer, at);
-      // One bit turns [ \ ] into { | }, which are neighbours.
-      long folded = word | Bytes.repeat(0x20);
-      long brackets = Bytes.markBelow(folded, '}' + 1) & ~Bytes.markBelow(folded, '{');
-      passed = Math.min(limit - at, Bytes.firstMarked(brackets | Bytes.markEqual(word, '\n')));
-      long quoteMarks = Bytes.markEqual(word, '"');
-      if (passed == Long.BYTES) {
-        quotes += Long.bitCount(quoteMarks);
-        at += Long.BYTES;
-      } else {
-        quotes += Long.bitCount(Bytes.firstBytes(quoteMarks, passed));
-        at += passed;
-      }
+    long quotes = 0;
+    long word = Bytes.word(text, at);
+    for (; markStops(word) == 0 && end - at >= Long.BYTES; word = Bytes.word(text, at)) {
+      quotes ^= Bytes.markEqual(word, '"');
+      at += Long.BYTES;
     }
-    inString ^= (quotes & 1) == 1;
-    cursor = at;
-    return at < limit;
+    int rest = Math.min(end - at, Bytes.firstMarked(markStops(word)));
+    quotes ^= Bytes.firstBytes(Bytes.markEqual(word, '"'), rest);
+    inString ^= Long.bitCount(quotes) % 2 == 1;
+    cursor = at + rest;
+    return cursor < end;
+  }
+
+  private static long markStops(long word) {
+    // One bit turns [ \ ] into { | }, which are neighbours.
+    return Bytes.markBetween(word | Bytes.repeat(0x20), '{', '}') | Bytes.markEqual(word, '\n');
   }
 
   /** Whether an object at the start of a line belongs to the open record, or starts the next. */

@@ -93,11 +93,14 @@ final class JsonShape {
   }
 
   private int skipBare(int from, int to) {
+    if (text[from] <= '9') {
+      return skipNumber(from, Math.min(to, from + MAX_NUMBER_BYTES));
+    }
     return switch (text[from]) {
       case 'n' -> skipWord("null", from, to);
       case 't' -> skipWord("true", from, to);
       case 'f' -> skipWord("false", from, to);
-      default -> skipNumber(from, Math.min(to, from + MAX_NUMBER_BYTES));
+      default -> NO_MATCH;
     };
   }
 
@@ -126,7 +129,9 @@ final class JsonShape {
   }
 
   private int skipSomeDigits(int from, int to) {
-    int end = Bytes.skipDigits(text, from, to);
-    return end > from ? end : NO_MATCH;
+    long digits = Bytes.word(text, from) ^ Bytes.repeat('0');
+    int count = Bytes.firstMarked(Bytes.markAbove(digits, Bytes.repeat(9)));
+    int end = count < Long.BYTES ? from + count : Bytes.skipDigits(text, from + count, to);
+    return end > from && end < to ? end : NO_MATCH;
   }
 }

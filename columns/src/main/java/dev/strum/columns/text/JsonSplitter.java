@@ -52,12 +52,17 @@ final class JsonSplitter implements Splitter {
   }
 
   @Override
-  public void split(int record, Cells cells) {
+  public void split(Cells cells) {
+    for (int record = 0; record < records.count; record++) {
+      if (!shape.match(records.from(record), records.to(record), cells, record)) {
+        split(record, cells);
+      }
+    }
+  }
+
+  private void split(int record, Cells cells) {
     int from = records.from(record);
     int to = records.to(record);
-    if (shape.match(from, to, cells, record)) {
-      return;
-    }
     if (from == to) {
       cells.reject(record, "the input ends before its array is closed");
     } else if (!Utf8.isWellFormed(records.text, from, to - from)) {

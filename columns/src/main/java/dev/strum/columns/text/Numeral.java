@@ -14,8 +14,11 @@ final class Numeral {
   private static final int MAX_SCALE = 18;
   private static final long[] POWERS_OF_TEN =
       LongStream.iterate(1, power -> power * 10).limit(MAX_SCALE + 1).toArray();
+  private static final double[] DOUBLE_POWERS_OF_TEN =
+      LongStream.of(POWERS_OF_TEN).asDoubleStream().toArray();
 
   private final NumberStyle style;
+  private final boolean hasSurePoint;
   private boolean negative;
   private boolean hasComma;
 
@@ -27,6 +30,7 @@ final class Numeral {
 
   Numeral(NumberStyle style) {
     this.style = style;
+    hasSurePoint = style.isDecimalMark((byte) '.') && !style.isDoubtful((byte) '.');
   }
 
   static long powerOfTen(int exponent) {
@@ -37,6 +41,39 @@ final class Numeral {
   boolean scan(byte[] text, int from, int to) {
     negative = text[from] == '-';
     int start = negative || text[from] == '+' ? from + 1 : from;
+    return scanShort(text, start, to) || scanAny(text, from, start, to);
+  }
+
+  /** Scans digits with perhaps a point that fit in a word, as most readings do, all at once. */
+  private boolean scanShort(byte[] text, int start, int to) {
+    int length = to - start;
+    if (length < 1 || length > Long.BYTES || start > text.length - Long.BYTES) {
+      return false;
+    }
+    // Each digit becomes its value, and the shift puts zeros before them.
+    long word = (Bytes.word(text, start) ^ Bytes.repeat('0')) << (Long.SIZE - Byte.SIZE * length);
+    long others = Bytes.markAbove(word, Bytes.repeat(9));
+    scale = 0;
+    if (others != 0) {
+      int point = Bytes.firstMarked(others);
+      boolean isPoint = (byte) (word >>> (Byte.SIZE * point)) == ('.' ^ '0');
+      if (!isPoint || !hasSurePoint || Long.bitCount(others) > 1 || length == 1) {
+        return false;
+      }
+      long before = Bytes.firstBytes(-1, point);
+      word = ((word & before) << Byte.SIZE) | (word & (~before << Byte.SIZE));
+      scale = Long.BYTES - 1 - point;
+    }
+    // Neighbours join into numbers of two digits, then four, then eight.
+    word = (word * 10 + (word >>> 8)) & 0x00FF00FF00FF00FFL;
+    word = (word * 100 + (word >>> 16)) & 0x0000FFFF0000FFFFL;
+    digits = (word * 10_000 + (word >>> 32)) & 0xFFFFFFFFL;
+    plain = true;
+    hasComma = false;
+    return true;
+  }
+
+  private boolean scanAny(byte[] text, int from, int start, int to) {
     long value = 0;
     int mark = -1;
     int at = start;
@@ -82,7 +119,7 @@ final class Numeral {
   double toDouble(byte[] text, int from, int to) {
     if (plain && digits < 1L << 53) {
       // Both are exact as doubles, so the division rounds once.
-      double magnitude = (double) digits / (double) POWERS_OF_TEN[scale];
+      double magnitude = (double) digits / DOUBLE_POWERS_OF_TEN[scale];
       return negative ? -magnitude : magnitude;
     }
     return hasComma

@@ -30,15 +30,16 @@ record RecordChunk(
   @Override
   public Rows parse(Consumer<BadRow> badRows) {
     Cells cells = new Cells(records, schema.size());
-    for (int record = 0; record < records.count; record++) {
-      splitter.split(record, cells);
-    }
+    splitter.split(cells);
     List<Column> columns = new ArrayList<>();
     for (Schema.Field field : schema.fields()) {
       CellParser parser = CellParser.of(field, options, numbers, records.count);
       columns.add(parser.parse(cells, columns.size()));
     }
-    return keepGoodRows(new Batch(columns, records.count), cells, badRows);
+    Batch batch = new Batch(columns, records.count);
+    return cells.keepsEveryRow()
+        ? new Rows(batch, records.lines, passedOverBefore)
+        : keepGoodRows(batch, cells, badRows);
   }
 
   private Rows keepGoodRows(Batch batch, Cells cells, Consumer<BadRow> badRows) {

@@ -13,6 +13,8 @@ import java.util.function.LongFunction;
 
 /** How a table spells its times, as {@code 'timestamp-format'} and {@code 'timezone'} say. */
 final class TimeSpelling {
+  private static final int YEAR_DIGITS = 4;
+
   private final Optional<String> format;
   private final Optional<EpochUnit> unit;
   private final ZoneId zone;
@@ -71,7 +73,15 @@ final class TimeSpelling {
     }
     return format
         .map(pattern -> Timestamps.pattern(pattern, localZone))
-        .orElseGet(() -> either(EpochUnit::parseByLength, Timestamps.iso(localZone)));
+        .orElseGet(() -> isoOrEpoch(Timestamps.iso(localZone)));
+  }
+
+  private static Timestamps.Parser isoOrEpoch(Timestamps.Parser iso) {
+    return (text, from, to) -> {
+      boolean mayBeEpoch = to - from > YEAR_DIGITS && Bytes.isDigit(text[from + YEAR_DIGITS]);
+      long micros = mayBeEpoch ? EpochUnit.parseByLength(text, from, to) : INVALID;
+      return micros != INVALID ? micros : iso.parse(text, from, to);
+    };
   }
 
   private static Timestamps.Parser either(Timestamps.Parser first, Timestamps.Parser second) {

@@ -53,7 +53,13 @@ public final class Timestamps {
 
   /** Cuts the digits past a precision, toward the past. */
   public static long truncate(long micros, int precision) {
-    return micros - Math.floorMod(micros, UNITS[precision]);
+    // A constant divisor is several times faster, so the usual precisions have theirs.
+    return switch (precision) {
+      case 0 -> micros - Math.floorMod(micros, MICROS_PER_SECOND);
+      case 3 -> micros - Math.floorMod(micros, 1000L);
+      case 6 -> micros;
+      default -> micros - Math.floorMod(micros, UNITS[precision]);
+    };
   }
 
   /**
@@ -65,7 +71,8 @@ public final class Timestamps {
   }
 
   /**
-   * Writes a timestamp with {@code separator} between date and time.
+   * Writes a timestamp with {@code separator} between date and time. It may use all of {@link
+   * #MAX_TEXT_BYTES} to do so.
    *
    * @return the position after it
    */
@@ -73,11 +80,17 @@ public final class Timestamps {
     int at = formatDate(Math.floorDiv(micros, MICROS_PER_DAY), target, from);
     long microOfDay = Math.floorMod(micros, MICROS_PER_DAY);
     int second = (int) (microOfDay / MICROS_PER_SECOND);
-    at = writeField(separator, second / 3600, 2, target, at);
-    at = writeField(':', second / 60 % 60, 2, target, at);
-    at = writeField(':', second % 60, 2, target, at);
-    int fraction = (int) (microOfDay % MICROS_PER_SECOND) / UNITS[precision];
-    return precision == 0 ? at : writeField('.', fraction, precision, target, at);
+    at = writePair(separator, second / 3600, target, at);
+    at = writePair(':', second / 60 % 60, target, at);
+    at = writePair(':', second % 60, target, at);
+    if (precision == 0) {
+      return at;
+    }
+    int fraction = (int) (microOfDay % MICROS_PER_SECOND);
+    writePair('.', fraction / 10_000, target, at);
+    writePair(fraction / 100 % 100, target, at + 3);
+    writePair(fraction % 100, target, at + 5);
+    return at + 1 + precision;
   }
 
   /**
@@ -92,9 +105,10 @@ public final class Timestamps {
       System.arraycopy(text, 0, target, from, text.length);
       return from + text.length;
     }
-    int at = writeDigits(date.getYear(), 4, target, from);
-    at = writeField('-', date.getMonthValue(), 2, target, at);
-    return writeField('-', date.getDayOfMonth(), 2, target, at);
+    int at = writePair(date.getYear() / 100, target, from);
+    at = writePair(date.getYear() % 100, target, at);
+    at = writePair('-', date.getMonthValue(), target, at);
+    return writePair('-', date.getDayOfMonth(), target, at);
   }
 
   /** The microseconds in a fraction of a second of {@code digits} digits, six at most. */
@@ -108,17 +122,14 @@ public final class Timestamps {
     return seconds * MICROS_PER_SECOND + Math.floorMod(localMicros, MICROS_PER_SECOND);
   }
 
-  private static int writeField(char prefix, int value, int digits, byte[] target, int at) {
+  private static int writePair(char prefix, int value, byte[] target, int at) {
     target[at] = (byte) prefix;
-    return writeDigits(value, digits, target, at + 1);
+    return writePair(value, target, at + 1);
   }
 
-  private static int writeDigits(int value, int digits, byte[] target, int at) {
-    int rest = value;
-    for (int i = digits - 1; i >= 0; i--) {
-      target[at + i] = (byte) ('0' + rest % 10);
-      rest /= 10;
-    }
-    return at + digits;
+  private static int writePair(int value, byte[] target, int at) {
+    target[at] = (byte) ('0' + value / 10);
+    target[at + 1] = (byte) ('0' + value % 10);
+    return at + 2;
   }
 }
