@@ -13,6 +13,8 @@ final class CsvFields {
   /** As a separator, this stands for any run of spaces and tabs. */
   static final byte SPACES = ' ';
 
+  static final int MAX_FIELDS = 100_000;
+
   final byte separator;
   private final byte quote;
   private byte[] text = new byte[0];
@@ -46,7 +48,10 @@ final class CsvFields {
         add(start, stop, false);
         at = stop + 1;
       }
-    } while (at <= end);
+    } while (at <= end && count < MAX_FIELDS);
+    if (at <= end) {
+      fault = "the row has more than the limit of " + MAX_FIELDS + " fields";
+    }
     return this;
   }
 

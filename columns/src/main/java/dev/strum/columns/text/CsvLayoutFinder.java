@@ -155,11 +155,15 @@ final class CsvLayoutFinder {
     }
   }
 
-  private CsvLayout byPosition(Line firstRow) {
-    CsvFields fields =
-        splits(firstRow)
-            .min(Comparator.comparingInt(split -> fit(split, inOrder, 0).faults()))
-            .orElseThrow();
+  private CsvLayout byPosition(Line firstRow) throws IOException {
+    CsvFields fields = bestSplit(firstRow);
+    if (fields.count() < schema.size() && options.failOnMissing) {
+      // A capture may start in mid-line, and such a scrap says nothing about the separator.
+      Line second =
+          lines.stream().filter(line -> line.index > firstRow.index).findFirst().orElse(null);
+      second = second == null ? next(true) : second;
+      fields = second == null ? fields : bestSplit(second);
+    }
     rewind(firstRow, fields.separator);
     boolean padded =
         fields.count() > 1 && IntStream.range(1, fields.count()).allMatch(fields::isPadded);
@@ -172,6 +176,12 @@ final class CsvLayoutFinder {
         padded,
         fit(fields, inOrder, 0).numberStyle(),
         heading());
+  }
+
+  private CsvFields bestSplit(Line row) {
+    return splits(row)
+        .min(Comparator.comparingInt(split -> fit(split, inOrder, 0).faults()))
+        .orElseThrow();
   }
 
   /** Passes over the unit rows below a header, and settles the rest by the first row. */
@@ -239,7 +249,8 @@ final class CsvLayoutFinder {
 
   /** Whether a row's one field too many is in front. If types do not tell, R's quotes do. */
   private boolean hasRowName(CsvFields row, CsvHeader header) {
-    if (row.count() != header.names.size() + 1) {
+    if (row.count() != header.names.size() + 1
+        || !(row.isQuoted(0) || row.strings().get(0).matches("\\d+"))) {
       return false;
     }
     int gain = fit(row, header.positions, 0).faults() - fit(row, header.positions, 1).faults();

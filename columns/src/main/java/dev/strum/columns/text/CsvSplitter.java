@@ -143,6 +143,10 @@ final class CsvSplitter implements Splitter {
   }
 
   private String tooShort(int record) {
+    if (records.text[start(record)] == '#') {
+      return "%s is no row; to pass over comments, set '%s' = 'true'"
+          .formatted(Messages.quote(records.string(record)), TextOptions.ALLOW_COMMENTS);
+    }
     String lacking = "";
     for (int column = positions.length - 1; column >= 0; column--) {
       if (positions[column] + shift >= fields.count()) {

@@ -111,6 +111,14 @@ class ChunkingTest {
         .map(parts -> String.join("", parts));
   }
 
+  /** Spaces around the header's names turn off the quick splitting, and these cells have none. */
+  @Property(seed = "1")
+  void regularRecordsSplitAsAnyOthersDo(@ForAll("csv") String text) {
+    String rows = "a,1\n" + text.replace(" ", "'").replace("k", "=");
+    assertThat(Reading.of("csv", "k STRING, v INT", "k,v\n" + rows))
+        .isEqualTo(Reading.of("csv", "k STRING, v INT", "k, v\n" + rows));
+  }
+
   @Property(seed = "1")
   void csvReadsTheSameHoweverItArrives(@ForAll("csv") String text, @ForAll long seed) {
     assertSameHoweverItArrives("csv", "k,v\n" + text, seed);

@@ -95,12 +95,27 @@ class CsvLayoutTest {
         "k,t,v\na,someday,1.5\n",
         "k,t,v\na,someday,21 C\n",
         "k,t,v\na,Jan 5 2027 10:00:00,warm\n",
+        "k,t,v\nHall, north,2027-01-01,1\n",
         "k,t,v\na,2027-01-01,1,234\n"
       })
   void aBadFirstRowIsNoTitleOrUnitRow(String start) {
     Reading reading = read(start + "b,2027-01-02,2\n");
     assertThat(reading.faults()).hasSize(1);
     assertThat(reading.values()).hasSize(1);
+  }
+
+  @Test
+  void aScrapOfALineDoesNotSettleTheSeparator() {
+    Reading reading = Reading.of("csv", "n INT, v DOUBLE", "5\n2 2.5\n");
+    assertThat(reading.rows()).hasSize(2).startsWith("2|2.5");
+  }
+
+  @Test
+  void aCommentAmongRowsNamesItsOption() {
+    assertThat(read("a,2027-01-01,1\n# restart\n").faults())
+        .singleElement()
+        .asString()
+        .contains("csv.allow-comments");
   }
 
   @Test
@@ -191,6 +206,10 @@ class CsvLayoutTest {
     String text =
         "k,t,v\na,2027-01-01,1\n\"" + "x\n".repeat(RecordScanner.MAX_RECORD_BYTES / 2 + 9);
     assertThatThrownBy(() -> read(text)).hasMessageContainingAll("line 3", "16 MiB", "quote");
+    assertThat(read("a,2027-01-01,1\nb,2027-01-02,2" + ",".repeat(CsvFields.MAX_FIELDS)).faults())
+        .singleElement()
+        .asString()
+        .contains("limit");
   }
 
   @ParameterizedTest
