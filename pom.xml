@@ -140,7 +140,22 @@
   </build>
 
   <profiles>
-    <!-- Lint and null checks. The launcher passes -Dquick, so that users do not wait for them. -->
+    <!--
+      The launcher's build, which spares users the checks. It has a folder of its own, or the
+      compiler would take its unchecked classes for up to date.
+    -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <build>
+        <directory>${project.basedir}/target/quick</directory>
+      </build>
+    </profile>
+    <!-- Lint and null checks. -->
     <profile>
       <id>checks</id>
       <activation>
