@@ -26,8 +26,8 @@ final class CsvLayoutFinder {
   private static final int MAX_TITLE_LINES = 1000;
   private static final int MAX_UNIT_ROWS = 5;
 
-  /** How far below a title that looks like a row, such as "Elevation,120", a header is sought. */
-  private static final int LOOKAHEAD_LINES = 100;
+  /** A title may look like a row, as "Elevation,120" does, but not this many titles in a run. */
+  private static final int CONVINCING_ROWS = 30;
 
   /** In order of preference: those that values are less likely to contain come first. */
   private static final List<Byte> SEPARATORS =
@@ -65,10 +65,15 @@ final class CsvLayoutFinder {
   /** The layout, or nothing if the input has no rows. */
   Optional<CsvLayout> find() throws IOException {
     Line firstRow = null;
-    int linesLeft = MAX_TITLE_LINES;
-    for (Line line; linesLeft-- > 0 && (line = next(firstRow == null)) != null; ) {
+    int rowsInRun = 0;
+    int titles = 0;
+    while (titles <= MAX_TITLE_LINES && rowsInRun < CONVINCING_ROWS) {
+      // Once there is a row to give, a header is sought only in what has already arrived.
+      Line line = next(firstRow == null || awaitsHeader());
+      if (line == null) {
+        break;
+      }
       if (isComment(line)) {
-        linesLeft += firstRow == null ? 1 : 0;
         continue;
       }
       if (options.header == Header.ABSENT) {
@@ -79,12 +84,18 @@ final class CsvLayoutFinder {
       if (header.isPresent()) {
         return below(line, header.get());
       }
-      if (firstRow == null && looksLikeRow(line)) {
-        firstRow = line;
-        linesLeft = options.header == Header.DETECT ? LOOKAHEAD_LINES : linesLeft;
-      }
+      boolean isRowLike = looksLikeRow(line);
+      firstRow = firstRow == null && isRowLike ? line : firstRow;
+      rowsInRun = isRowLike && options.header == Header.DETECT ? rowsInRun + 1 : 0;
+      titles++;
     }
     return withoutPlainHeader(firstRow);
+  }
+
+  /** Whether a header is demanded, and no comment so far could be it. */
+  private boolean awaitsHeader() {
+    return options.header == Header.PRESENT
+        && lines.stream().noneMatch(line -> line.text.startsWith("#"));
   }
 
   /** The records above the first row, other than the header. */

@@ -48,6 +48,13 @@ class ChunkingTest {
   }
 
   @Test
+  void aDemandedHeaderIsWaitedFor() {
+    byte[] text = "Elevation,120\nv,k\n1,a\n".getBytes(UTF_8);
+    assertThat(Reading.of("csv", SCHEMA, Reading.trickle(text, 1), "csv.header", "true").rows())
+        .containsExactly("a|1");
+  }
+
+  @Test
   void chunksStandAloneAndKnowTheirLines() throws IOException {
     StringBuilder text = new StringBuilder("k,v\n");
     for (int line = 2; line < 100_002; line += 2) {

@@ -111,6 +111,12 @@ class CsvLayoutTest {
   }
 
   @Test
+  void findsTheHeaderBelowALongPreamble() {
+    String preamble = "Calibrated,2026-12-01,0.5\nby the maker\n".repeat(200);
+    assertThat(read(preamble + "v,t,k\n1.5,2027-01-01,a\n").rows()).containsExactly(ROWS[0]);
+  }
+
+  @Test
   void aCommentAmongRowsNamesItsOption() {
     assertThat(read("a,2027-01-01,1\n# restart\n").faults())
         .singleElement()
