@@ -1,0 +1,149 @@
+package dev.strum.ring.catalog.arc;
+
+import dev.strum.proto.ArcAnswer.News;
+import dev.strum.proto.ArcAnswer.Page;
+import dev.strum.proto.ArcAnswer.Written;
+import dev.strum.proto.ArcEntry;
+import dev.strum.proto.ArcRecord;
+import dev.strum.proto.ArcRequest.Get;
+import dev.strum.proto.ArcRequest.Scan;
+import dev.strum.proto.ArcRequest.Write;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** What all copies of an arc agree on. The same writes in the same order give the same state. */
+public final class ArcState {
+  private static final int FORMAT_VERSION = 1;
+  private static final int PAGE_BYTES = 1 << 20;
+
+  private record Name(String namespace, String name) {}
+
+  private final NavigableMap<Name, ArcEntry> entries =
+      new TreeMap<>(Comparator.comparing(Name::namespace).thenComparing(Name::name));
+  private final Sessions sessions = new Sessions();
+  private History history = new History(0);
+  private long revision;
+
+  /** Reads what {@link Arc#save} gave, each record preceded by its length. */
+  public static ArcState read(InputStream input) throws IOException {
+    ArcRecord.Head head = next(input).getHead();
+    if (head.getFormatVersion() != FORMAT_VERSION) {
+      throw new IOException(
+          "the arc is in format %d, and this version of Strum reads format %d"
+              .formatted(head.getFormatVersion(), FORMAT_VERSION));
+    }
+    ArcState state = new ArcState();
+    state.revision = head.getRevision();
+    state.history = new History(head.getHorizon());
+    for (ArcRecord record = next(input); !record.hasEnd(); record = next(input)) {
+      switch (record.getKindCase()) {
+        case ENTRY -> state.entries.put(nameOf(record.getEntry()), record.getEntry());
+        case CHANGE -> state.history.add(record.getChange());
+        case HORIZON -> state.history.restore(record.getHorizon());
+        case SESSION -> state.sessions.restore(record.getSession());
+        default -> throw new IOException("the arc has a stray record: " + record.getKindCase());
+      }
+    }
+    return state;
+  }
+
+  /**
+   * Carries on from a copy that may lack the latest writes. Every key gets a revision above {@code
+   * floor}, which must exceed any that those writes had, and every cursor expires.
+   */
+  public void renumberAbove(long floor) {
+    revision = floor + 1;
+    entries.replaceAll((name, entry) -> entry.toBuilder().setRevision(revision).build());
+    history = new History(revision);
+  }
+
+  long revision() {
+    return revision;
+  }
+
+  ArcEntry get(Get get) {
+    return find(new Name(get.getNamespace(), get.getName()));
+  }
+
+  Page scan(Scan scan) {
+    String namespace = scan.getNamespace();
+    Page.Builder page = Page.newBuilder().setRevision(revision);
+    if (!scan.getAfterName().isEmpty()) {
+      News.Builder since = news(Map.of(namespace, scan.getAfterRevision()));
+      page.addAllChanges(since.getChangesList()).setRestarted(since.containsHorizons(namespace));
+    }
+    Name after = new Name(namespace, page.getRestarted() ? "" : scan.getAfterName());
+    int bytes = 0;
+    for (ArcEntry entry : entries.tailMap(after, false).values()) {
+      if (!entry.getNamespace().equals(namespace)) {
+        break;
+      }
+      if (bytes >= PAGE_BYTES) {
+        return page.setMore(true).build();
+      }
+      page.addEntries(entry);
+      bytes += entry.getSerializedSize();
+    }
+    return page.build();
+  }
+
+  Written write(Write write) {
+    return sessions.once(write, this::apply);
+  }
+
+  News.Builder news(Map<String, Long> afterRevisions) {
+    return history.since(afterRevisions).setRevision(revision);
+  }
+
+  List<ArcRecord> save() {
+    List<ArcRecord> records = new ArrayList<>();
+    var head = ArcRecord.Head.newBuilder().setFormatVersion(FORMAT_VERSION).setRevision(revision);
+    records.add(ArcRecord.newBuilder().setHead(head.setHorizon(history.commonHorizon())).build());
+    entries.values().forEach(entry -> records.add(ArcRecord.newBuilder().setEntry(entry).build()));
+    history.saveTo(records);
+    sessions.saveTo(records);
+    records.add(ArcRecord.newBuilder().setEnd(true).build());
+    return records;
+  }
+
+  private Written apply(Write write) {
+    Name name = new Name(write.getNamespace(), write.getName());
+    ArcEntry old = find(name);
+    if ((write.hasExpectedRevision() && write.getExpectedRevision() != old.getRevision())
+        || (!write.hasValue() && !old.hasValue())) {
+      return Written.newBuilder().setRevision(old.getRevision()).build();
+    }
+    var change = ArcEntry.newBuilder().setNamespace(name.namespace()).setName(name.name());
+    change.setRevision(++revision);
+    if (write.hasValue()) {
+      change.setValue(write.getValue());
+      change.setDefiner(old.hasValue() ? old.getDefiner() : write.getWriter());
+    }
+    ArcEntry entry = change.build();
+    history.add(entry);
+    entries.compute(name, (same, replaced) -> entry.hasValue() ? entry : null);
+    return Written.newBuilder().setApplied(true).setRevision(find(name).getRevision()).build();
+  }
+
+  private ArcEntry find(Name name) {
+    return entries.getOrDefault(name, ArcEntry.getDefaultInstance());
+  }
+
+  private static Name nameOf(ArcEntry entry) {
+    return new Name(entry.getNamespace(), entry.getName());
+  }
+
+  private static ArcRecord next(InputStream input) throws IOException {
+    ArcRecord record = ArcRecord.parseDelimitedFrom(input);
+    if (record == null) {
+      throw new IOException("the arc's state is cut short");
+    }
+    return record;
+  }
+}
