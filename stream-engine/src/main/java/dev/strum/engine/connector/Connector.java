@@ -27,7 +27,7 @@ public interface Connector {
   List<Source> read(Plan.Scan scan, boolean timed, int parallelism, Progress progress);
 
   /**
-   * Opens a table for writing.
+   * Opens a table for writing, once the tables that the query reads are open.
    *
    * @return from one to {@code parallelism} sinks, which take the table's stored columns
    */

@@ -1,0 +1,133 @@
+package dev.strum.engine.connector;
+
+import dev.strum.columns.Names;
+import dev.strum.columns.UserException;
+import dev.strum.engine.plan.Table;
+import java.math.BigDecimal;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.DoublePredicate;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads a table's WITH clause. Every fault is a {@link UserException} that names the option. */
+public final class TableOptions {
+  private static final Pattern DURATION = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?) *(\\p{L}*)");
+
+  /** Keeps sums of times and durations far from overflow. */
+  private static final long MAX_DURATION_MICROS = TimeUnit.DAYS.toMicros(36_600);
+
+  private final Table table;
+
+  public TableOptions(Table table) {
+    this.table = table;
+  }
+
+  /** Refuses every option but these and {@code 'connector'}. */
+  public void allowOnly(Set<String> known) {
+    for (String key : new TreeSet<>(table.options().keySet())) {
+      if (!known.contains(key) && !key.equals("connector")) {
+        Set<String> sorted = new TreeSet<>(known);
+        String hint =
+            Names.nearest(key, sorted)
+                .map("did you mean '%s'?"::formatted)
+                .orElse("the options are '" + String.join("', '", sorted) + "'");
+        throw error("unknown option '%s'; %s".formatted(key, hint));
+      }
+    }
+  }
+
+  /** Refuses two options that say the same thing in different ways. */
+  public void allowOneOf(String key, String otherKey) {
+    if (text(key).isPresent() && text(otherKey).isPresent()) {
+      throw error("give '%s' or '%s', not both".formatted(key, otherKey));
+    }
+  }
+
+  public Optional<String> text(String key) {
+    return Optional.ofNullable(table.options().get(key));
+  }
+
+  public String required(String key) {
+    return text(key)
+        .filter(value -> !value.isEmpty())
+        .orElseThrow(() -> error("option '%s' is missing".formatted(key)));
+  }
+
+  public Optional<Long> integer(String key, long least, long greatest) {
+    return parsed(
+        key,
+        "a whole number from %d to %d".formatted(least, greatest),
+        text -> Optional.of(Long.parseLong(text)).filter(n -> n >= least && n <= greatest));
+  }
+
+  public Optional<Double> number(String key, String expected, DoublePredicate allowed) {
+    return parsed(
+        key,
+        expected,
+        text -> Optional.of(new BigDecimal(text).doubleValue()).filter(allowed::test));
+  }
+
+  /** A duration as Flink spells it: {@code 5 s}, {@code 100ms}, or bare milliseconds. */
+  public Optional<Long> durationMicros(String key) {
+    return parsed(
+        key,
+        "a duration such as '100 ms', '5 s', '10 min', '2 h' or '7 d', of up to 100 years",
+        TableOptions::parseDurationMicros);
+  }
+
+  /**
+   * An option's value, if it is given.
+   *
+   * @param expected what the value should be, for the message
+   * @param parser gives nothing, or throws {@link NumberFormatException}, if the value is malformed
+   */
+  public <T> Optional<T> parsed(String key, String expected, Function<String, Optional<T>> parser) {
+    try {
+      return text(key)
+          .map(value -> parser.apply(value.strip()).orElseThrow(() -> malformed(key, expected)));
+    } catch (NumberFormatException e) {
+      throw malformed(key, expected);
+    }
+  }
+
+  public UserException malformed(String key, String expected) {
+    return error(
+        "option '%s' is '%s', but must be %s".formatted(key, table.options().get(key), expected));
+  }
+
+  public UserException error(String cause) {
+    return new UserException(
+        UserException.Category.BAD_OPTION, "table " + table.name() + ": " + cause);
+  }
+
+  private static Optional<Long> parseDurationMicros(String text) {
+    Matcher parts = DURATION.matcher(text.toLowerCase(Locale.ROOT));
+    if (!parts.matches()) {
+      return Optional.empty();
+    }
+    return unit(parts.group(2))
+        .map(unit -> BigDecimal.valueOf(TimeUnit.MICROSECONDS.convert(unit.getDuration())))
+        .map(new BigDecimal(parts.group(1))::multiply)
+        .filter(micros -> micros.compareTo(BigDecimal.valueOf(MAX_DURATION_MICROS)) <= 0)
+        .map(BigDecimal::longValue);
+  }
+
+  private static Optional<ChronoUnit> unit(String name) {
+    return Optional.ofNullable(
+        switch (name) {
+          case "us", "µs", "micro", "micros", "microsecond", "microseconds" -> ChronoUnit.MICROS;
+          case "", "ms", "milli", "millis", "millisecond", "milliseconds" -> ChronoUnit.MILLIS;
+          case "s", "sec", "secs", "second", "seconds" -> ChronoUnit.SECONDS;
+          case "m", "min", "mins", "minute", "minutes" -> ChronoUnit.MINUTES;
+          case "h", "hour", "hours" -> ChronoUnit.HOURS;
+          case "d", "day", "days" -> ChronoUnit.DAYS;
+          default -> null;
+        });
+  }
+}

@@ -1,0 +1,84 @@
+package dev.strum.engine.connector.filesystem;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+
+/**
+ * Adds rows to the end of a file as they come, so that they show at once and outlast the process. A
+ * write that fails is taken back, so the file always ends with a whole row.
+ */
+final class AppendedFile extends OutputStream implements Destination {
+  private final FileOutputStream file;
+  private int headerBytesToDrop;
+
+  private AppendedFile(FileOutputStream file, int headerBytes) {
+    this.file = file;
+    this.headerBytesToDrop = headerBytes;
+  }
+
+  /** Opens a file that fits the header, or starts one. */
+  static AppendedFile open(Path path, FileHeader header) throws IOException {
+    header.checkFits(path);
+    byte[] missing = missingBeforeRows(path, header);
+    AppendedFile appended =
+        new AppendedFile(new FileOutputStream(path.toFile(), true), header.bytes().length);
+    try {
+      appended.allOrNothing(() -> appended.file.write(missing));
+    } catch (IOException e) {
+      appended.close();
+      throw e;
+    }
+    return appended;
+  }
+
+  /** Some writing. */
+  @FunctionalInterface
+  interface Writing {
+    void run() throws IOException;
+  }
+
+  void allOrNothing(Writing writing) throws IOException {
+    long sizeBefore = file.getChannel().size();
+    try {
+      writing.run();
+    } catch (IOException e) {
+      file.getChannel().truncate(sizeBefore);
+      throw e;
+    }
+  }
+
+  @Override
+  public OutputStream stream() {
+    return this;
+  }
+
+  @Override
+  public void write(int value) throws IOException {
+    write(new byte[] {(byte) value});
+  }
+
+  @Override
+  public void write(byte[] bytes, int from, int length) throws IOException {
+    int dropped = Math.min(length, headerBytesToDrop);
+    headerBytesToDrop -= dropped;
+    allOrNothing(() -> file.write(bytes, from + dropped, length - dropped));
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+
+  private static byte[] missingBeforeRows(Path path, FileHeader header) throws IOException {
+    try (RandomAccessFile existing = new RandomAccessFile(path.toFile(), "rw")) {
+      if (existing.length() == 0) {
+        return header.bytes();
+      }
+      existing.seek(existing.length() - 1);
+      return existing.read() == '\n' ? new byte[0] : new byte[] {'\n'};
+    }
+  }
+}

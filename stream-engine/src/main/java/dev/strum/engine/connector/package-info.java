@@ -1,0 +1,2 @@
+/** The engine's edge: what a connector is, and the parts that connectors share. */
+package dev.strum.engine.connector;

@@ -1,0 +1,85 @@
+package dev.strum.engine.connector.simulator;
+
+import com.google.common.base.Ticker;
+import dev.strum.columns.expression.Expression;
+import dev.strum.engine.connector.Connector;
+import dev.strum.engine.connector.LiveSources;
+import dev.strum.engine.connector.TableOptions;
+import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.task.Progress;
+import dev.strum.engine.task.Source;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Simulated sensors. A row is a pure function of the table's declaration and the row's number, so
+ * the rows are the same at any pace and parallelism.
+ */
+public final class SimulatorConnector implements Connector {
+  private static final Set<String> OPTIONS =
+      Set.of(
+          "sensors",
+          "interval",
+          "rows-per-second",
+          "duration",
+          "rows",
+          "start",
+          "seed",
+          "speed",
+          "disorder",
+          "fault-rate",
+          "fault-duration");
+
+  private final InstantSource clock;
+  private final Ticker ticker;
+  private final LiveSources liveSources;
+
+  /** The clock says when "now" is. The ticker, which never jumps, sets the pace. */
+  public SimulatorConnector(InstantSource clock, Ticker ticker, LiveSources liveSources) {
+    this.clock = clock;
+    this.ticker = ticker;
+    this.liveSources = liveSources;
+  }
+
+  @Override
+  public void check(Table table) {
+    Simulation unused = simulate(table);
+  }
+
+  @Override
+  public List<Source> read(Plan.Scan scan, boolean timed, int parallelism, Progress progress) {
+    Simulation simulation = simulate(scan.table());
+    Schedule schedule = simulation.schedule();
+    RowGenerator generator =
+        new RowGenerator(scan, simulation.plant(), schedule, simulation.fillers());
+    if (schedule.isPaced()) {
+      return List.of(liveSources.track(new PacedSource(generator, schedule, ticker, progress)));
+    }
+    progress.workExpected.add(schedule.endless() ? 0 : schedule.rows());
+    int count = timed ? parallelism : 1;
+    return IntStream.range(0, count)
+        .<Source>mapToObj(index -> new FlatOutSource(generator, schedule, index, count, progress))
+        .map(source -> schedule.endless() ? liveSources.track(source) : source)
+        .toList();
+  }
+
+  private record Simulation(Plant plant, Schedule schedule, ColumnFillers fillers) {}
+
+  private Simulation simulate(Table table) {
+    TableOptions options = new TableOptions(table);
+    options.allowOnly(OPTIONS);
+    if (table.eventTime().isPresent()
+        && !(table.definitions().get(table.eventTime().get().column())
+            instanceof Expression.Reference)) {
+      throw options.error("the simulator needs its WATERMARK on a column that is not computed");
+    }
+    Plant plant = Plant.of(options);
+    return new Simulation(
+        plant,
+        Schedule.of(options, plant.sensors(), clock),
+        new ColumnFillers(plant, table.stored(), options));
+  }
+}
