@@ -13,15 +13,10 @@
   <artifactId>proto</artifactId>
   <description>The messages that nodes send and store</description>
 
-  <properties>
-    <protobuf.version>4.36.2</protobuf.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
-      <version>${protobuf.version}</version>
     </dependency>
   </dependencies>
 

@@ -1,0 +1,216 @@
+package dev.strum.ring.transport;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.protobuf.ByteString;
+import dev.strum.proto.Introduction;
+import dev.strum.proto.LinkFrame;
+import dev.strum.proto.Parcel;
+import dev.strum.ring.Calls;
+import dev.strum.ring.Host;
+import dev.strum.ring.NodeId;
+import dev.strum.ring.Peer;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.grpc.server.GrpcProtocol;
+import io.vertx.grpc.server.GrpcServer;
+import io.vertx.grpc.server.GrpcServerOptions;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Joins a node to the others of its ring over gRPC. Connections are made when first needed and
+ * closed when long unused, and each proves that it has reached the right node of the right ring.
+ * That guards against mistakes, and is no authentication.
+ */
+public final class Transport implements Calls, AutoCloseable {
+  private static final Duration IDLE_LIMIT = Duration.ofMinutes(2);
+
+  private final Vertx vertx;
+  private final Peer self;
+  private final Introduction introduction;
+  private final LoopHost host;
+  private final Map<String, Handler> handlers = new ConcurrentHashMap<>();
+  private final Inbox inbox = new Inbox();
+  private final Duration idleLimit;
+
+  /** The network thread, which alone uses the fields below. */
+  private final Context context;
+
+  private final Map<NodeId, Route> routes = new HashMap<>();
+  private boolean closed;
+
+  /**
+   * Starts the host's thread.
+   *
+   * @param onFault is told if work on that thread throws, after which no more runs there
+   */
+  public Transport(Vertx vertx, long ringId, Peer self, Consumer<Throwable> onFault) {
+    this(vertx, ringId, self, onFault, Wire.PATIENCE, IDLE_LIMIT);
+  }
+
+  Transport(
+      Vertx vertx,
+      long ringId,
+      Peer self,
+      Consumer<Throwable> onFault,
+      Duration patience,
+      Duration idleLimit) {
+    this.vertx = vertx;
+    this.self = self;
+    this.idleLimit = idleLimit;
+    this.introduction = Introduction.newBuilder().setRingId(ringId).setNode(self.toInfo()).build();
+    this.context = vertx.getOrCreateContext();
+    this.host = new LoopHost(self, this::send, onFault);
+    context.runOnContext(unused -> sweepEvery(patience));
+  }
+
+  /** What the HTTP server that carries {@link #service} needs. */
+  public static HttpServerOptions serverOptions() {
+    return new HttpServerOptions()
+        .setInitialSettings(new Http2Settings().setInitialWindowSize(Wire.WINDOW_BYTES))
+        .setHttp2ConnectionWindowSize(Wire.WINDOW_BYTES)
+        .setTcpKeepAlive(true);
+  }
+
+  /** Makes the handler for the gRPC requests that come to this node's port. */
+  public GrpcServer service() {
+    GrpcServerOptions options =
+        new GrpcServerOptions()
+            .setMaxMessageSize(Wire.MAX_FRAME_BYTES)
+            .removeEnabledProtocol(GrpcProtocol.WEB)
+            .removeEnabledProtocol(GrpcProtocol.WEB_TEXT)
+            .removeEnabledProtocol(GrpcProtocol.TRANSCODING);
+    return GrpcServer.server(vertx, options)
+        .callHandler(
+            Wire.INTRODUCE.server(),
+            call -> call.last().onSuccess(unused -> call.response().end(introduction)))
+        .callHandler(
+            Wire.LINK.server(),
+            call -> new Visit(introduction, inbox, vertx.getOrCreateContext(), call).start());
+  }
+
+  public Host host() {
+    return host;
+  }
+
+  @Override
+  public CompletableFuture<ByteString> call(
+      Peer recipient, String method, ByteString request, Duration timeout) {
+    if (request.size() > MAX_BYTES) {
+      return CompletableFuture.failedFuture(tooLarge("request", request));
+    }
+    CompletableFuture<ByteString> answer = new CompletableFuture<>();
+    context.runOnContext(
+        unused -> {
+          if (closed) {
+            answer.completeExceptionally(new IOException("this node has stopped"));
+          } else if (recipient.id().equals(self.id())) {
+            Future.fromCompletionStage(inbox.answer(self, method, request), context)
+                .timeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
+                .onComplete(answer::complete, answer::completeExceptionally);
+          } else {
+            route(recipient).call(method, request, timeout, answer);
+          }
+        });
+    return answer;
+  }
+
+  @Override
+  public void serve(String method, Handler handler) {
+    checkState(handlers.putIfAbsent(method, handler) == null, "%s has a handler", method);
+  }
+
+  /** Stops the host's thread and hangs up. Open calls fail. */
+  @Override
+  public void close() {
+    host.stop();
+    context.runOnContext(
+        unused -> {
+          closed = true;
+          routes.values().forEach(route -> route.close("this node has stopped"));
+          routes.clear();
+        });
+  }
+
+  private void send(Peer recipient, Parcel parcel) {
+    context.runOnContext(
+        unused -> {
+          if (!closed) {
+            route(recipient).send(parcel);
+          }
+        });
+  }
+
+  private Route route(Peer peer) {
+    Route route = routes.computeIfAbsent(peer.id(), id -> new Route(vertx, peer, greeting(id)));
+    route.follow(peer);
+    return route;
+  }
+
+  private LinkFrame.Greeting greeting(NodeId recipient) {
+    return LinkFrame.Greeting.newBuilder()
+        .setRingId(introduction.getRingId())
+        .setRecipientId(recipient.bits())
+        .setSender(introduction.getNode())
+        .build();
+  }
+
+  /** Waits anew after each sweep, so that a pause of this process is never held against peers. */
+  private void sweepEvery(Duration period) {
+    if (closed) {
+      return;
+    }
+    for (var all = routes.values().iterator(); all.hasNext(); ) {
+      Route route = all.next();
+      if (route.isIdleFor(idleLimit)) {
+        route.close("the connection was idle");
+        all.remove();
+      } else {
+        route.checkPulses();
+      }
+    }
+    vertx.setTimer(period.toMillis(), unused -> sweepEvery(period));
+  }
+
+  private static IOException tooLarge(String what, ByteString bytes) {
+    return new IOException(
+        "the %s has %d bytes, and the limit is %d".formatted(what, bytes.size(), MAX_BYTES));
+  }
+
+  private final class Inbox implements Visit.Receiver {
+    @Override
+    public void greeted(Peer sender) {
+      context.runOnContext(unused -> route(sender).resume());
+    }
+
+    @Override
+    public void receive(Peer sender, Parcel parcel) {
+      host.deliver(sender, parcel);
+    }
+
+    @Override
+    public CompletableFuture<ByteString> answer(Peer caller, String method, ByteString request) {
+      Handler handler = handlers.get(method);
+      if (handler == null) {
+        return CompletableFuture.failedFuture(new IOException("nothing serves " + method));
+      }
+      return CompletableFuture.completedFuture(request)
+          .thenCompose(body -> handler.answer(caller, body))
+          .thenCompose(
+              body ->
+                  body.size() <= MAX_BYTES
+                      ? CompletableFuture.completedFuture(body)
+                      : CompletableFuture.failedFuture(tooLarge("answer", body)));
+    }
+  }
+}
