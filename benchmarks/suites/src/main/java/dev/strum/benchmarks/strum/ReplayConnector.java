@@ -1,5 +1,6 @@
 package dev.strum.benchmarks.strum;
 
+import dev.strum.benchmarks.workload.Trial;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.connector.Connector;
@@ -8,19 +9,25 @@ import dev.strum.engine.plan.Table;
 import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Source;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Deals each table's batches, made beforehand, to its sources in turn. */
-record ReplayConnector(Map<String, List<Batch>> tables) implements Connector {
+public final class ReplayConnector implements Connector {
+  private final List<String> tables;
+  private final List<List<Batch>> inputs;
+
+  public ReplayConnector(Trial trial) {
+    tables = trial.workload().query().tables();
+    inputs = trial.inputs().stream().map(Batches::of).toList();
+  }
+
   @Override
   public void check(Table table) {}
 
   @Override
   public List<Source> read(Plan.Scan scan, boolean timed, int parallelism, Progress progress) {
-    List<Batch> batches = Objects.requireNonNull(tables.get(scan.table().name()));
+    List<Batch> batches = inputs.get(tables.indexOf(scan.table().name()));
     return IntStream.range(0, parallelism)
         .<Source>mapToObj(first -> new Replay(batches, scan.columns(), first, parallelism))
         .toList();

@@ -51,7 +51,7 @@ enum Contender {
 
   /** The arguments of {@code java} that name this engine's class path and main class. */
   List<String> program() throws IOException {
-    Path target = Suites.root().resolve(Path.of("benchmarks", module, "target"));
+    Path target = Suites.root().resolve(Path.of("benchmarks", module, "target", "quick"));
     String libraries = Files.readString(target.resolve("benchmark.classpath"));
     List<String> arguments = new ArrayList<>(this == JET ? JET_OPTIONS : List.of());
     arguments.addAll(

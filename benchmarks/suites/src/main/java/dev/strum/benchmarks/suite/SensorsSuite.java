@@ -113,6 +113,9 @@ final class SensorsSuite implements Callable<Integer> {
                 "-Xmx" + heap,
                 "-XX:+AlwaysPreTouch",
                 "-XX:+UseParallelGC",
+                // Strum's launcher asks for huge pages on Linux, so every engine gets them there.
+                "-XX:+IgnoreUnrecognizedVMOptions",
+                "-XX:+UseTransparentHugePages",
                 "-XX:ActiveProcessorCount=" + Engine.PARALLELISM,
                 // Standard output carries the measurements alone.
                 "-XX:+DisplayVMOutputToStderr",

@@ -3,7 +3,7 @@ package dev.strum.benchmarks.workload;
 /** A query over sensor readings, in the SQL that both Strum and Flink run. */
 public enum Workload {
   FILTER(Query.FILTER, 40_000_000, 30_000_000, 30_000_000),
-  TUMBLE(Query.TUMBLE, 20_000_000, 6_000_000, 1_500_000),
+  TUMBLE(Query.TUMBLE, 20_000_000, 6_000_000, 2_500_000),
   HOP(Query.HOP, 20_000_000, 6_000_000, 1_200_000),
   INTERVAL_JOIN(Query.INTERVAL_JOIN, 4_000_000, 1_500_000, 1_500_000),
   WINDOW_JOIN(Query.WINDOW_JOIN, 8_000_000, 3_000_000, 3_000_000),

@@ -1,0 +1,85 @@
+package dev.strum.benchmarks.micro;
+
+import dev.strum.benchmarks.strum.Batches;
+import dev.strum.benchmarks.workload.Trial;
+import dev.strum.columns.Batch;
+import dev.strum.columns.Watermarks;
+import dev.strum.engine.operator.Operator;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.plan.Step;
+import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.task.Pipeline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+
+/** All that reaches one step of a plan, as a turn for each block of the query's input. */
+record Traffic(List<Turn> turns) {
+  record Arrival(int input, Batch batch) {}
+
+  /** Some batches, and the watermark that follows them. */
+  record Turn(List<Arrival> arrivals, long watermark) {}
+
+  /** What reaches a stage's first step, given the output of each stage before it. */
+  static Traffic into(Stage stage, Trial trial, List<Traffic> outputs) {
+    if (stage.origin() instanceof Stage.Read read) {
+      int side = trial.workload().query().tables().indexOf(read.scan().table().name());
+      return of(Batches.of(trial.inputs().get(side)), read.scan().columns());
+    }
+    List<Turn> turns = new ArrayList<>();
+    while (turns.size() < outputs.get(0).turns.size()) {
+      List<Arrival> arrivals = new ArrayList<>();
+      long watermark = Watermarks.END;
+      for (Stage.Exchange exchange : stage.exchanges()) {
+        Turn turn = outputs.get(exchange.stage()).turns.get(turns.size());
+        turn.arrivals.forEach(sent -> arrivals.add(new Arrival(exchange.input(), sent.batch)));
+        watermark = Math.min(watermark, turn.watermark);
+      }
+      turns.add(new Turn(arrivals, watermark));
+    }
+    return new Traffic(turns);
+  }
+
+  private static Traffic of(List<Batch> batches, List<Integer> columns) {
+    List<Turn> turns = new ArrayList<>();
+    for (int i = 0; i < batches.size(); i++) {
+      long watermark = i + 1 < batches.size() ? batches.get(i + 1).watermark() : Watermarks.END;
+      turns.add(new Turn(List.of(new Arrival(0, batches.get(i).select(columns))), watermark));
+    }
+    return new Traffic(turns);
+  }
+
+  /** What a step makes of this traffic. */
+  Traffic through(Step step) {
+    List<Turn> output = new ArrayList<>();
+    List<Arrival> given = new ArrayList<>();
+    feed(
+        step,
+        batch -> given.add(new Arrival(0, batch)),
+        watermark -> {
+          output.add(
+              new Turn(given.stream().filter(each -> !each.batch.isEmpty()).toList(), watermark));
+          given.clear();
+        });
+    return new Traffic(output);
+  }
+
+  /** Runs a new operator, and passes on its rows and its watermark at the end of each turn. */
+  void feed(Step step, Consumer<Batch> rows, LongConsumer watermarks) {
+    Operator operator =
+        new Pipeline(List.of(step), KeyedState.DEFAULT_BLOCK_BYTES, new LongAdder());
+    long watermark = Watermarks.NONE;
+    for (Turn turn : turns) {
+      for (Arrival arrival : turn.arrivals) {
+        operator.process(arrival.input, arrival.batch).forEachRemaining(rows);
+      }
+      if (turn.watermark > watermark) {
+        watermark = turn.watermark;
+        operator.advance(watermark).forEachRemaining(rows);
+      }
+      watermarks.accept(operator.translate(watermark));
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package dev.strum.benchmarks.strum;
+
+import dev.strum.benchmarks.workload.Engine;
+import dev.strum.benchmarks.workload.Measurement;
+import dev.strum.benchmarks.workload.Trial;
+import dev.strum.benchmarks.workload.Worker;
+import dev.strum.engine.connector.Connector;
+import dev.strum.engine.session.Session;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** Runs each trial's script in a new session, and times all of that. */
+public final class StrumEngine implements Engine {
+  public static void main(String[] arguments) {
+    Worker.serve(StrumEngine::new, arguments);
+  }
+
+  @Override
+  public Callable<Measurement> load(Trial trial, Path folder) {
+    String script = String.join(";\n", trial.statements(folder));
+    Map<String, Connector> sources = Map.of("replay", new ReplayConnector(trial));
+    return () -> run(script, sources);
+  }
+
+  private static Measurement run(String script, Map<String, Connector> sources) {
+    ChecksumConnector results = new ChecksumConnector();
+    Map<String, Connector> connectors = new HashMap<>(sources);
+    connectors.put("checksum", results);
+    long start = System.nanoTime();
+    new Session(connectors, PARALLELISM)
+        .run(
+            script,
+            "benchmark",
+            schema -> {
+              throw new IllegalStateException("a trial's script has no SELECT");
+            });
+    return new Measurement(System.nanoTime() - start, results.checksum());
+  }
+}
