@@ -45,6 +45,9 @@
             <configuration>
               <includes>
                 <include>dev/strum/ring/simulation/**</include>
+                <include>dev/strum/ring/catalog/SimulatedCatalog.*</include>
+                <include>dev/strum/ring/catalog/SimulatedCatalog$*</include>
+                <include>dev/strum/ring/catalog/history/**</include>
               </includes>
               <!-- Maven resolves test dependencies even in a build that skips tests. -->
               <skip>false</skip>
