@@ -1,0 +1,114 @@
+package dev.strum.ring.simulation;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.strum.proto.ChordMessage.Pointers;
+import dev.strum.ring.NodeId;
+import dev.strum.ring.Peer;
+import dev.strum.ring.chord.ChordNode;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Runs Chord on simulated machines as an operator would, and knows what it ought to answer. */
+public final class SimulatedChord {
+  private static final String BOOK = "book";
+
+  /** Long enough for successor lists to fill, and fingers to be repaired after that. */
+  private static final Duration SETTLING = Duration.ofSeconds(15);
+
+  private SimulatedChord() {}
+
+  /**
+   * A program, or part of one. The first machine founds the ring, a new one joins through any live
+   * member, and one that has been in the ring resumes from its book.
+   */
+  public static ChordNode start(SimulatedHost host) {
+    Disk disk = host.machine().disk();
+    var node = new ChordNode(host, peers -> store(peers, disk));
+    if (host.simulation().machines().size() == 1) {
+      store(List.of(), disk);
+    }
+    if (isMember(host.machine())) {
+      node.resume(load(disk));
+    } else {
+      join(host, node);
+    }
+    return node;
+  }
+
+  /** A ring that has grown by a tenth each half second, and has then settled. */
+  public static Simulation<ChordNode> ring(long seed, int size) {
+    var simulation = new Simulation<>(seed, SimulatedChord::start);
+    for (int count = 0; count < size; count++) {
+      simulation.add();
+      simulation.runFor(Duration.ofSeconds(5).dividedBy(Math.max(count, 50)));
+    }
+    simulation.runFor(SETTLING);
+    return simulation;
+  }
+
+  /** The true followers of a position. */
+  public static List<Peer> followers(Simulation<?> simulation, NodeId position, int count) {
+    return simulation.live().stream()
+        .map(Machine::peer)
+        .sorted(Comparator.comparing(peer -> position.distanceTo(peer.id()), Long::compareUnsigned))
+        .limit(count)
+        .toList();
+  }
+
+  /** Whether every live node has its true successor and predecessor. */
+  public static boolean isOrdered(Simulation<ChordNode> simulation) {
+    var ring = simulation.live().stream().sorted(Comparator.comparing(Machine::id)).toList();
+    Machine<ChordNode> previous = Iterables.getLast(ring);
+    for (var machine : ring) {
+      boolean isAlone = machine == previous;
+      var successor = isAlone ? Optional.empty() : Optional.of(machine.peer());
+      var predecessor = isAlone ? Optional.empty() : Optional.of(previous.peer());
+      if (!previous.program().status().successor().equals(successor)
+          || !machine.program().status().predecessor().equals(predecessor)) {
+        return false;
+      }
+      previous = machine;
+    }
+    return true;
+  }
+
+  /** The book that a machine would resume from. */
+  public static List<Peer> load(Disk disk) {
+    try {
+      var stored = Pointers.parseFrom(disk.read(BOOK).orElseThrow());
+      return Lists.transform(stored.getFingersList(), Peer::from);
+    } catch (InvalidProtocolBufferException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void store(List<Peer> peers, Disk disk) {
+    var stored = Pointers.newBuilder().addAllFingers(Lists.transform(peers, Peer::toInfo));
+    disk.write(BOOK, stored.build().toByteString());
+    disk.flush();
+  }
+
+  private static boolean isMember(Machine<?> machine) {
+    return machine.disk().read(BOOK).isPresent();
+  }
+
+  private static void join(SimulatedHost host, ChordNode node) {
+    Machine<?> seed = host.simulation().anyOf(host.simulation().machines());
+    if (seed.isLive() && isMember(seed) && seed != host.machine()) {
+      var unused =
+          node.join(seed.peer())
+              .exceptionally(
+                  failure -> {
+                    join(host, node);
+                    return null;
+                  });
+    } else {
+      host.schedule(Duration.ofMillis(10), () -> join(host, node));
+    }
+  }
+}
