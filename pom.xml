@@ -15,6 +15,7 @@
     <module>columns</module>
     <module>dht-chord</module>
     <module>stream-engine</module>
+    <module>node</module>
     <module>benchmarks</module>
   </modules>
 

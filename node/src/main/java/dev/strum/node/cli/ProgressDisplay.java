@@ -1,0 +1,92 @@
+package dev.strum.node.cli;
+
+import dev.strum.engine.task.Progress;
+import java.io.PrintWriter;
+import java.util.Locale;
+import java.util.Timer;
+import java.util.TimerTask;
+import org.jspecify.annotations.Nullable;
+
+/** A bar while a statement takes long, if someone is watching, and a line of counts at its end. */
+final class ProgressDisplay {
+  private static final long FIRST_DRAW_MILLIS = 700;
+  private static final long REDRAW_MILLIS = 200;
+  private static final int BAR_WIDTH = 30;
+  private static final String ERASE_LINE = "\r\033[K";
+
+  private final PrintWriter screen;
+  private final boolean watched;
+  private @Nullable Timer redraws;
+  private boolean drawn;
+  private long startNanos;
+
+  ProgressDisplay(PrintWriter screen, boolean watched) {
+    this.screen = screen;
+    this.watched = watched;
+  }
+
+  synchronized void start(Progress progress) {
+    startNanos = System.nanoTime();
+    if (watched) {
+      TimerTask draw =
+          new TimerTask() {
+            @Override
+            public void run() {
+              draw(progress);
+            }
+          };
+      redraws = new Timer("strum-progress", true);
+      redraws.schedule(draw, FIRST_DRAW_MILLIS, REDRAW_MILLIS);
+    }
+  }
+
+  /** Takes the bar away for the rest of the statement, to make way for other text. */
+  synchronized void hide() {
+    if (redraws != null) {
+      redraws.cancel();
+      redraws = null;
+    }
+    if (drawn) {
+      screen.print(ERASE_LINE);
+      screen.flush();
+      drawn = false;
+    }
+  }
+
+  synchronized void finish(Progress progress) {
+    hide();
+    long late = progress.rowsLate.sum();
+    screen.printf(
+        Locale.ROOT,
+        "%,d rows read, %,d passed over, %s%,d written in %.1f s%n",
+        progress.rowsRead.sum(),
+        progress.rowsPassedOver.sum(),
+        late == 0 ? "" : String.format(Locale.ROOT, "%,d left out as late, ", late),
+        progress.rowsWritten.sum(),
+        (System.nanoTime() - startNanos) / 1e9);
+  }
+
+  private synchronized void draw(Progress progress) {
+    if (redraws != null) {
+      screen.printf(
+          Locale.ROOT, "%s%s%,d rows read", ERASE_LINE, bar(progress), progress.rowsRead.sum());
+      drawn = true;
+    }
+  }
+
+  /** Empty for work with no known end. */
+  private static String bar(Progress progress) {
+    long expected = progress.workExpected.sum();
+    if (expected == 0) {
+      return "";
+    }
+    double share = Math.min((double) progress.workDone.sum() / expected, 1);
+    int filled = (int) (share * BAR_WIDTH);
+    return String.format(
+        Locale.ROOT,
+        "[%s%s] %3.0f%%  ",
+        "#".repeat(filled),
+        "-".repeat(BAR_WIDTH - filled),
+        100 * share);
+  }
+}

@@ -1,0 +1,52 @@
+package dev.strum.node.cli;
+
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+
+/** Standard output. Unlike {@code System.out}, it does not hide a failure to write. */
+final class StandardOutput extends OutputStream {
+  /** The reader has gone, as {@code head} does once it has enough. That is no fault. */
+  static final class Closed extends RuntimeException {}
+
+  private final OutputStream output =
+      new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
+  private final Runnable beforeWriting;
+
+  StandardOutput(Runnable beforeWriting) {
+    this.beforeWriting = beforeWriting;
+  }
+
+  @Override
+  public void write(int value) {
+    write(new byte[] {(byte) value}, 0, 1);
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) {
+    beforeWriting.run();
+    try {
+      output.write(bytes, offset, length);
+    } catch (IOException failure) {
+      throw explain(failure);
+    }
+  }
+
+  @Override
+  public void flush() {
+    try {
+      output.flush();
+    } catch (IOException failure) {
+      throw explain(failure);
+    }
+  }
+
+  private static RuntimeException explain(IOException failure) {
+    return "Broken pipe".equals(failure.getMessage())
+        ? new Closed()
+        : new UncheckedIOException("cannot write the result: " + failure.getMessage(), failure);
+  }
+}

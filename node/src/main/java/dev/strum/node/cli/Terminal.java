@@ -1,0 +1,22 @@
+package dev.strum.node.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.PrintWriter;
+import java.util.regex.Pattern;
+
+/** Standard error, and who is watching. Java cannot tell that by itself, so the launcher says. */
+final class Terminal {
+  static final PrintWriter ERRORS = new PrintWriter(System.err, true, UTF_8);
+  static final boolean SHOWS_ERRORS = Boolean.getBoolean("strum.terminal.errors");
+  static final boolean SHOWS_OUTPUT = Boolean.getBoolean("strum.terminal.output");
+
+  private Terminal() {}
+
+  /** A message that quotes users' text, with nothing left in it that a terminal would obey. */
+  static String printable(String message) {
+    return Pattern.compile("[\\p{Cc}&&[^\n\t]]")
+        .matcher(message)
+        .replaceAll(control -> "\\\\u%04x".formatted((int) control.group().charAt(0)));
+  }
+}

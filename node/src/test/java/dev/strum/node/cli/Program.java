@@ -1,0 +1,40 @@
+package dev.strum.node.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Starts the program as a real process, from the classes under test. */
+public final class Program {
+  /** How a process ended. */
+  public record Ending(int exitCode, String output, String errors) {}
+
+  private Program() {}
+
+  public static ProcessBuilder command(Path folder, String... arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    command.addAll(List.of(arguments));
+    return new ProcessBuilder(command).directory(folder.toFile());
+  }
+
+  /** Runs it to its end, with nothing on standard input. */
+  public static Ending run(Path folder, String... arguments)
+      throws IOException, InterruptedException {
+    Path errors = Files.createTempFile(folder, "errors", ".txt");
+    Process process = command(folder, arguments).redirectError(errors.toFile()).start();
+    try {
+      process.getOutputStream().close();
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      return new Ending(process.waitFor(), output, Files.readString(errors));
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+}
