@@ -5,7 +5,10 @@ import dev.strum.benchmarks.workload.Measurement;
 import dev.strum.benchmarks.workload.Trial;
 import dev.strum.benchmarks.workload.Worker;
 import dev.strum.engine.connector.Connector;
+import dev.strum.engine.connector.builtin.Connectors;
 import dev.strum.engine.session.Session;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,7 +23,10 @@ public final class StrumEngine implements Engine {
   @Override
   public Callable<Measurement> load(Trial trial, Path folder) {
     String script = String.join(";\n", trial.statements(folder));
-    Map<String, Connector> sources = Map.of("replay", new ReplayConnector(trial));
+    Map<String, Connector> sources =
+        trial.workload().readsFile()
+            ? Connectors.standard(InputStream.nullInputStream(), OutputStream.nullOutputStream())
+            : Map.of("replay", new ReplayConnector(trial));
     return () -> run(script, sources);
   }
 

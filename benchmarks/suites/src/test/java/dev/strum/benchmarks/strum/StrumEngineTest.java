@@ -17,7 +17,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 class StrumEngineTest {
   static Stream<Trial> trials() {
     return Arrays.stream(Workload.values())
-        .filter(workload -> !workload.readsFile())
         .flatMap(
             workload ->
                 Arrays.stream(Variant.values())
