@@ -1,0 +1,82 @@
+package dev.strum.ring.election;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.strum.proto.ElectionMessage;
+import dev.strum.proto.Parcel;
+import dev.strum.ring.Host;
+import dev.strum.ring.Peer;
+import dev.strum.ring.catalog.Catalog;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * A node's part in any number of roles. A role with a live leader costs no timer, message or
+ * catalog operation of its own. Make and use this on the host's thread.
+ */
+public final class Elections {
+  private final Host host;
+  private final Algorithm algorithm;
+  private final Liveness liveness;
+  private final Register register;
+  private final Map<String, Role> roles = new HashMap<>();
+
+  /**
+   * Joins in elections.
+   *
+   * @param algorithm for the rounds that this node opens. In others' rounds it uses theirs.
+   */
+  public Elections(Host host, Catalog catalog, Algorithm algorithm) {
+    this.host = host;
+    this.algorithm = algorithm;
+    this.liveness = new Liveness(host);
+    this.register = new Register(host, catalog, this::onRecord);
+    host.listen(Parcel.ProtocolCase.ELECTION, this::receive);
+  }
+
+  /**
+   * Runs a role until it is closed. While this node is not among the members, it only follows who
+   * leads. A leader stays one for as long as it lives and runs the role, a member or not.
+   *
+   * @param listener hears each change on the host's thread, never during this call. It hears
+   *     nothing but an empty value between a leader's resignation and its successor. If this node
+   *     led, any call means that it no longer does in that epoch.
+   */
+  public Role open(String name, Members members, Consumer<Optional<Leadership>> listener) {
+    checkState(!roles.containsKey(name), "the role %s is open already", name);
+    var role =
+        new Role(
+            name, members, listener, host, algorithm, liveness, register, () -> roles.remove(name));
+    roles.put(name, role);
+    register.load(role::begin);
+    return role;
+  }
+
+  private void onRecord(String name) {
+    Role role = roles.get(name);
+    if (role == null) {
+      // A claim can land after its role has closed.
+      register.resign(name);
+    } else {
+      role.onRecord();
+    }
+  }
+
+  private void receive(Peer sender, Parcel parcel) {
+    ElectionMessage message = parcel.getElection();
+    liveness.heard(sender);
+    if (message.hasProbe()) {
+      liveness.onProbe(sender, message.getProbe());
+      return;
+    }
+    Role role = roles.get(message.getRound().getRole());
+    if (role != null) {
+      role.receive(sender, message);
+    } else if (message.hasBallot()) {
+      host.send(
+          sender, Parcel.newBuilder().setElection(message.toBuilder().setAbsent(true)).build());
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package dev.strum.ring.election;
+
+import dev.strum.proto.ElectionMessage;
+import dev.strum.proto.Parcel;
+import dev.strum.proto.PeerInfo;
+import dev.strum.proto.Probe;
+import dev.strum.ring.Host;
+import dev.strum.ring.NodeId;
+import dev.strum.ring.Peer;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Watches nodes for all roles at once, at a cost that depends only on how many nodes there are.
+ *
+ * <p>Silence is counted in ticks, not time, so a node that wakes from a pause blames nobody. A
+ * silent node is also probed through others, so one bad link does not make it dead.
+ */
+final class Liveness {
+  /** Cares whether a node lives. */
+  interface Watcher {
+    /** It has fallen silent, or has started afresh. */
+    void lost();
+
+    /** Nodes that might still reach it. */
+    default List<Peer> witnesses() {
+      return List.of();
+    }
+  }
+
+  static final Duration TICK = Duration.ofMillis(250);
+  private static final int TICKS_TO_PROBE = 2;
+  private static final int TICKS_TO_ASK_WITNESSES = 4;
+  private static final int TICKS_TO_GIVE_UP = 8;
+  private static final int MAX_WITNESSES = 4;
+
+  private static final class Contact {
+    private final Set<Watcher> watchers = new LinkedHashSet<>();
+    private Peer latest;
+    private long silentTicks;
+
+    Contact(Peer peer) {
+      this.latest = peer;
+    }
+  }
+
+  private final Host host;
+  private final Map<NodeId, Contact> contacts = new LinkedHashMap<>();
+  private boolean ticking;
+
+  Liveness(Host host) {
+    this.host = host;
+  }
+
+  /** A node that nobody watched before is taken to be alive at first. */
+  void watch(Peer peer, Watcher watcher) {
+    if (peer.id().equals(host.self().id())) {
+      return;
+    }
+    Contact contact = contacts.computeIfAbsent(peer.id(), id -> new Contact(peer));
+    if (peer.incarnation() > contact.latest.incarnation()) {
+      heard(peer);
+    }
+    contact.watchers.add(watcher);
+    keepTicking();
+  }
+
+  void unwatch(Peer peer, Watcher watcher) {
+    Contact contact = contacts.get(peer.id());
+    if (contact != null) {
+      contact.watchers.remove(watcher);
+    }
+  }
+
+  /** Whether any start of the node does, as far as is known. */
+  boolean answers(NodeId id) {
+    Contact contact = contacts.get(id);
+    return contact == null || contact.silentTicks < TICKS_TO_GIVE_UP;
+  }
+
+  /** Whether this very start of the node is, as far as is known. */
+  boolean isAlive(Peer peer) {
+    if (peer.id().equals(host.self().id())) {
+      return peer.equals(host.self());
+    }
+    Contact contact = contacts.get(peer.id());
+    return answers(peer.id())
+        && (contact == null || contact.latest.incarnation() <= peer.incarnation());
+  }
+
+  void heard(Peer peer) {
+    Contact contact = contacts.get(peer.id());
+    if (contact == null || peer.incarnation() < contact.latest.incarnation()) {
+      return;
+    }
+    contact.silentTicks = 0;
+    if (peer.incarnation() > contact.latest.incarnation()) {
+      contact.latest = peer;
+      host.execute(() -> tellLost(contact));
+    }
+  }
+
+  void onProbe(Peer sender, Probe probe) {
+    Peer target = Peer.from(probe.getTarget());
+    if (!target.id().equals(host.self().id())) {
+      send(target, probe);
+      return;
+    }
+    heard(Peer.from(probe.getOrigin()));
+    if (!probe.getIsAnswer()) {
+      send(sender, probeOf(probe.getOrigin()).setIsAnswer(true).build());
+    }
+  }
+
+  private void keepTicking() {
+    if (!ticking && !contacts.isEmpty()) {
+      ticking = true;
+      host.schedule(TICK, this::tick);
+    }
+  }
+
+  private void tick() {
+    ticking = false;
+    contacts.values().removeIf(contact -> contact.watchers.isEmpty());
+    List.copyOf(contacts.values()).forEach(this::check);
+    keepTicking();
+  }
+
+  private void check(Contact contact) {
+    if (++contact.silentTicks < TICKS_TO_PROBE) {
+      return;
+    }
+    Probe probe = probeOf(contact.latest.toInfo()).build();
+    send(contact.latest, probe);
+    if (contact.silentTicks >= TICKS_TO_ASK_WITNESSES) {
+      witnessesOf(contact).forEach(witness -> send(witness, probe));
+    }
+    if (contact.silentTicks == TICKS_TO_GIVE_UP) {
+      tellLost(contact);
+    }
+  }
+
+  private List<Peer> witnessesOf(Contact contact) {
+    return contact.watchers.stream()
+        .limit(MAX_WITNESSES)
+        .flatMap(watcher -> watcher.witnesses().stream())
+        .filter(peer -> !peer.id().equals(contact.latest.id()) && !peer.equals(host.self()))
+        .distinct()
+        .limit(MAX_WITNESSES)
+        .toList();
+  }
+
+  private static void tellLost(Contact contact) {
+    List.copyOf(contact.watchers).forEach(Watcher::lost);
+  }
+
+  private Probe.Builder probeOf(PeerInfo target) {
+    return Probe.newBuilder().setOrigin(host.self().toInfo()).setTarget(target);
+  }
+
+  private void send(Peer recipient, Probe probe) {
+    var message = ElectionMessage.newBuilder().setProbe(probe);
+    host.send(recipient, Parcel.newBuilder().setElection(message).build());
+  }
+}

@@ -1,0 +1,239 @@
+package dev.strum.ring.election;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strum.proto.ElectionMessage;
+import dev.strum.proto.RoundInfo;
+import dev.strum.ring.Host;
+import dev.strum.ring.Peer;
+import dev.strum.ring.catalog.Catalog;
+import dev.strum.ring.catalog.Key;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node's part in one role. It believes the catalog alone about who leads, watches that leader,
+ * and campaigns while there is none alive.
+ */
+public final class Role implements AutoCloseable {
+  private enum State {
+    LOADING,
+    OPEN,
+    CLOSED
+  }
+
+  private final Key key;
+  private final Members members;
+  private final Consumer<Optional<Leadership>> listener;
+  private final Host host;
+  private final Algorithm algorithm;
+  private final Liveness liveness;
+  private final Register register;
+  private final Runnable onClose;
+  private final Liveness.Watcher leaderWatcher = new LeaderWatcher();
+
+  /** An epoch that this node had before the role was opened, and is giving up. */
+  private final long resignedEpoch;
+
+  private State state = State.LOADING;
+  private List<Peer> knownMembers = List.of();
+  private boolean findingMembers;
+  private @Nullable Leadership incumbent;
+  private @Nullable Campaign campaign;
+  private @Nullable Claim claim;
+  private volatile Optional<Leadership> leadership = Optional.empty();
+
+  Role(
+      String name,
+      Members members,
+      Consumer<Optional<Leadership>> listener,
+      Host host,
+      Algorithm algorithm,
+      Liveness liveness,
+      Register register,
+      Runnable onClose) {
+    this.key = Register.key(name);
+    this.members = members;
+    this.listener = listener;
+    this.host = host;
+    this.algorithm = algorithm;
+    this.liveness = liveness;
+    this.register = register;
+    this.onClose = onClose;
+    this.resignedEpoch = register.ownEpoch(name);
+  }
+
+  /** The latest leader that this node knows of, which may have died. Any thread may ask. */
+  public Optional<Leadership> leadership() {
+    return leadership;
+  }
+
+  /** Whether that is this node. Any thread may ask. */
+  public boolean isLeader() {
+    return leadership.filter(known -> known.leader().equals(host.self())).isPresent();
+  }
+
+  /**
+   * Leaves the role, on the host's thread. The listener hears no more. A leader resigns, so a role
+   * that every node has closed leaves nothing in the catalog.
+   */
+  @Override
+  public void close() {
+    if (state != State.CLOSED) {
+      state = State.CLOSED;
+      leadership = Optional.empty();
+      follow(null);
+      onClose.run();
+      register.resign(key.name());
+    }
+  }
+
+  void begin() {
+    if (state == State.LOADING) {
+      state = State.OPEN;
+      onRecord();
+    }
+  }
+
+  void onRecord() {
+    if (state != State.OPEN) {
+      return;
+    }
+    follow(register.leadership(key.name()));
+    campaignIfLeaderless();
+    var latest = Optional.ofNullable(incumbent).filter(known -> known.epoch() != resignedEpoch);
+    if (!latest.equals(leadership)) {
+      leadership = latest;
+      listener.accept(latest);
+    }
+  }
+
+  /**
+   * Takes part even while the leader seems well from here: others may merely have noticed first.
+   * What protects a healthy leader is the {@link Claim}.
+   */
+  void receive(Peer sender, ElectionMessage message) {
+    if (state == State.OPEN && message.getRound().getIncumbentEpoch() == incumbentEpoch()) {
+      campaign().receive(sender, message);
+    }
+  }
+
+  private void follow(@Nullable Leadership next) {
+    endCampaign();
+    if (incumbent != null) {
+      liveness.unwatch(incumbent.leader(), leaderWatcher);
+    }
+    incumbent = next;
+    if (next != null) {
+      liveness.watch(next.leader(), leaderWatcher);
+    }
+  }
+
+  private void campaignIfLeaderless() {
+    if (!isLeaderless()) {
+      return;
+    }
+    if (campaign == null) {
+      campaign().prepareRound();
+    }
+    if (claim != null) {
+      claim.press();
+    }
+  }
+
+  private Campaign campaign() {
+    if (campaign == null) {
+      var terms =
+          RoundInfo.newBuilder()
+              .setRole(key.name())
+              .setIncumbentEpoch(incumbentEpoch())
+              .setMethod(algorithm.method());
+      campaign = new Campaign(host, liveness, new Vacancy(), terms.build());
+    }
+    return campaign;
+  }
+
+  private void endCampaign() {
+    if (campaign != null) {
+      campaign.end();
+      campaign = null;
+    }
+    claim = null;
+  }
+
+  private boolean isLeaderless() {
+    return incumbent == null || !liveness.isAlive(incumbent.leader());
+  }
+
+  private long incumbentEpoch() {
+    return incumbent == null ? Catalog.ABSENT : incumbent.epoch();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // After a failure, the last answer stands.
+  private void findMembers() {
+    if (findingMembers) {
+      return;
+    }
+    findingMembers = true;
+    members
+        .find()
+        .whenCompleteAsync(
+            (found, failure) -> {
+              findingMembers = false;
+              if (failure == null) {
+                knownMembers = found.stream().limit(Members.MAX_COUNT).toList();
+                if (campaign != null) {
+                  campaign.onMembers();
+                }
+              }
+            },
+            host);
+  }
+
+  private final class LeaderWatcher implements Liveness.Watcher {
+    @Override
+    public void lost() {
+      campaignIfLeaderless();
+    }
+
+    @Override
+    public List<Peer> witnesses() {
+      findMembers();
+      return knownMembers;
+    }
+  }
+
+  private final class Vacancy implements Campaign.Office {
+    @Override
+    public boolean isVacant() {
+      return isLeaderless();
+    }
+
+    @Override
+    public void refreshMembers() {
+      findMembers();
+    }
+
+    @Override
+    public List<Peer> members() {
+      return knownMembers;
+    }
+
+    @Override
+    public void nominated() {
+      if (claim == null) {
+        Campaign won = requireNonNull(campaign);
+        claim =
+            new Claim(host, register, key, incumbentEpoch(), () -> !won.hasEnded() && isVacant());
+      }
+      claim.press();
+    }
+
+    @Override
+    public void abandoned() {
+      endCampaign();
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.strum.ring.election;
+
+import dev.strum.proto.Ballot;
+import java.util.random.RandomGenerator;
+
+/**
+ * All that an {@link Election} knows of the world. The members agree on who takes part, and sit in
+ * seats numbered from 0 in order of their ids, so it does not matter whether those are ring
+ * positions or UUIDs. Once a round has been replaced, its election is never called again.
+ */
+public interface Round {
+  int size();
+
+  /** This member's. */
+  int seat();
+
+  RandomGenerator random();
+
+  /** Sends to any member, this one too. The ballot never arrives during the call. */
+  void send(int seat, Ballot ballot);
+
+  /** Runs work after a fixed interval, in which a live member can be expected to answer. */
+  void afterInterval(Runnable work);
+
+  /** This member now knows the winner. */
+  void decide(int winnerSeat);
+
+  /** Replaces this round with the next, among the same members. */
+  void restart();
+
+  /** Sends one way round the circle of seats. */
+  default void sendOnward(Ballot ballot) {
+    send((seat() + 1) % size(), ballot);
+  }
+
+  default void sendToOthers(Ballot ballot) {
+    for (int other = 0; other < size(); other++) {
+      if (other != seat()) {
+        send(other, ballot);
+      }
+    }
+  }
+}
