@@ -34,12 +34,6 @@ final class AppendedFile extends OutputStream implements Destination {
     return appended;
   }
 
-  /** Some writing. */
-  @FunctionalInterface
-  interface Writing {
-    void run() throws IOException;
-  }
-
   void allOrNothing(Writing writing) throws IOException {
     long sizeBefore = file.getChannel().size();
     try {

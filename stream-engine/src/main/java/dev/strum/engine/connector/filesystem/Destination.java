@@ -8,6 +8,12 @@ import java.nio.file.Path;
 
 /** Where one query's text goes. */
 interface Destination extends Closeable {
+  /** A step of writing to a destination. */
+  @FunctionalInterface
+  interface Writing {
+    void run() throws IOException;
+  }
+
   /** Takes a whole document, header and all, in writes that each end with a row. */
   OutputStream stream();
 

@@ -17,18 +17,18 @@ import dev.strum.engine.task.Source;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 
 /** Reads and writes tables of text. One instance serves one script. */
 public final class FilesystemConnector implements Connector {
@@ -89,19 +89,16 @@ public final class FilesystemConnector implements Connector {
 
   @Override
   public List<Sink> write(Table table, int parallelism) {
-    Sink sink =
-        isStandardStream(table)
-            ? new TextSink(table, Destination.borrowed(standardOutput), Optional.empty())
-            : fileSink(table);
-    return Collections.nCopies(parallelism, sink);
-  }
-
-  private Sink fileSink(Table table) {
+    if (isStandardStream(table)) {
+      Destination output = Destination.borrowed(standardOutput);
+      return TextSink.sharing(output, table, parallelism, UncheckedIOException::new);
+    }
     Path file = fileToWrite(table);
+    Function<IOException, RuntimeException> errors = e -> FileErrors.of("cannot write " + file, e);
     try {
-      return new TextSink(table, open(file, new FileHeader(table)), Optional.of(file.toString()));
+      return TextSink.sharing(open(file, new FileHeader(table)), table, parallelism, errors);
     } catch (IOException e) {
-      throw FileErrors.of("cannot write " + file, e);
+      throw errors.apply(e);
     }
   }
 

@@ -3,50 +3,54 @@ package dev.strum.engine.connector.filesystem;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Schema;
 import dev.strum.columns.text.TextWriter;
-import dev.strum.engine.connector.FileErrors;
 import dev.strum.engine.connector.TableOptions;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.task.Sink;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
-/**
- * Writes a table's rows as text. All the tasks of a query share one, each formatting its own
- * batches, so the first {@link #commit} and the first {@link #close} stand for all.
- */
+/** Formats one task's rows for a destination that all the tasks of a query share. */
 public final class TextSink implements Sink {
   private final Destination destination;
-  private final Optional<String> fileName;
   private final TextWriter writer;
-  private boolean committed;
+  private final Function<IOException, RuntimeException> errors;
 
-  /** Failures of a destination with no file name are passed on as they are. */
-  TextSink(Table table, Destination destination, Optional<String> fileName) {
-    this(
-        TextWriter.open(
-            new TableOptions(table).required("format"),
-            table.stored(),
-            table.options(),
-            destination.stream()),
-        destination,
-        fileName);
-  }
+  /** Whether this is the one sink that commits and closes the destination. */
+  private final boolean owner;
 
-  private TextSink(TextWriter writer, Destination destination, Optional<String> fileName) {
-    this.writer = writer;
+  private TextSink(
+      Destination destination,
+      TextWriter writer,
+      Function<IOException, RuntimeException> errors,
+      boolean owner) {
     this.destination = destination;
-    this.fileName = fileName;
+    this.writer = writer;
+    this.errors = errors;
+    this.owner = owner;
   }
 
   /** Writes a query's result to a stream that someone else closes. */
   public static Sink printing(String format, Schema schema, OutputStream output) {
-    return new TextSink(
-        TextWriter.open(format, schema, Map.of(), output),
-        Destination.borrowed(output),
-        Optional.empty());
+    TextWriter writer = TextWriter.open(format, schema, Map.of(), output);
+    return new TextSink(Destination.borrowed(output), writer, UncheckedIOException::new, true);
+  }
+
+  static List<Sink> sharing(
+      Destination destination,
+      Table table,
+      int count,
+      Function<IOException, RuntimeException> errors) {
+    String format = new TableOptions(table).required("format");
+    TextWriter writer =
+        TextWriter.open(format, table.stored(), table.options(), destination.stream());
+    return IntStream.range(0, count)
+        .<Sink>mapToObj(index -> new TextSink(destination, writer, errors, index == 0))
+        .toList();
   }
 
   @Override
@@ -60,9 +64,8 @@ public final class TextSink implements Sink {
   }
 
   @Override
-  public synchronized void commit() {
-    if (!committed) {
-      committed = true;
+  public void commit() {
+    if (owner) {
       attempt(writer::finish);
       flush();
       attempt(destination::commit);
@@ -71,16 +74,16 @@ public final class TextSink implements Sink {
 
   @Override
   public void close() {
-    attempt(destination::close);
+    if (owner) {
+      attempt(destination::close);
+    }
   }
 
-  private void attempt(AppendedFile.Writing writing) {
+  private void attempt(Destination.Writing writing) {
     try {
       writing.run();
     } catch (IOException e) {
-      throw fileName.isPresent()
-          ? FileErrors.of("cannot write " + fileName.get(), e)
-          : new UncheckedIOException(e);
+      throw errors.apply(e);
     }
   }
 }

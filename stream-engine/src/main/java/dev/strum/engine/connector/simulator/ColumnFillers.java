@@ -26,6 +26,7 @@ final class ColumnFillers {
 
   private static final Set<String> SENSOR_WORDS =
       Set.of("sensor", "device", "machine", "id", "sensorid", "deviceid", "machineid");
+  private static final Set<String> LABEL_WORDS = Set.of("name", "no", "number");
   private static final Set<String> STATUS_WORDS = Set.of("status", "state", "fault", "health");
   private static final int SENSORS_PER_GROUP = 4;
 
@@ -43,8 +44,7 @@ final class ColumnFillers {
     this.plant = plant;
     List<Schema.Field> candidates =
         stored.fields().stream().filter(ColumnFillers::canIdentify).toList();
-    List<Schema.Field> named =
-        candidates.stream().filter(field -> endsWithAny(field, SENSOR_WORDS)).toList();
+    List<Schema.Field> named = candidates.stream().filter(ColumnFillers::namesSensor).toList();
     sensorFields = named.isEmpty() ? candidates.stream().limit(1).toList() : named;
     for (Schema.Field field : sensorFields) {
       if (field.type().isInteger() && !field.type().holds(plant.sensors())) {
@@ -156,16 +156,22 @@ final class ColumnFillers {
     return labels.build();
   }
 
+  /**
+   * Such as {@code device}, {@code station_id} or {@code sensor_name}, but not {@code sensor_type}.
+   */
+  private static boolean namesSensor(Schema.Field field) {
+    return endsWithAny(field, SENSOR_WORDS)
+        || (SENSOR_WORDS.contains(words(field).get(0)) && endsWithAny(field, LABEL_WORDS));
+  }
+
   private static boolean canIdentify(Schema.Field field) {
     if (field.type().kind() == Type.Kind.STRING) {
       return !endsWithAny(field, STATUS_WORDS);
     }
     return field.type().isInteger()
-        && (endsWithAny(field, SENSOR_WORDS)
-            || Quantity.suggestedBy(words(field)) == Quantity.OTHER);
+        && (namesSensor(field) || Quantity.suggestedBy(words(field)) == Quantity.OTHER);
   }
 
-  /** The last word says what a column is: {@code sensor_type} names no sensor. */
   private static boolean endsWithAny(Schema.Field field, Set<String> endings) {
     List<String> words = words(field);
     return endings.contains(words.get(words.size() - 1));
