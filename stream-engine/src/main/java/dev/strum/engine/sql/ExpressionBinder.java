@@ -91,7 +91,12 @@ final class ExpressionBinder {
   }
 
   private Arguments arguments(SqlCall call, List<SqlNode> nodes) {
-    return new Arguments(Functions.name(call), call, nodes, bindAll(nodes));
+    String name = Functions.name(call);
+    return new Arguments(
+        Character.isLetter(name.charAt(0)) ? name : "the operator " + name,
+        call,
+        nodes,
+        bindAll(nodes));
   }
 
   private Expression dispatch(SqlNode node) {
@@ -144,6 +149,8 @@ final class ExpressionBinder {
       case ITEM -> throw Refusal.unsupported(call, "taking an element of an ARRAY or a MAP");
       case ARGUMENT_ASSIGNMENT ->
           throw Refusal.invalid(call, "only TUMBLE and HOP take arguments by name");
+      case LITERAL_CHAIN ->
+          throw Refusal.invalid(call, "a comma or || is missing between two texts");
       case OVER -> throw Refusal.unsupported(call, "OVER");
       default -> function(call);
     };
@@ -159,6 +166,10 @@ final class ExpressionBinder {
       return windowColumn.isPresent()
           ? groups.windowColumn(call, windowColumn.get())
           : groups.aggregate(call);
+    }
+    if (call.getKind() == SqlKind.MINUS && call.operandCount() > 2) {
+      throw Refusal.unsupported(call, "a difference of times as an INTERVAL")
+          .advise("Use TIMESTAMPDIFF");
     }
     if (call.getFunctionQuantifier() != null && Functions.isKnown(call)) {
       throw Refusal.invalid(call, "DISTINCT and ALL apply only to an aggregate function");

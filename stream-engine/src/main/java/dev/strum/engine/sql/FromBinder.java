@@ -29,7 +29,7 @@ final class FromBinder {
 
   private final QueryBinder queries;
   private int columnCount;
-  private int tableCount;
+  private int joinCount;
 
   FromBinder(QueryBinder queries) {
     this.queries = queries;
@@ -96,7 +96,7 @@ final class FromBinder {
   }
 
   private void countJoin(SqlNode node) {
-    if (++tableCount >= MAX_TABLES) {
+    if (++joinCount >= MAX_TABLES) {
       throw Limits.exceeded(
           node.getParserPosition(), "one SELECT may join " + MAX_TABLES + " tables at most");
     }

@@ -22,28 +22,6 @@ final class Functions {
   private static final Set<String> CLOCKS =
       Set.of("CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP");
 
-  /** Flink's functions that would otherwise be taken for slips of the pen. */
-  private static final Set<String> UNSUPPORTED =
-      Set.of(
-          "PROCTIME",
-          "NOW",
-          "RAND",
-          "LAG",
-          "LEAD",
-          "RANK",
-          "CORR",
-          "COVAR_POP",
-          "COVAR_SAMP",
-          "MD5",
-          "SHA1",
-          "SHA2",
-          "HEX",
-          "BIN",
-          "ELT",
-          "TUMBLE_PROCTIME",
-          "HOP_PROCTIME",
-          "CONVERT_TZ");
-
   private static final Functions ALL = new Functions();
 
   private final Map<String, Function<Arguments, Expression>> definitions = new TreeMap<>();
@@ -89,17 +67,17 @@ final class Functions {
     if (Windowing.isGroupWindow(call)) {
       throw Refusal.invalid(call, name + " belongs in FROM or in GROUP BY");
     }
-    if (UNSUPPORTED.contains(name) || !(call.getOperator() instanceof SqlUnresolvedFunction)) {
+    if (!(call.getOperator() instanceof SqlUnresolvedFunction) || name.endsWith("PROCTIME")) {
       throw Refusal.unsupported(call, name);
     }
     List<String> known = new ArrayList<>(Aggregation.names());
     known.addAll(ALL.definitions.keySet());
-    throw Names.nearest(name, known).isPresent()
-        ? Refusal.unknown(call, "function", name, known)
-        : new Refusal(
+    Refusal unknown =
+        new Refusal(
             Category.UNKNOWN_NAME,
             call.getParserPosition(),
-            "the function " + name + " is unknown, or not supported yet");
+            "the function " + name + " is unknown or not supported yet");
+    throw Names.nearest(name, known).map(unknown::suggest).orElse(unknown);
   }
 
   /** Refuses the words that ask for the time of day, which need no parentheses. */

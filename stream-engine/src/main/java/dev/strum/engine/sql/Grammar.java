@@ -1,6 +1,5 @@
 package dev.strum.engine.sql;
 
-import dev.strum.columns.UserException.Category;
 import java.io.StringReader;
 import java.util.List;
 import org.apache.calcite.avatica.util.Casing;
@@ -78,7 +77,7 @@ final class Grammar extends SqlParserImpl {
   }
 
   Refusal expected(String what) {
-    return SyntaxErrors.unexpected(token, token.next).advise("Expected " + what);
+    return SyntaxErrors.unexpected(token).advise("Expected " + what);
   }
 
   String text() {
@@ -122,8 +121,7 @@ final class Grammar extends SqlParserImpl {
     } catch (CalciteContextException error) {
       throw SyntaxErrors.explain(error);
     } catch (CalciteException | IllegalArgumentException | UnsupportedOperationException error) {
-      throw new Refusal(
-          Category.SYNTAX, Tokens.place(token), "syntax error near " + Refusal.quote(token.image));
+      throw SyntaxErrors.at(Tokens.place(token), "the phrase that ends here is malformed");
     } catch (StackOverflowError error) {
       // Chains of joins or prefix operators nest without the parentheses that Tokens counts.
       throw Limits.tooDeep(Tokens.place(token), Limits.MAX_DEPTH);
@@ -132,6 +130,6 @@ final class Grammar extends SqlParserImpl {
 
   /** A refusal of the next word, which may be a reserved one that was meant as a name. */
   Refusal unexpected() {
-    return SyntaxErrors.explain(token, token.next, getMetadata());
+    return SyntaxErrors.explain(token, 1, List.of(), getMetadata());
   }
 }

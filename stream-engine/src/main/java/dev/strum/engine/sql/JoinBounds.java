@@ -120,7 +120,7 @@ final class JoinBounds {
         && leftRole instanceof TimeRole.OfWindow one
         && rightRole instanceof TimeRole.OfWindow other) {
       return one.window().equals(other.window())
-          ? "A window join equates window_start with window_start, and window_end with window_end"
+          ? "A window join equates like bounds. To meet an earlier window, keep window_time on both sides and write: b.window_time = a.window_time + INTERVAL ..."
           : "A window join needs the same windows on both sides, and these differ in size, slide or offset";
     }
     if (leftRole.isEventTime() && rightRole.isEventTime()) {

@@ -130,7 +130,15 @@ final class JoinPlanner {
       needed.set(column.index());
     } else if (expression instanceof Expression.Call call) {
       switch (call.function()) {
-        case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL, CAST, ADD_MICROS ->
+        case EQUAL,
+            NOT_EQUAL,
+            LESS,
+            LESS_OR_EQUAL,
+            GREATER,
+            GREATER_OR_EQUAL,
+            CAST,
+            ADD_MICROS,
+            TIMESTAMP_DIFF ->
             call.arguments().forEach(argument -> addNeededColumns(argument, needed));
         default -> {}
       }

@@ -146,7 +146,13 @@ final class QueryBinder {
       if (rows.get(i).size() != width) {
         throw Refusal.invalid(
             nodes.get(i),
-            construct + " has " + rows.get(i).size() + " columns here, but " + width + " at first");
+            "the count of columns in "
+                + construct
+                + " is "
+                + width
+                + " at first, but "
+                + rows.get(i).size()
+                + " here");
       }
       converted.add(new ArrayList<>());
     }

@@ -46,7 +46,7 @@ final class Refusal extends RuntimeException {
             Category.UNKNOWN_NAME, node.getParserPosition(), "unknown " + kind + " " + quote(name));
     Optional<String> nearest = Names.nearest(name, known);
     if (nearest.isPresent()) {
-      return refusal.advise("Did you mean " + quote(nearest.get()) + "?");
+      return refusal.suggest(nearest.get());
     }
     if (known.isEmpty()) {
       return refusal;
@@ -64,6 +64,10 @@ final class Refusal extends RuntimeException {
   /** This refusal with one more sentence. */
   Refusal advise(String advice) {
     return new Refusal(category, place, getMessage() + ". " + advice);
+  }
+
+  Refusal suggest(String name) {
+    return advise("Did you mean " + quote(name) + "?");
   }
 
   /** Names the place and the cause, and shows the line with a caret under the place. */

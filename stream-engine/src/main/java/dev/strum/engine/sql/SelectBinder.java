@@ -86,7 +86,7 @@ final class SelectBinder {
             node instanceof SqlIdentifier column
                 ? Scope.lastPart(column)
                 : alias(node).orElse(QueryBinder.defaultName(items.size()));
-        taken.add(name);
+        NameLists.takeUnique(name, taken);
         items.add(new Item(binder.bind(withoutAlias(node)), name, node));
       }
     }

@@ -26,9 +26,12 @@ final class TableBinder {
 
   private final Set<Integer> beingDefined = new HashSet<>();
 
+  private final ExpressionBinder binder;
+
   TableBinder(Syntax.CreateTable syntax) {
     this.syntax = syntax;
     names = NameLists.distinct(syntax.columns().stream().map(Syntax.Column::name).toList());
+    binder = new ExpressionBinder(name -> define(NameLists.resolve(name, "column", names)));
   }
 
   Catalog.DeclaredTable bind() {
@@ -73,12 +76,7 @@ final class TableBinder {
             computed.name(),
             "the column " + Refusal.quote(names.get(column)) + " is computed from itself");
       }
-      if (beingDefined.size() > Limits.MAX_NESTING) {
-        throw Limits.tooDeep(computed.name().getParserPosition(), Limits.MAX_NESTING);
-      }
-      definition =
-          new ExpressionBinder(name -> define(NameLists.resolve(name, "column", names)))
-              .bind(computed.definition());
+      definition = binder.bind(computed.definition());
       definitions.put(column, definition);
       beingDefined.remove(column);
     }

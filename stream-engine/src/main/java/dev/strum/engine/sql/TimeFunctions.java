@@ -40,10 +40,8 @@ final class TimeFunctions {
 
   static void define(Functions functions) {
     functions.add("EXTRACT", 2, 2, given -> extract(unit(given, 0, FIELDS), given.timestamp(1)));
-    for (String field : UNITS.subList(UNITS.indexOf("SECOND"), UNITS.size())) {
-      if (!field.equals("DAY")) {
-        functions.add(field, 1, 1, given -> extract(field, given.timestamp(0)));
-      }
+    for (String field : List.of("SECOND", "MINUTE", "HOUR", "WEEK", "MONTH", "QUARTER", "YEAR")) {
+      functions.add(field, 1, 1, given -> extract(field, given.timestamp(0)));
     }
     Map.of("DAYOFMONTH", "DAY", "DAYOFWEEK", "DOW", "DAYOFYEAR", "DOY")
         .forEach(
@@ -115,26 +113,25 @@ final class TimeFunctions {
             given.number(seconds).type().isInteger() ? 0 : Type.MAX_TIMESTAMP_PRECISION));
   }
 
-  /** To milliseconds, as in Flink, unless the pattern spells out more digits. */
+  /** To microseconds, unless the pattern has no room for more than milliseconds. */
   private static Expression toTimestamp(Arguments given) {
     if (NumberTypes.isNumber(given.get(0).type())) {
       throw given
           .refuse(0, "a STRING here")
           .advise("TO_TIMESTAMP_LTZ(number, 0) reads seconds since 1970");
     }
-    boolean isFine =
+    boolean isCoarse =
         given.count() == 2
             && given.get(1) instanceof Expression.Literal pattern
-            && String.valueOf(pattern.value()).contains("SSSS");
+            && !String.valueOf(pattern.value()).matches(".*(SSSS|n|N).*");
     return new Expression.Call(
         TO_TIMESTAMP,
         given.all(given::text),
-        Type.timestamp(isFine ? Type.MAX_TIMESTAMP_PRECISION : MILLISECOND_DIGITS));
+        Type.timestamp(isCoarse ? MILLISECOND_DIGITS : Type.MAX_TIMESTAMP_PRECISION));
   }
 
   private static Expression toTimestampInUtc(Arguments given) {
-    if (Conversions.isText(given.get(0))
-        || (given.get(0).type().equals(Type.STRING) && !given.get(0).equals(Conversions.NULL))) {
+    if (given.get(0).type().equals(Type.STRING) && !given.get(0).equals(Conversions.NULL)) {
       return toTimestamp(given);
     }
     Expression digits = given.count() == 1 ? Literals.integer(MILLISECOND_DIGITS) : given.get(1);

@@ -5,6 +5,7 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BTID;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CASE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.COMMA;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.DATETIME;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.DOUBLE_QUOTE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.END;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.EOF;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.EQ;
@@ -20,6 +21,7 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.NAMED_AR
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.NAMES;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ORDINAL;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.PLUS;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.QUOTE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.QUOTED_STRING;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.RPAREN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SAFE_CAST;
@@ -42,7 +44,6 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WEDNESDA
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WHEN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WITH;
 
-import dev.strum.columns.UserException.Category;
 import java.io.StringReader;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
@@ -89,7 +90,7 @@ final class Tokens {
 
   private Tokens() {}
 
-  /** An empty token, which the script's tokens follow. The last of them follows itself. */
+  /** An empty token, which the script's tokens follow. Three EOFs end them, for looking ahead. */
   static Token read(String script) {
     Token head = cut(script);
     checkNesting(head);
@@ -122,15 +123,25 @@ final class Tokens {
       do {
         last.next = lexer.getNextToken();
         last = last.next;
+        refuseStrayQuote(last);
       } while (last.kind != EOF);
     } catch (TokenMgrError error) {
-      throw new Refusal(
-          Category.SYNTAX,
+      throw SyntaxErrors.at(
           new SqlParserPos(characters.getBeginLine(), characters.getBeginColumn()),
-          "syntax error: SQL has no use for this character, or what it opens is never closed");
+          "SQL has no use for this character, or what it opens is never closed");
     }
-    last.next = last;
+    last.next = lexer.getNextToken();
+    last.next.next = lexer.getNextToken();
     return head;
+  }
+
+  private static void refuseStrayQuote(Token token) {
+    if (token.kind == QUOTE) {
+      throw SyntaxErrors.at(place(token), "this quote is never closed");
+    }
+    if (token.kind == DOUBLE_QUOTE) {
+      throw SyntaxErrors.at(place(token), "text goes in 'single quotes' and names in `backticks`");
+    }
   }
 
   private static void checkNesting(Token head) {
