@@ -71,6 +71,9 @@ final class SensorsSuite implements Callable<Integer> {
     }
     System.out.printf("Million rows a second: %s.%n%n", effort);
     System.out.print(new SensorsReport(trials, results).markdown());
+    if (!allFinished) {
+      System.out.println("**An engine failed**, so runs are missing from all of the above.");
+    }
     return allFinished && trials.stream().allMatch(results::agree) ? 0 : 1;
   }
 
