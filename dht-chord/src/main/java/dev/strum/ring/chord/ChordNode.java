@@ -4,7 +4,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.strum.proto.ChordMessage;
 import dev.strum.proto.ChordMessage.Ask;
-import dev.strum.proto.ChordMessage.Farewell;
 import dev.strum.proto.ChordMessage.FarewellHeard;
 import dev.strum.proto.ChordMessage.Pointers;
 import dev.strum.proto.ChordMessage.Report;
@@ -15,10 +14,8 @@ import dev.strum.ring.Peer;
 import dev.strum.ring.Ring;
 import dev.strum.ring.chord.Contact.Standing;
 import dev.strum.ring.chord.Lookup.Evidence;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -52,9 +49,7 @@ public final class ChordNode implements Ring {
   private final Router router;
   private final Surveyor surveyor;
   private final CompletableFuture<Void> joined = new CompletableFuture<>();
-  private final CompletableFuture<Void> left = new CompletableFuture<>();
-  private final Set<Contact> owedFarewell = new LinkedHashSet<>();
-  private int farewellTicks;
+  private final Departure departure;
   private State state = State.JOINING;
   private Pointers published = Pointers.getDefaultInstance();
   private volatile Status status = new Status(state, Optional.empty(), Optional.empty());
@@ -71,6 +66,7 @@ public final class ChordNode implements Ring {
   public ChordNode(Host host, Consumer<List<Peer>> bookStore) {
     this.host = host;
     contacts = new Contacts(host, table::invalidate);
+    departure = new Departure(contacts);
     book = new PeerBook(bookStore);
     stabilizer = new Stabilizer(host.self().id(), contacts, table);
     router = new Router(host, contacts, table, this::ownView);
@@ -119,7 +115,7 @@ public final class ChordNode implements Ring {
   /** Leaves for good. Completes once both neighbours know, or have been silent for too long. */
   public CompletableFuture<Void> leave() {
     host.execute(this::beginLeaving);
-    return left.copy();
+    return departure.done();
   }
 
   public Status status() {
@@ -154,11 +150,6 @@ public final class ChordNode implements Ring {
     return id.equals(host.self().id()) ? Optional.of(host.self()) : contacts.latest(id);
   }
 
-  /** The successor list. Only for the host's thread. */
-  List<NodeId> successorIds() {
-    return table.successors().stream().map(contact -> contact.id).toList();
-  }
-
   private CompletableFuture<Route> find(NodeId position, int count, Evidence evidence) {
     var ready = new CompletableFuture<Void>();
     var route = ready.thenCompose(unused -> router.find(position, count, evidence));
@@ -189,14 +180,14 @@ public final class ChordNode implements Ring {
             route ->
                 route.followers().isEmpty() || state == State.LEAVING
                     ? attemptJoin(seed, attemptsLeft - 1)
-                    : enterBefore(route.followers().get(0)));
+                    : enterBefore(route.followers().get(0), seed));
   }
 
-  private CompletableFuture<Void> enterBefore(Peer follower) {
+  private CompletableFuture<Void> enterBefore(Peer follower, Peer seed) {
     state = State.ACTIVE;
+    book.remember(List.of(contacts.of(seed)));
     if (isOther(follower)) {
-      // Its report will make it the successor, list and all, as any nearer node's would.
-      contacts.askAsPredecessor(contacts.of(follower));
+      stabilizer.approach(contacts.of(follower));
     }
     return joined;
   }
@@ -216,26 +207,11 @@ public final class ChordNode implements Ring {
   }
 
   private void beginLeaving() {
-    if (state == State.LEAVING) {
-      return;
+    if (state != State.LEAVING) {
+      state = State.LEAVING;
+      publish();
+      departure.begin(table.predecessor(), table.successor());
     }
-    state = State.LEAVING;
-    Optional.ofNullable(table.predecessor()).ifPresent(owedFarewell::add);
-    Optional.ofNullable(table.successor()).ifPresent(owedFarewell::add);
-    publish();
-    repeatFarewell();
-  }
-
-  private void repeatFarewell() {
-    if (owedFarewell.isEmpty() || farewellTicks++ > Timing.SILENT_TICKS) {
-      left.complete(null);
-    } else {
-      owedFarewell.forEach(this::sayFarewell);
-    }
-  }
-
-  private void sayFarewell(Contact contact) {
-    contacts.send(contact, ChordMessage.newBuilder().setFarewell(Farewell.getDefaultInstance()));
   }
 
   private void tick() {
@@ -243,8 +219,8 @@ public final class ChordNode implements Ring {
     if (state == State.ACTIVE) {
       stabilizer.tick();
       surveyor.tick();
-    } else if (state == State.LEAVING && !left.isDone()) {
-      repeatFarewell();
+    } else if (state == State.LEAVING) {
+      departure.tick();
     }
     drop(contacts.tick());
     if (state == State.ACTIVE) {
@@ -275,8 +251,7 @@ public final class ChordNode implements Ring {
       return;
     }
     Contact sender = contacts.of(peer);
-    if (peer.incarnation() < sender.peer.incarnation()
-        || (sender.standing == Standing.DEPARTED && !message.hasFarewell())) {
+    if (peer.incarnation() < sender.peer.incarnation()) {
       return;
     }
     switch (message.getKindCase()) {
@@ -284,7 +259,7 @@ public final class ChordNode implements Ring {
       case REPORT -> onReport(sender, message.getReport());
       case NEWCOMER -> onNewcomer(Peer.from(message.getNewcomer()));
       case FAREWELL -> onFarewell(sender);
-      case FAREWELL_HEARD -> onNeighbourKnows(sender);
+      case FAREWELL_HEARD -> departure.heardBy(sender);
       case KIND_NOT_SET -> {}
     }
     publish();
@@ -295,19 +270,16 @@ public final class ChordNode implements Ring {
       return;
     }
     if (state == State.LEAVING) {
-      sayFarewell(sender);
+      departure.tell(sender);
       return;
     }
-    if (ask.getNotifies()) {
+    if (ask.getNotifies() && sender.standing != Standing.DEPARTED) {
       stabilizer.rectify(sender);
     }
     var report =
         Report.newBuilder().setAskedNanos(ask.getAskedNanos()).setPointers(table.pointers());
     contacts.send(sender, ChordMessage.newBuilder().setReport(report));
-    if (sender != table.successor()) {
-      stabilizer.consider(sender.peer);
-    }
-    if (sender.isGone()) {
+    if (sender.standing == Standing.CONDEMNED) {
       contacts.probe(sender);
     }
   }
@@ -339,13 +311,7 @@ public final class ChordNode implements Ring {
         sender, ChordMessage.newBuilder().setFarewellHeard(FarewellHeard.getDefaultInstance()));
     contacts.departed(sender);
     drop(List.of(sender));
-    onNeighbourKnows(sender);
-  }
-
-  private void onNeighbourKnows(Contact neighbour) {
-    if (owedFarewell.remove(neighbour) && owedFarewell.isEmpty()) {
-      left.complete(null);
-    }
+    departure.heardBy(sender);
   }
 
   /** Brings the status and the book up to date with the table. */

@@ -108,10 +108,11 @@ final class Contacts {
     return !awaited.isEmpty();
   }
 
-  /** Files a report, unless it was overtaken or answers an earlier incarnation of this node. */
+  /** Files a report, unless later news overtook it, or it answers an earlier start of this node. */
   @Nullable View accept(Contact sender, Report report) {
     var view = new View(sender.id, report.getPointers(), report.getAskedNanos());
-    if (!view.isAsRecentAs(sender.view == null ? startNanos : sender.view.askedNanos())
+    if (sender.standing == Standing.DEPARTED
+        || !view.isAsRecentAs(sender.view == null ? startNanos : sender.view.askedNanos())
         || nanosSince(view.askedNanos()) < 0) {
       return null;
     }

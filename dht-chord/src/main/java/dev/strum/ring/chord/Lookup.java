@@ -5,6 +5,7 @@ import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.chord.Contact.Standing;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -17,9 +18,11 @@ import org.jspecify.annotations.Nullable;
  * so can go round one that is silent.
  *
  * <p>First it <i>approaches</i>, as Chord does, through the nearest preceding node that it knows
- * of, until some node's neighbours span the position. Chord would stop there. This goes on to
- * <i>confirm</i>: it asks the followers themselves, whose reports show that they are alive and name
- * any node between them. The answer is thus right even while successor lists are out of date.
+ * of, until it hears from the position's owner or its nearest live predecessor. As soon as a
+ * successor list names an owner it tries that one, which saves the last hops. Chord would stop
+ * there. This goes on to <i>confirm</i>: it asks the followers themselves, whose reports show that
+ * they are alive and name any node between them. The answer is thus right even while successor
+ * lists are out of date.
  */
 final class Lookup {
   /** Which reports will do. */
@@ -63,7 +66,10 @@ final class Lookup {
   private final Evidence evidence;
   private final long oldestNanos;
   private final NavigableMap<NodeId, Lead> leads = new TreeMap<>();
-  private @Nullable Lead shortcut;
+
+  /** Whether some view, if only an old one, has named the position's owner. */
+  private boolean hasCandidate;
+
   private boolean hasApproached;
   private int hops;
   private @Nullable Route route;
@@ -98,7 +104,8 @@ final class Lookup {
 
   /** Asks those who followed the position before, all at once. If they still do, that is all. */
   void tryFirst(Peer owner, List<Peer> itsSuccessors) {
-    shortcut = lead(owner);
+    lead(owner).isNeighbour = true;
+    hasCandidate = true;
     for (Peer peer : Iterables.limit(itsSuccessors, count - 1)) {
       consult(lead(peer));
     }
@@ -120,27 +127,26 @@ final class Lookup {
 
   /** Returns whether it has learned something, and should be called again. */
   private boolean approach() {
-    if (shortcut != null) {
-      Reply reply = consult(shortcut);
-      if (reply == Reply.EXPECTED) {
-        return false;
+    if (hasCandidate) {
+      Reply reply =
+          consult(Iterables.filter(clockwise(), lead -> lead.isNeighbour).iterator().next());
+      if (reply == Reply.NEWS || reply == Reply.EXPECTED) {
+        return reply == Reply.NEWS;
       }
-      shortcut = null;
-      return true;
     }
-    boolean mayHearMore = false;
+    boolean mayGetNearer = false;
     for (Lead lead : anticlockwise()) {
       Reply reply = consult(lead);
       if (reply == Reply.NEWS || reply == Reply.EXPECTED) {
         return reply == Reply.NEWS;
       }
-      if (reply == Reply.KNOWN) {
+      if (reply == Reply.KNOWN && lead.view != null) {
+        mayGetNearer &= !lead.view.spans(position);
         break;
       }
-      mayHearMore |= reply == Reply.SILENT;
+      mayGetNearer |= reply == Reply.SILENT;
     }
-    // If there is no way nearer, followers can still be reached backwards, by their predecessors.
-    hasApproached = !mayHearMore;
+    hasApproached = !mayGetNearer;
     return hasApproached;
   }
 
@@ -149,7 +155,7 @@ final class Lookup {
     List<Peer> followers = new ArrayList<>();
     List<NodeId> undecided = new ArrayList<>();
     int expected = 0;
-    for (Lead lead : Contacts.clockwise(leads, position)) {
+    for (Lead lead : clockwise()) {
       if (followers.size() + expected == count) {
         break;
       }
@@ -179,7 +185,7 @@ final class Lookup {
       return;
     }
     undecided.removeIf(view::owns);
-    if (!undecided.isEmpty() && !isSelf(follower) && !isYoungerThanATick(view)) {
+    if (!undecided.isEmpty() && !isSelf(follower) && !isYoungerThan(Timing.TICK, view)) {
       contacts.probe(contacts.of(follower.peer));
     }
   }
@@ -208,11 +214,9 @@ final class Lookup {
     if (!contacts.isSilent(contact)) {
       return Reply.EXPECTED;
     }
-    boolean mayStandIn =
-        evidence == Evidence.CACHED
-            && view != null
-            && view.isAsRecentAs(host.elapsedNanos() - Timing.STALE.toNanos());
-    return mayStandIn && view != null ? read(lead, view) : Reply.SILENT;
+    return evidence == Evidence.CACHED && view != null && isYoungerThan(Timing.STALE, view)
+        ? read(lead, view)
+        : Reply.SILENT;
   }
 
   /** A verdict may date from a partition that has healed, so one more question is allowed. */
@@ -236,7 +240,8 @@ final class Lookup {
     lead.isNeighbour = true;
     view.neighbours().forEach(peer -> lead(peer).isNeighbour = true);
     view.fingers().forEach(this::lead);
-    hasApproached |= view.spans(position);
+    hasCandidate |= view.spans(position);
+    hasApproached |= view.owns(position);
     return Reply.NEWS;
   }
 
@@ -248,6 +253,10 @@ final class Lookup {
     return lead;
   }
 
+  private Iterable<Lead> clockwise() {
+    return Contacts.clockwise(leads, position);
+  }
+
   private Iterable<Lead> anticlockwise() {
     return Contacts.clockwise(leads.descendingMap(), position);
   }
@@ -256,7 +265,7 @@ final class Lookup {
     return lead.peer.id().equals(host.self().id());
   }
 
-  private boolean isYoungerThanATick(View view) {
-    return view.isAsRecentAs(host.elapsedNanos() - Timing.TICK.toNanos());
+  private boolean isYoungerThan(Duration age, View view) {
+    return view.isAsRecentAs(host.elapsedNanos() - age.toNanos());
   }
 }

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -46,12 +47,11 @@ final class PeerBook {
     return List.copyOf(entries);
   }
 
-  /** Any entry, but more likely a recent one, as the old ones are more likely dead. */
-  @Nullable Contact draw(RandomGenerator random) {
+  /** Any suitable entry, but more likely a recent one, as the old ones are more likely dead. */
+  @Nullable Contact draw(Predicate<Contact> isSuitable, RandomGenerator random) {
+    List<Contact> choices = Lists.reverse(entries.stream().filter(isSuitable).toList());
     double draw = random.nextDouble();
-    return entries.isEmpty()
-        ? null
-        : Lists.reverse(entries()).get((int) (draw * draw * entries.size()));
+    return choices.isEmpty() ? null : choices.get((int) (draw * draw * choices.size()));
   }
 
   void storeIfChanged() {

@@ -55,6 +55,14 @@ final class Stabilizer {
     }
   }
 
+  /** Notifies a node that a lookup has just shown to follow this one in its ring. */
+  void approach(Contact follower) {
+    if (follower.view != null && isNearer(follower.id)) {
+      copySuccessors(follower, follower.view);
+    }
+    contacts.askAsPredecessor(follower);
+  }
+
   /** Probes a node that would be a better successor. It is adopted if it answers. */
   void consider(Peer peer) {
     if (isNearer(peer.id())) {
@@ -64,6 +72,7 @@ final class Stabilizer {
 
   /** Hears a node's claim to be the predecessor. */
   void rectify(Contact claimant) {
+    consider(claimant.peer);
     Contact predecessor = table.predecessor();
     if (predecessor != null && predecessor != claimant) {
       if (!claimant.id.isBetween(predecessor.id, self)) {

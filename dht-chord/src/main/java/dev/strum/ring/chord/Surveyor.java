@@ -41,7 +41,7 @@ final class Surveyor {
       repairFingers();
     }
     if (ticks % Timing.BOOK_TICKS == 0) {
-      guide = book.draw(host.random());
+      guide = book.draw(contact -> !table.successors().contains(contact), host.random());
       if (guide != null) {
         contacts.probe(guide);
       }

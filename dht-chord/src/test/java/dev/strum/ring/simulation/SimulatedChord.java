@@ -2,6 +2,10 @@ package dev.strum.ring.simulation;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.graph.GraphBuilder;
+import com.google.common.graph.Graphs;
+import com.google.common.graph.MutableGraph;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.strum.proto.ChordMessage.Pointers;
 import dev.strum.ring.NodeId;
@@ -11,7 +15,9 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Runs Chord on simulated machines as an operator would, and knows what it ought to answer. */
 public final class SimulatedChord {
@@ -49,6 +55,34 @@ public final class SimulatedChord {
     }
     simulation.runFor(SETTLING);
     return simulation;
+  }
+
+  /**
+   * Does what only an operator can. Deaths and changes of address may leave two groups of nodes
+   * with no working address for each other, and then one must be given a seed in the other.
+   *
+   * @return how many seeds were given, which is seldom any
+   */
+  public static <P> int introduceStrangers(Simulation<P> simulation, Function<P, ChordNode> chord) {
+    var members = simulation.live().stream().filter(SimulatedChord::isMember).toList();
+    var byAddress = Maps.uniqueIndex(members, member -> member.peer().address());
+    MutableGraph<Machine<P>> acquaintance = GraphBuilder.undirected().build();
+    for (var member : members) {
+      acquaintance.addNode(member);
+      load(member.disk()).stream()
+          .map(peer -> byAddress.get(peer.address()))
+          .filter(Objects::nonNull)
+          .forEach(known -> acquaintance.putEdge(member, known));
+    }
+    int seeds = 0;
+    for (var member : members) {
+      if (!Graphs.reachableNodes(acquaintance, members.get(0)).contains(member)) {
+        simulation.await(chord.apply(member.program()).join(members.get(0).peer()));
+        acquaintance.putEdge(member, members.get(0));
+        seeds++;
+      }
+    }
+    return seeds;
   }
 
   /** The true followers of a position. */
