@@ -72,7 +72,7 @@ final class FilePaths {
       }
       return files.stream().sorted().toList();
     } catch (IOException e) {
-      throw FileErrors.of("cannot read " + path, e);
+      throw FileErrors.of("cannot read " + path.toAbsolutePath(), e);
     }
   }
 
@@ -102,19 +102,18 @@ final class FilePaths {
       throw new UserException(
           UserException.Category.BAD_OPTION, glob + " is not a glob: " + e.getDescription());
     }
-    return visibleFiles(folder, depth).stream()
+    return visibleFiles(folder, depth, ".").stream()
         .filter(file -> matcher.matches(file.subpath(baseNames, file.getNameCount())))
         .toList();
   }
 
   /** Leaves out the markers, such as _SUCCESS, that other engines put beside their output. */
   private static List<Path> filesUnder(Path folder) throws IOException {
-    return visibleFiles(folder, Integer.MAX_VALUE).stream()
-        .filter(file -> !file.getFileName().toString().startsWith("_"))
-        .toList();
+    return visibleFiles(folder, Integer.MAX_VALUE, "._");
   }
 
-  private static List<Path> visibleFiles(Path folder, int depth) throws IOException {
+  private static List<Path> visibleFiles(Path folder, int depth, String hidingPrefixes)
+      throws IOException {
     List<Path> files = new ArrayList<>();
     Files.walkFileTree(
         folder,
@@ -128,14 +127,16 @@ final class FilePaths {
 
           @Override
           public FileVisitResult visitFile(Path path, BasicFileAttributes attributes) {
-            if (attributes.isRegularFile() && !isHidden(path)) {
+            // Only a broken link is still a link here. Reading it will say what is missing.
+            if ((attributes.isRegularFile() || attributes.isSymbolicLink()) && !isHidden(path)) {
               files.add(path);
             }
             return FileVisitResult.CONTINUE;
           }
 
           private boolean isHidden(Path path) {
-            return !path.equals(folder) && path.getFileName().toString().startsWith(".");
+            return !path.equals(folder)
+                && hidingPrefixes.indexOf(path.getFileName().toString().charAt(0)) >= 0;
           }
         });
     return files;

@@ -103,7 +103,7 @@ class ReadingTest {
     write("b.txt", lines(List.of(2L)));
     write("sub/d.csv", lines(List.of(3L)));
     write("c [1].csv", lines(List.of(4L)));
-    for (String skipped : List.of(".hidden.csv", ".git/e.csv", "_SUCCESS")) {
+    for (String skipped : List.of(".hidden.csv", ".git/e.csv", "_SUCCESS", "_temporary/f")) {
       write(skipped, lines(List.of(9L)));
     }
     assertThat(read(table(COLUMNS, path.replace("@", folder.toString()), ""), false))
@@ -122,6 +122,15 @@ class ReadingTest {
     assertThatThrownBy(() -> read(table(COLUMNS, folder + path, ""), true))
         .isInstanceOf(UserException.class)
         .hasMessageContainingAll(message, folder.toString());
+  }
+
+  @Test
+  void aBrokenLinkAmongTheFilesIsAnError() throws IOException {
+    write("a.csv", lines(List.of(1L)));
+    Files.createSymbolicLink(folder.resolve("b.csv"), folder.resolve("gone"));
+    assertThatThrownBy(() -> read(table(COLUMNS, folder + "/*.csv", ""), true))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining("cannot read " + folder.resolve("b.csv"));
   }
 
   @Test
