@@ -61,22 +61,21 @@ final class ColumnFillers {
       return longs(type, (reports, row) -> reports.sensors()[row] + 1L);
     }
     return switch (type.kind()) {
-      case TIMESTAMP -> {
-        long unit = (long) Math.pow(10, Type.MAX_TIMESTAMP_PRECISION - type.precision());
-        yield new Filler(type, reports -> wholeUnits(reports.micros(), unit, unit));
-      }
+      case TIMESTAMP -> new Filler(type, reports -> timestamps(reports.micros(), type.precision()));
       case DATE ->
-          new Filler(type, reports -> wholeUnits(reports.micros(), Timestamps.MICROS_PER_DAY, 1));
+          longs(
+              type,
+              (reports, row) -> Math.floorDiv(reports.micros()[row], Timestamps.MICROS_PER_DAY));
       case BOOLEAN ->
           longs(type, (reports, row) -> reports.health()[row] == Plant.Health.OK ? 0 : 1);
       case STRING -> new Filler(type, text(field));
       case TINYINT -> reading(field, 0, Byte.MAX_VALUE);
-      case SMALLINT, INT, BIGINT -> reading(field, 0, Double.POSITIVE_INFINITY);
-      case FLOAT, DOUBLE -> reading(field, 2, Double.POSITIVE_INFINITY);
+      case SMALLINT, INT, BIGINT -> reading(field, 0, Long.MAX_VALUE);
+      case FLOAT, DOUBLE -> reading(field, 2, Long.MAX_VALUE);
       case DECIMAL -> {
         int digits = Math.min(type.scale(), 2);
-        double greatest = Math.pow(10, type.precision() - type.scale()) - Math.pow(10, -digits);
-        yield reading(field, digits, greatest);
+        yield reading(
+            field, digits, (long) Math.pow(10, type.precision() - type.scale() + digits) - 1);
       }
     };
   }
@@ -101,27 +100,38 @@ final class ColumnFillers {
     return reports -> labels.gather(reports.sensors(), reports.size());
   }
 
-  private Filler reading(Schema.Field field, int digits, double greatest) {
+  /** A reading is worked out as a count of units of its last digit. */
+  private Filler reading(Schema.Field field, int digits, long greatestUnits) {
     Quantity quantity = Quantity.suggestedBy(words(field));
     long sequence = plant.sequence(lowerName(field));
     double scale = Math.pow(10, digits);
+    long level = Math.round(Math.scalb(quantity.level * scale + 0.5, 2 * Plant.FRACTION_BITS));
+    long spread = Math.round(Math.scalb(quantity.spread * scale, Plant.FRACTION_BITS));
     return new Filler(
         Type.DOUBLE,
         reports -> {
-          double[] values = new double[reports.size()];
-          boolean[] nulls = new boolean[values.length];
+          long[] units = new long[reports.size()];
+          boolean[] nulls = new boolean[units.length];
           boolean anyNull = false;
-          for (int row = 0; row < values.length; row++) {
+          for (int row = 0; row < units.length; row++) {
             Plant.Health health = reports.health()[row];
-            double deviation =
+            long deviation =
                 plant.deviation(sequence, reports.sensors()[row], reports.micros()[row], health);
-            double value = quantity.level + quantity.spread * deviation;
-            values[row] = Math.min(greatest, Math.rint(value * scale) / scale);
+            units[row] =
+                Math.min(greatestUnits, (level + spread * deviation) >> (2 * Plant.FRACTION_BITS));
             nulls[row] = health == Plant.Health.DROPOUT;
             anyNull |= nulls[row];
           }
-          return new DoubleColumn(values, values.length, anyNull ? nulls : null);
+          return divided(units, scale).withNulls(anyNull ? nulls : null);
         });
+  }
+
+  private static DoubleColumn divided(long[] units, double scale) {
+    double[] values = new double[units.length];
+    for (int row = 0; row < values.length; row++) {
+      values[row] = (double) units[row] / scale;
+    }
+    return DoubleColumn.of(values);
   }
 
   private interface LongCell {
@@ -140,10 +150,10 @@ final class ColumnFillers {
         });
   }
 
-  private static LongColumn wholeUnits(long[] micros, long unitMicros, long valuePerUnit) {
+  private static LongColumn timestamps(long[] micros, int precision) {
     long[] values = new long[micros.length];
     for (int row = 0; row < values.length; row++) {
-      values[row] = Math.floorDiv(micros[row], unitMicros) * valuePerUnit;
+      values[row] = Timestamps.truncate(micros[row], precision);
     }
     return LongColumn.of(values);
   }

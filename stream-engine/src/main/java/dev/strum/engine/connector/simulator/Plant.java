@@ -12,10 +12,17 @@ import it.unimi.dsi.fastutil.HashCommon;
  * kind of fault.
  */
 record Plant(long seed, int sensors, double faultRate, long episodeMicros) {
+  /** Deviations are fixed-point numbers, which are several times faster to make than doubles. */
+  static final int FRACTION_BITS = 16;
+
+  private static final long ONE = 1L << FRACTION_BITS;
   private static final int MAX_SENSORS = 1_000_000;
-  private static final double DRIFTS_PER_MICRO = 1.0 / (600 * Timestamps.MICROS_PER_SECOND);
-  private static final double SPIKE_SPREADS = 8;
+  private static final long SPIKE_SPREADS = 8;
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+
+  /** The drift's phase goes once around the longs in ten minutes. */
+  private static final long PHASE_PER_MICRO =
+      Long.divideUnsigned(-1L, 600 * Timestamps.MICROS_PER_SECOND);
 
   /** How a sensor is doing. */
   enum Health {
@@ -43,13 +50,13 @@ record Plant(long seed, int sensors, double faultRate, long episodeMicros) {
     return hash(seed, name.hashCode());
   }
 
-  /** The random number, from 0 up to 1, at an index of a sequence. */
-  static double uniform(long sequence, long index) {
-    return (double) (hash(sequence, index) >>> 11) * 0x1p-53;
+  /** The random number, from 0 up to a bound, at an index of a sequence. */
+  static long below(long bound, long sequence, long index) {
+    return Math.multiplyHigh(hash(sequence, index) >>> 1, 2 * bound);
   }
 
   Health health(int sensor, long micros) {
-    double draw = uniform(hash(seed, sensor), episode(sensor, micros));
+    double draw = (double) (hash(hash(seed, sensor), episode(sensor, micros)) >>> 11) * 0x1p-53;
     if (draw >= faultRate) {
       return Health.OK;
     }
@@ -60,28 +67,28 @@ record Plant(long seed, int sensors, double faultRate, long episodeMicros) {
   }
 
   /** How far a reading is from its quantity's level, in spreads. Each column has its sequence. */
-  double deviation(long sequence, int sensor, long micros, Health health) {
+  long deviation(long sequence, int sensor, long micros, Health health) {
     long own = hash(sequence, sensor);
-    double bias = (double) (int) own * 0x1p-32;
+    long bias = (short) own;
     if (health == Health.STUCK) {
-      return bias + uniform(own, episode(sensor, micros)) - 0.5;
+      return bias + (short) hash(own, episode(sensor, micros));
     }
-    double drift = wave((double) micros * DRIFTS_PER_MICRO + (double) (own >>> 32) * 0x1p-32);
+    long drift = wave(own + micros * PHASE_PER_MICRO);
     long bits = hash(own, micros);
-    double noise = ((double) (int) bits + (double) (bits >> 32)) * 0x1p-33;
-    return bias + drift + noise + (health == Health.SPIKE ? SPIKE_SPREADS : 0);
+    int noise = ((short) bits + (short) (bits >> Short.SIZE)) >> 1;
+    return bias + drift + noise + (health == Health.SPIKE ? SPIKE_SPREADS * ONE : 0);
   }
 
   /** Each sensor's episodes start at an offset of its own, so that faults do not begin together. */
   private long episode(int sensor, long micros) {
-    long offsetMicros = (long) (uniform(~seed, sensor) * (double) episodeMicros);
-    return Math.floorDiv(micros + offsetMicros, episodeMicros);
+    return Math.floorDiv(micros + below(episodeMicros, ~seed, sensor), episodeMicros);
   }
 
-  /** A smooth wave from -1 to 1 with a period of 1, at a fraction of the cost of a sine. */
-  private static double wave(double phase) {
-    double x = phase - Math.floor(phase);
-    return 1 - 32 * x * x * (1 - x) * (1 - x);
+  /** A smooth wave between -1 and 1, at a fraction of the cost of a sine. */
+  private static long wave(long phase) {
+    long x = phase >>> (Long.SIZE - FRACTION_BITS);
+    long arch = (x * (ONE - x)) >> FRACTION_BITS;
+    return ONE - ((32 * arch * arch) >> FRACTION_BITS);
   }
 
   private static long hash(long sequence, long index) {

@@ -13,7 +13,7 @@ record Reports(int[] sensors, long[] micros, Plant.Health[] health) {
     int sensor = (int) (firstRow % plant.sensors());
     for (int i = 0; i < count; i++) {
       long row = firstRow + i;
-      long delay = (long) (Plant.uniform(delays, row) * (double) schedule.disorderMicros());
+      long delay = Plant.below(schedule.disorderMicros(), delays, row);
       reports.sensors[i] = sensor;
       reports.micros[i] = Math.max(schedule.startMicros(), schedule.dueMicros(row) - delay);
       reports.health[i] = plant.health(sensor, reports.micros[i]);
