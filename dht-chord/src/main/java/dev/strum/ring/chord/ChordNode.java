@@ -176,20 +176,26 @@ public final class ChordNode implements Ring {
     contacts.pardon(contacts.of(seed));
     return router
         .findOwnPlace(seed, Evidence.NEW)
+        .thenCompose(route -> enter(route, seed))
         .thenCompose(
-            route ->
-                route.followers().isEmpty() || state == State.LEAVING
-                    ? attemptJoin(seed, attemptsLeft - 1)
-                    : enterBefore(route.followers().get(0), seed));
+            hasEntered ->
+                hasEntered
+                    ? CompletableFuture.completedFuture(null)
+                    : attemptJoin(seed, attemptsLeft - 1));
   }
 
-  private CompletableFuture<Void> enterBefore(Peer follower, Peer seed) {
+  /** Says, in the end, whether this node has company. */
+  private CompletableFuture<Boolean> enter(Route place, Peer seed) {
+    if (place.followers().isEmpty() || state == State.LEAVING) {
+      return CompletableFuture.completedFuture(false);
+    }
     state = State.ACTIVE;
     book.remember(List.of(contacts.of(seed)));
+    Peer follower = place.followers().get(0);
     if (isOther(follower)) {
       stabilizer.approach(contacts.of(follower));
     }
-    return joined;
+    return joined.thenApply(unused -> table.successor() != null);
   }
 
   private void settleIfAlone() {

@@ -1,14 +1,10 @@
 package dev.strum.ring.chord;
 
-import com.google.common.collect.Lists;
 import dev.strum.ring.Peer;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes that this one points at, and those that it used to. Silence removes nobody, since a
@@ -45,13 +41,6 @@ final class PeerBook {
 
   List<Contact> entries() {
     return List.copyOf(entries);
-  }
-
-  /** Any suitable entry, but more likely a recent one, as the old ones are more likely dead. */
-  @Nullable Contact draw(Predicate<Contact> isSuitable, RandomGenerator random) {
-    List<Contact> choices = Lists.reverse(entries.stream().filter(isSuitable).toList());
-    double draw = random.nextDouble();
-    return choices.isEmpty() ? null : choices.get((int) (draw * draw * choices.size()));
   }
 
   void storeIfChanged() {

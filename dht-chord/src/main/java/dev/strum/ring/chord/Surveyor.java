@@ -4,6 +4,8 @@ import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.chord.Lookup.Evidence;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +27,9 @@ final class Surveyor {
   private final RoutingTable table;
   private final PeerBook book;
   private final Router router;
+  private final Deque<Contact> unprobed = new ArrayDeque<>();
   private long ticks;
+  private long nextProbeTick;
   private @Nullable Contact guide;
 
   Surveyor(Host host, Contacts contacts, RoutingTable table, PeerBook book, Router router) {
@@ -40,11 +44,8 @@ final class Surveyor {
     if (ticks % Timing.FINGER_TICKS == 0) {
       repairFingers();
     }
-    if (ticks % Timing.BOOK_TICKS == 0) {
-      guide = book.draw(contact -> !table.successors().contains(contact), host.random());
-      if (guide != null) {
-        contacts.probe(guide);
-      }
+    if (ticks >= nextProbeTick) {
+      probeNext();
     }
     ticks++;
   }
@@ -52,8 +53,28 @@ final class Surveyor {
   void heardFrom(Contact contact) {
     if (contact == guide) {
       guide = null;
+      rest();
       whenFound(router.findOwnPlace(contact.peer, Evidence.CACHED), this::merge);
     }
+  }
+
+  /** Sweeps the book, latest first. Successors are left out: stabilizing learns what they know. */
+  private void probeNext() {
+    if (unprobed.isEmpty()) {
+      book.entries().forEach(unprobed::push);
+      unprobed.removeAll(table.successors());
+    }
+    guide = unprobed.poll();
+    if (guide != null) {
+      contacts.probe(guide);
+    }
+    if (unprobed.isEmpty()) {
+      rest();
+    }
+  }
+
+  private void rest() {
+    nextProbeTick = ticks + Timing.BOOK_TICKS;
   }
 
   private void merge(@Nullable Contact stranger) {

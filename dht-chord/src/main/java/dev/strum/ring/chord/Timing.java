@@ -16,7 +16,7 @@ final class Timing {
   /** Fingers are looked up afresh once in so many ticks. */
   static final int FINGER_TICKS = 10;
 
-  /** A peer in the book is probed once in so many ticks. */
+  /** The book is probed a peer a tick, with a rest this long after an answer or a whole sweep. */
   static final int BOOK_TICKS = 4;
 
   /** A lookup waits this long for one node before it also tries another. */

@@ -70,7 +70,7 @@ class StormTest {
         node -> !node.joined().isDone() || node.status().state() == ChordNode.State.ACTIVE);
     Faults.storm(simulation, ofSeconds(40));
     SimulatedChord.introduceStrangers(simulation, node -> node);
-    simulation.runFor(ofSeconds(40));
+    simulation.runFor(ofSeconds(25));
     Rings.assertOrdered(simulation);
     Rings.assertRightAnswers(simulation);
   }

@@ -26,6 +26,9 @@ public final class SimulatedChord {
   /** Long enough for successor lists to fill, and fingers to be repaired after that. */
   private static final Duration SETTLING = Duration.ofSeconds(15);
 
+  /** Long enough for straggling parcels to arrive, and for books to be stored after that. */
+  private static final Duration JOINS_UNDER_WAY = Duration.ofSeconds(3);
+
   private SimulatedChord() {}
 
   /**
@@ -64,6 +67,7 @@ public final class SimulatedChord {
    * @return how many seeds were given, which is seldom any
    */
   public static <P> int introduceStrangers(Simulation<P> simulation, Function<P, ChordNode> chord) {
+    simulation.runFor(JOINS_UNDER_WAY);
     var members = simulation.live().stream().filter(SimulatedChord::isMember).toList();
     var byAddress = Maps.uniqueIndex(members, member -> member.peer().address());
     MutableGraph<Machine<P>> acquaintance = GraphBuilder.undirected().build();
