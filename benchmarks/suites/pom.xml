@@ -15,7 +15,7 @@
 
   <properties>
     <jmh.version>1.37</jmh.version>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</errorprone.options>
+    <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(target/generated-|ring/simulation/).* -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</errorprone.options>
   </properties>
 
   <dependencies>
@@ -27,6 +27,10 @@
     <dependency>
       <groupId>dev.strum</groupId>
       <artifactId>stream-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.strum</groupId>
+      <artifactId>dht-chord</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -53,6 +57,28 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+        <executions>
+          <!--
+            The simulator is compiled from its source. Main code that needed its test jar would
+            fail every build that stops short of the tests, or skips them.
+          -->
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.sourceDirectory}</root>
+                <root>${project.basedir}/../../dht-chord/src/test/java</root>
+              </compileSourceRoots>
+              <includes>
+                <include>dev/strum/benchmarks/**/*.java</include>
+                <include>dev/strum/ring/simulation/*.java</include>
+              </includes>
+              <excludes>
+                <exclude>**/*Test.java</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

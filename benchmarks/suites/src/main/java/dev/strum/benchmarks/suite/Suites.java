@@ -9,7 +9,7 @@ import picocli.CommandLine.ScopeType;
 /** The command behind {@code benchmarks/run}. */
 @Command(
     name = "benchmarks/run",
-    subcommands = {SensorsSuite.class, FilesSuite.class},
+    subcommands = {SensorsSuite.class, FilesSuite.class, RingSuite.class},
     scope = ScopeType.INHERIT,
     showDefaultValues = true,
     footer = "%nbenchmarks/run jmh [PATTERN] runs the JMH benchmarks.")
