@@ -13,6 +13,10 @@
   <artifactId>dht-chord</artifactId>
   <description>The ring: Chord, transport, catalog, elections and clock</description>
 
+  <properties>
+    <ratis.version>3.3.0</ratis.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.strum</groupId>
@@ -29,6 +33,24 @@
     <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-grpc-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-server</artifactId>
+      <version>${ratis.version}</version>
+    </dependency>
+    <!-- Ratis does not start without it. -->
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-metrics-default</artifactId>
+      <version>${ratis.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.20</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

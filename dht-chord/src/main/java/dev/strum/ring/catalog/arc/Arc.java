@@ -6,6 +6,9 @@ import dev.strum.proto.ArcMessage;
 import dev.strum.proto.ArcRecord;
 import dev.strum.proto.ArcRequest;
 import dev.strum.proto.ArcRequest.Poll;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -59,13 +62,28 @@ public final class Arc {
     return state.revision();
   }
 
-  /** The stored state as of now. It shares its values with the arc, so is cheap. */
-  public synchronized List<ArcRecord> save() {
-    return state.save();
+  /** Writes the stored state as of now, without holding up other threads. */
+  public void save(OutputStream output) throws IOException {
+    List<ArcRecord> records;
+    synchronized (this) {
+      records = state.save();
+    }
+    for (ArcRecord record : records) {
+      record.writeDelimitedTo(output);
+    }
   }
 
-  /** Replaces the stored state. */
-  public void restore(ArcState restored) {
+  /**
+   * Carries on from a state that may lack the latest writes. Every key gets a revision above {@code
+   * floor}, which must exceed any that those writes had, and every cursor expires.
+   */
+  public synchronized void renumberAbove(long floor) {
+    state.renumberAbove(floor);
+  }
+
+  /** Replaces the stored state with what {@link #save} wrote. */
+  public void restore(InputStream input) throws IOException {
+    ArcState restored = ArcState.read(input);
     synchronized (this) {
       state = restored;
     }

@@ -18,7 +18,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** What all copies of an arc agree on. The same writes in the same order give the same state. */
-public final class ArcState {
+final class ArcState {
   private static final int FORMAT_VERSION = 1;
   private static final int PAGE_BYTES = 1 << 20;
 
@@ -30,8 +30,7 @@ public final class ArcState {
   private History history = new History(0);
   private long revision;
 
-  /** Reads what {@link Arc#save} gave, each record preceded by its length. */
-  public static ArcState read(InputStream input) throws IOException {
+  static ArcState read(InputStream input) throws IOException {
     ArcRecord.Head head = next(input).getHead();
     if (head.getFormatVersion() != FORMAT_VERSION) {
       throw new IOException(
@@ -53,11 +52,7 @@ public final class ArcState {
     return state;
   }
 
-  /**
-   * Carries on from a copy that may lack the latest writes. Every key gets a revision above {@code
-   * floor}, which must exceed any that those writes had, and every cursor expires.
-   */
-  public void renumberAbove(long floor) {
+  void renumberAbove(long floor) {
     revision = floor + 1;
     entries.replaceAll((name, entry) -> entry.toBuilder().setRevision(revision).build());
     history = new History(revision);

@@ -1,0 +1,199 @@
+package dev.strum.ring.catalog.raft;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.strum.ring.Calls;
+import dev.strum.ring.Peer;
+import dev.strum.ring.Ring;
+import dev.strum.ring.catalog.Arcs;
+import dev.strum.ring.catalog.Catalog;
+import dev.strum.ring.catalog.CatalogClient;
+import dev.strum.ring.catalog.CatalogException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * One node's part in the ring's catalog: the copies of arcs that it keeps, and its way to all of
+ * them. Any thread may use it. Only {@link #open} and {@link #close} block.
+ */
+public final class ReplicatedCatalog implements AutoCloseable {
+  private static final Duration TICK = Duration.ofSeconds(1);
+  private static final Duration CLOSE_LIMIT = Duration.ofSeconds(10);
+  private static final Duration HAND_OVER_LIMIT = Duration.ofSeconds(60);
+  private static final ThreadFactory THREADS =
+      new ThreadFactoryBuilder().setDaemon(true).setNameFormat("catalog-%d").build();
+
+  private final ExecutorService workers = Executors.newCachedThreadPool(THREADS);
+
+  /** A thread for each keeper, which may block, and one for the chores that may not wait. */
+  private final ScheduledExecutorService ticker =
+      Executors.newScheduledThreadPool(Arcs.COUNT + 1, THREADS);
+
+  private final Ring ring;
+  private final CatalogFolder folder;
+  private final Link link;
+  private final Router router;
+  private final CatalogClient client;
+  private final List<Keeper> keepers = new ArrayList<>();
+
+  private ReplicatedCatalog(CatalogFolder folder, Peer self, Ring ring, Calls calls, Pace pace) {
+    this.ring = ring;
+    this.folder = folder;
+    link = new Link(self, ring, calls, folder);
+    router = new Router(link, ring, pace.patience());
+    client = new CatalogClient(router, self.id(), new SecureRandom().nextLong());
+    for (int arc = 0; arc < Arcs.COUNT; arc++) {
+      Mover mover = new Mover(link, ring, pace);
+      keepers.add(new Keeper(arc, folder, link, router, mover, workers));
+    }
+  }
+
+  /**
+   * Starts this node's copies, and serves them over {@code calls}. It waits for no other node, and
+   * the ring need not have been joined yet.
+   *
+   * @param path a folder for the catalog alone, which is made if need be
+   * @param founder whether this node founded the ring. Say so at each of its starts: the arcs are
+   *     made only once, and a founding that was cut short is finished.
+   * @throws IOException if the folder is damaged, or in a newer format
+   */
+  public static ReplicatedCatalog open(
+      Path path, Peer self, Ring ring, Calls calls, boolean founder) throws IOException {
+    return open(path, self, ring, calls, founder, Pace.USUAL);
+  }
+
+  static ReplicatedCatalog open(
+      Path path, Peer self, Ring ring, Calls calls, boolean founder, Pace pace) throws IOException {
+    var opened = new ReplicatedCatalog(CatalogFolder.open(path, founder), self, ring, calls, pace);
+    try {
+      opened.start();
+      return opened;
+    } catch (IOException | RuntimeException e) {
+      opened.close();
+      throw e;
+    }
+  }
+
+  /** Its operations fail after ten seconds without an answer. */
+  public Catalog catalog() {
+    return client;
+  }
+
+  /** Asks each arc's leader how it stands. Takes about three seconds at most, and never fails. */
+  public CompletableFuture<List<ArcReport>> arcs() {
+    return Futures.forEachArc(
+        arc ->
+            router
+                .report(arc)
+                .handle(
+                    (report, failure) ->
+                        failure == null ? ArcReport.of(arc, report) : ArcReport.leaderless(arc)));
+  }
+
+  /**
+   * Gives all of this node's copies to others, for a node that leaves for good. Call it while the
+   * node is still in the ring. If it fails with a {@link CatalogException}, at once on the ring's
+   * last node and otherwise within a minute, the node is still needed and carries on as before.
+   */
+  public CompletableFuture<Void> handOver() {
+    link.setLeaving(true);
+    long deadlineNanos = System.nanoTime() + HAND_OVER_LIMIT.toNanos();
+    return ring.followers(link.self().id(), 2)
+        .handle((nodes, failure) -> failure == null && nodes.size() < 2)
+        .thenCompose(alone -> awaitHandOver(alone ? System.nanoTime() : deadlineNanos));
+  }
+
+  /**
+   * Brings back the arcs whose majority is gone for good, each from the best copy on the nodes that
+   * are up, so start all that can be started first. An arc that has a majority is left alone, and
+   * so is one with no copy, unless {@code emptyLostArcs} says to start it again with no entries.
+   *
+   * <p>Writes that only the lost nodes had are lost. In a rebuilt arc every key gets a higher
+   * revision than it ever had, and watches expire. A former member that returns sets its copy aside
+   * as soon as it reaches a node that knows of the recovery. One that is only cut off, along with
+   * its majority, cannot know: never use this on one side of a partition, nor on two nodes at once.
+   *
+   * <p>It takes about five seconds, and may be repeated. It fails with a {@link CatalogException}
+   * if a node of the ring does not answer.
+   */
+  public CompletableFuture<List<ArcRecovery>> recover(boolean emptyLostArcs) {
+    return new Recovery(link, ring, router, emptyLostArcs).run();
+  }
+
+  /** Stops, and keeps this node's copies for its next start. */
+  @Override
+  public void close() {
+    client.close();
+    router.close();
+    ticker.shutdown();
+    keepers.forEach(Keeper::close);
+    ticker.shutdownNow();
+    MoreExecutors.shutdownAndAwaitTermination(ticker, CLOSE_LIMIT);
+    MoreExecutors.shutdownAndAwaitTermination(workers, CLOSE_LIMIT);
+  }
+
+  Arcs router() {
+    return router;
+  }
+
+  Keeper keeper(int arc) {
+    return keepers.get(arc);
+  }
+
+  private void start() throws IOException {
+    for (Keeper keeper : keepers) {
+      keeper.start();
+    }
+    link.serve(call -> keepers.get(call.getArc()).answer(call));
+    keepers.forEach(keeper -> everyTick(keeper::tend));
+    everyTick(
+        () -> {
+          keepers.forEach(Keeper::doChores);
+          folder.saveGenerations();
+        });
+  }
+
+  private interface Task {
+    void run() throws IOException, InterruptedException;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the ticker.
+  private void everyTick(Task task) {
+    Runnable guarded =
+        () -> {
+          try {
+            task.run();
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+          } catch (IOException | RuntimeException e) {
+            if (!ticker.isShutdown()) {
+              Keeper.LOG.log(System.Logger.Level.WARNING, "The catalog's upkeep failed", e);
+            }
+          }
+        };
+    ticker.scheduleWithFixedDelay(guarded, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private CompletableFuture<Void> awaitHandOver(long deadlineNanos) {
+    List<Integer> kept = keepers.stream().filter(Keeper::hasCopy).map(Keeper::arc).toList();
+    if (kept.isEmpty()) {
+      return CompletableFuture.completedFuture(null);
+    }
+    if (System.nanoTime() - deadlineNanos >= 0 || ticker.isShutdown()) {
+      link.setLeaving(false);
+      return CompletableFuture.failedFuture(
+          new CatalogException("no other node could take over arcs " + kept, false));
+    }
+    return Futures.after(TICK.dividedBy(4)).thenCompose(later -> awaitHandOver(deadlineNanos));
+  }
+}

@@ -1,0 +1,81 @@
+package dev.strum.ring.catalog.raft;
+
+import dev.strum.ring.NodeId;
+import dev.strum.ring.catalog.Arcs;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a leader knows of its members, and the one step that it should take next. A step adds or
+ * removes one node, so that old and new majorities always overlap, and it adds before it removes.
+ *
+ * @param wanted the nodes that should keep the arc, nearest first
+ */
+record Roster(NodeId leader, List<Seat> seats, List<NodeId> wanted) {
+  enum Health {
+    ANSWERING,
+    /** It may yet come back. */
+    SILENT,
+    DEAD
+  }
+
+  record Seat(NodeId node, Health health, boolean leaving) {
+    boolean answers() {
+      return health == Health.ANSWERING;
+    }
+  }
+
+  enum Action {
+    ADD,
+    REMOVE,
+    /** Makes the node the leader, so that it can remove this one. */
+    PASS_LEAD
+  }
+
+  /** A step that only moves a healthy copy to a better place is not urgent. */
+  record Step(Action action, NodeId node, boolean urgent) {}
+
+  Optional<Step> next() {
+    if (seats.size() > Arcs.COPIES) {
+      return shed();
+    }
+    if (seats.stream().anyMatch(seat -> seat.health() == Health.SILENT)) {
+      return Optional.empty();
+    }
+    Optional<NodeId> recruit =
+        wanted.stream().filter(node -> !members().contains(node)).findFirst();
+    if (recruit.isPresent()) {
+      boolean urgent = seats.stream().filter(Roster::stays).count() < Arcs.COPIES;
+      return Optional.of(new Step(Action.ADD, recruit.get(), urgent));
+    }
+    // With nobody to take its place, a dead member keeps its seat unless another wants to go.
+    return seats.size() > 1 && seats.stream().anyMatch(Seat::leaving) ? shed() : Optional.empty();
+  }
+
+  List<NodeId> members() {
+    return seats.stream().map(Seat::node).toList();
+  }
+
+  private Optional<Step> shed() {
+    Comparator<Seat> worth =
+        Comparator.comparing(Seat::answers)
+            .thenComparing(seat -> !seat.leaving())
+            .thenComparing(seat -> wanted.contains(seat.node()))
+            .thenComparing(seat -> seat.node().equals(leader));
+    List<Seat> ranked = seats.stream().sorted(worth).toList();
+    List<Seat> kept = ranked.subList(1, ranked.size());
+    if (kept.stream().filter(Seat::answers).count() <= kept.size() / 2) {
+      return Optional.empty();
+    }
+    NodeId worst = ranked.get(0).node();
+    return Optional.of(
+        worst.equals(leader)
+            ? new Step(Action.PASS_LEAD, kept.get(kept.size() - 1).node(), true)
+            : new Step(Action.REMOVE, worst, true));
+  }
+
+  private static boolean stays(Seat seat) {
+    return seat.answers() && !seat.leaving();
+  }
+}

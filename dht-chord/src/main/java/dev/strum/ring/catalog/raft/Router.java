@@ -1,0 +1,133 @@
+package dev.strum.ring.catalog.raft;
+
+import dev.strum.proto.ArcAnswer;
+import dev.strum.proto.ArcRequest;
+import dev.strum.proto.CatalogCall;
+import dev.strum.proto.CatalogReply;
+import dev.strum.proto.LeaderReport;
+import dev.strum.ring.NodeId;
+import dev.strum.ring.Ring;
+import dev.strum.ring.catalog.Arcs;
+import dev.strum.ring.catalog.CatalogException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/** Takes requests to arcs' leaders, again and again until one answers or patience runs out. */
+final class Router implements Arcs {
+  /** Long enough for a sync or a waiting poll, and short enough to get past a paused leader. */
+  private static final Duration ATTEMPT_LIMIT = Duration.ofSeconds(3);
+
+  private static final Duration RETRY_DELAY = Duration.ofMillis(100);
+
+  private final Link link;
+  private final Duration patience;
+  private final List<Locator> locators;
+  private volatile boolean closed;
+
+  Router(Link link, Ring ring, Duration patience) {
+    this.link = link;
+    this.patience = patience;
+    locators = IntStream.range(0, COUNT).mapToObj(arc -> new Locator(arc, link, ring)).toList();
+  }
+
+  @Override
+  public CompletableFuture<ArcAnswer> ask(int arc, ArcRequest request) {
+    return new Errand(arc, CatalogCall.newBuilder().setRequest(request).build())
+        .run(patience)
+        .thenApply(CatalogReply::getAnswer);
+  }
+
+  CompletableFuture<LeaderReport> report(int arc) {
+    return new Errand(arc, CatalogCall.newBuilder().setReport(true).build())
+        .run(ATTEMPT_LIMIT)
+        .thenApply(CatalogReply::getReport);
+  }
+
+  Locator locator(int arc) {
+    return locators.get(arc);
+  }
+
+  void close() {
+    closed = true;
+  }
+
+  /** One request, through all its attempts. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Whatever fails, the deadline ends the errand.
+  private final class Errand {
+    private final int arc;
+    private final CatalogCall call;
+    private final CompletableFuture<CatalogReply> result = new CompletableFuture<>();
+
+    /** The attempts that were sent and not refused. */
+    private int inDoubt;
+
+    private boolean givenUp;
+
+    Errand(int arc, CatalogCall call) {
+      this.arc = arc;
+      this.call = call;
+    }
+
+    CompletableFuture<CatalogReply> run(Duration limit) {
+      attempt();
+      return result
+          .orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
+          .exceptionallyCompose(ended -> CompletableFuture.failedFuture(giveUp()));
+    }
+
+    private void attempt() {
+      if (closed) {
+        result.cancel(false);
+      } else if (!result.isDone()) {
+        locator(arc).leader().thenAccept(this::send);
+      }
+    }
+
+    private void send(Optional<NodeId> leader) {
+      if (leader.isEmpty()) {
+        retry();
+      } else if (beginAttempt()) {
+        link.call(leader.get(), arc, call.toBuilder(), ATTEMPT_LIMIT)
+            .whenComplete(
+                (reply, failure) -> {
+                  if (failure == null && (reply.hasAnswer() || reply.hasReport())) {
+                    result.complete(reply);
+                    return;
+                  }
+                  locator(arc).doubt(leader.get());
+                  if (failure == null) {
+                    refused();
+                  } else if (call.getRequest().hasMulticast()) {
+                    result.cancel(false);
+                  }
+                  retry();
+                });
+      }
+    }
+
+    private void retry() {
+      Futures.after(RETRY_DELAY).thenRun(this::attempt);
+    }
+
+    private synchronized boolean beginAttempt() {
+      inDoubt++;
+      return !givenUp;
+    }
+
+    private synchronized void refused() {
+      inDoubt--;
+    }
+
+    private synchronized CatalogException giveUp() {
+      givenUp = true;
+      boolean hasEffect = call.getRequest().hasWrite() || call.getRequest().hasMulticast();
+      String cause = closed ? "this node is stopping" : "no majority of its nodes answers";
+      return new CatalogException(
+          "arc " + arc + " of the catalog is unavailable: " + cause, hasEffect && inDoubt > 0);
+    }
+  }
+}

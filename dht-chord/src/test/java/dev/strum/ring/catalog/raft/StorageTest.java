@@ -1,0 +1,101 @@
+package dev.strum.ring.catalog.raft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strum.proto.CatalogManifest;
+import dev.strum.ring.catalog.Key;
+import dev.strum.ring.catalog.raft.Cluster.Node;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StorageTest {
+  private static final List<Key> KEYS = Cluster.keys("stored");
+
+  @TempDir Path folder;
+
+  @Test
+  void finishesAFoundingThatWasCutShort() throws IOException {
+    Path founder = folder.resolve("node0");
+    CatalogFolder.open(founder, true);
+    Files.delete(founder.resolve("manifest"));
+    Files.move(founder.resolve("arc-7.0"), founder.resolve("arc-7.scratch"));
+
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK)) {
+      assertThat(cluster.add().putAll(KEYS, "founded")).containsOnly(1L);
+    }
+  }
+
+  @Test
+  void foundsOnlyOnceAndOnlyOnTheFounder() throws IOException {
+    CatalogFolder.open(folder.resolve("founder"), true).delete(0, 0);
+
+    assertThat(CatalogFolder.open(folder.resolve("founder"), true).latestCopy(0)).isEmpty();
+    assertThat(CatalogFolder.open(folder.resolve("joiner"), false).latestCopy(0)).isEmpty();
+  }
+
+  @Test
+  void refusesANewerFormat() throws IOException {
+    var manifest = CatalogManifest.newBuilder().setFormatVersion(2).build();
+    Files.write(folder.resolve("manifest"), manifest.toByteArray());
+
+    assertThatIOException()
+        .isThrownBy(() -> CatalogFolder.open(folder, true))
+        .withMessageContaining("is in format 2");
+  }
+
+  @Test
+  void snapshotsKeepTheLogSmallReachAMemberThatWasAwayAndAreChecked() throws IOException {
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
+      List<Key> key = KEYS.subList(0, 1);
+      Node leader = cluster.leader(0);
+      Node away = cluster.running().stream().filter(n -> n != leader).findFirst().orElseThrow();
+      away.kill();
+      for (int i = 0; i < 60; i++) {
+        leader.putAll(key, i + "x".repeat(200_000));
+      }
+      cluster.await("the log is small", () -> bytes(leader, "log_") < 5 << 20);
+
+      away.start();
+      cluster.await(
+          "it has caught up",
+          () -> away.replicated.keeper(0).copy().orElseThrow().state().revision() == 60);
+      away.kill();
+      away.start();
+      assertThat(away.replicated.keeper(0).copy().orElseThrow().state().revision()).isPositive();
+
+      away.kill();
+      for (File snapshot : files(away, "snapshot.")) {
+        if (!snapshot.getName().endsWith(".md5")) {
+          byte[] bytes = Files.readAllBytes(snapshot.toPath());
+          bytes[bytes.length / 2]++;
+          Files.write(snapshot.toPath(), bytes);
+        }
+      }
+      assertThatThrownBy(away::start).hasMessageContainingAll("cannot open", "arc-0.0");
+    }
+  }
+
+  private static long bytes(Node node, String prefix) {
+    return files(node, prefix).stream().mapToLong(File::length).sum();
+  }
+
+  private static List<File> files(Node node, String prefix) {
+    return within(node.folder.resolve("arc-0.0").toFile())
+        .filter(file -> file.getName().startsWith(prefix))
+        .toList();
+  }
+
+  /** Unlike {@link Files#walk}, this does not mind files that vanish meanwhile. */
+  private static Stream<File> within(File file) {
+    File[] children = file.listFiles();
+    return children == null ? Stream.of(file) : Stream.of(children).flatMap(StorageTest::within);
+  }
+}
