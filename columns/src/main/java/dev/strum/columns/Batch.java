@@ -74,6 +74,11 @@ public record Batch(List<Column> columns, int size, long watermark) {
     return new Batch(indexes.stream().map(columns::get).toList(), size, watermark);
   }
 
+  /** The columns from one index up to another. */
+  public Batch selectRange(int from, int to) {
+    return new Batch(columns.subList(from, to), size, watermark);
+  }
+
   /** These rows with more columns after their own. */
   public Batch append(List<? extends Column> more) {
     List<Column> all = new ArrayList<>(columns);

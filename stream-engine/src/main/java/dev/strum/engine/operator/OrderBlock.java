@@ -39,7 +39,7 @@ public final class OrderBlock implements WorkingBlock {
     int[] due = timers.fire(watermark).rows();
     Column[] columns = all.columns().toArray(Column[]::new);
     IntArrays.mergeSort(due, (left, right) -> compare(columns, left, right));
-    Batch results = new Batch(all.columns().subList(1, columns.length), all.size());
+    Batch results = all.selectRange(1, columns.length);
     return Outputs.inChunks(due, results::gather);
   }
 

@@ -7,7 +7,7 @@ import static com.google.common.base.Preconditions.checkArgument;
  * group is the least that can change hands between tasks.
  */
 public record KeyGroups(int first, int last) {
-  private static final int BITS = 7;
+  static final int BITS = 7;
 
   public static final int COUNT = 1 << BITS;
   public static final KeyGroups ALL = new KeyGroups(0, COUNT - 1);

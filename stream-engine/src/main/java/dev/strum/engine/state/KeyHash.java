@@ -15,39 +15,47 @@ import java.util.List;
  */
 final class KeyHash {
   private static final long NULL_WORD = 0x5bd1e9955bd1e995L;
+  private static final long FOLD_MULTIPLIER = 0xc2b2ae3d27d4eb4fL;
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private KeyHash() {}
 
-  static long[] of(List<Column> keys, int size) {
-    long[] hashes = new long[size];
-    for (Column key : keys) {
-      long[] words = words(key, size);
-      boolean[] nulls = key.nulls();
-      if (nulls == null) {
-        for (int row = 0; row < size; row++) {
-          hashes[row] = mix(hashes[row], words[row]);
-        }
-      } else {
-        for (int row = 0; row < size; row++) {
-          hashes[row] = mix(hashes[row], nulls[row] ? NULL_WORD : words[row]);
-        }
+  /**
+   * Each row's keys as one word, for {@link #hash}. The array may be longer than the rows, and may
+   * be a column's own. Mixing is left to the loop that uses the hash, which spares a pass.
+   */
+  static long[] fold(List<Column> keys, int size) {
+    long[] folded = keys.isEmpty() ? new long[size] : words(keys.get(0), size);
+    for (int i = 1; i < keys.size(); i++) {
+      long[] words = words(keys.get(i), size);
+      long[] next = i == 1 ? new long[size] : folded;
+      for (int row = 0; row < size; row++) {
+        next[row] = folded[row] * FOLD_MULTIPLIER + words[row];
       }
+      folded = next;
     }
-    return hashes;
+    return folded;
+  }
+
+  static long hash(long word) {
+    long mixed = (word ^ word >>> 32) * 0x9e3779b97f4a7c15L;
+    return (mixed ^ mixed >>> 32) * 0xd6e8feb86659fd93L;
   }
 
   /** Each value as one word, equal for equal values. */
   private static long[] words(Column column, int size) {
-    if (column instanceof LongColumn longs) {
+    boolean[] nulls = column.nulls();
+    if (column instanceof LongColumn longs && nulls == null) {
       return longs.values();
     }
     long[] words = new long[size];
-    if (column instanceof DoubleColumn doubles) {
+    if (column instanceof LongColumn longs) {
+      System.arraycopy(longs.values(), 0, words, 0, size);
+    } else if (column instanceof DoubleColumn doubles) {
       for (int row = 0; row < size; row++) {
-        // Adding 0 turns -0 into 0.
-        words[row] = Double.doubleToLongBits(doubles.values()[row] + 0.0);
+        // Adding 0 turns -0 into 0. The bits that vary most are the top ones, which folding loses.
+        words[row] = hash(Double.doubleToLongBits(doubles.values()[row] + 0.0));
       }
     } else if (column instanceof BytesColumn bytes) {
       int[] offsets = bytes.offsets();
@@ -55,29 +63,26 @@ final class KeyHash {
         words[row] = digest(bytes.data(), offsets[row], offsets[row + 1]);
       }
     }
+    for (int row = 0; nulls != null && row < size; row++) {
+      words[row] = nulls[row] ? NULL_WORD : words[row];
+    }
     return words;
   }
 
   private static long digest(byte[] data, int from, int to) {
-    long hash = mix(0, to - from);
+    long digest = (to - from) * FOLD_MULTIPLIER;
     if (to - from < Long.BYTES) {
       long word = 0;
       for (int at = from; at < to; at++) {
         word = word << Byte.SIZE | (data[at] & 0xff);
       }
-      return hash ^ word;
+      return hash(digest ^ word);
     }
     // The last word may overlap the one before it.
     int last = to - Long.BYTES;
     for (int at = from; at < last; at += Long.BYTES) {
-      hash = mix(hash, (long) WORDS.get(data, at));
+      digest = hash(digest ^ (long) WORDS.get(data, at));
     }
-    return hash ^ (long) WORDS.get(data, last);
-  }
-
-  private static long mix(long hash, long word) {
-    long mixed = (hash ^ word) * 0x9e3779b97f4a7c15L;
-    mixed = (mixed ^ mixed >>> 32) * 0xd6e8feb86659fd93L;
-    return mixed ^ mixed >>> 32;
+    return hash(digest ^ (long) WORDS.get(data, last));
   }
 }

@@ -57,29 +57,29 @@ public final class KeyIndex {
   }
 
   private int[] lookUp(List<Column> columns, int size, boolean adding) {
-    long[] hashes = KeyHash.of(columns, size);
+    long[] folded = KeyHash.fold(columns, size);
     int[] numbers = new int[size];
     int[] missed = new int[size];
-    int missedCount = probeHomeSlots(hashes, numbers, missed);
+    int missedCount = probeHomeSlots(folded, numbers, missed);
     if (adding) {
       reserve(size() + missedCount);
-      keys.append(columns, missed, insert(hashes, numbers, missed, missedCount));
+      keys.append(columns, missed, insert(folded, numbers, missed, missedCount));
     } else {
-      probeOnward(hashes, numbers, missed, missedCount);
+      probeOnward(folded, numbers, missed, missedCount);
     }
     IntArrayList misled = new IntArrayList();
     for (int i = 0; i < columns.size() && size() > 0; i++) {
       checkKeys(keys().column(i), columns.get(i), numbers, misled);
     }
-    misled.forEach(row -> numbers[row] = lookUpExactly(columns, row, tag(hashes[row]), adding));
+    misled.forEach(row -> numbers[row] = lookUpExactly(columns, row, tag(folded[row]), adding));
     return numbers;
   }
 
   /** Reads each row's home slot, and lists the rows whose tag was not there. */
-  private int probeHomeSlots(long[] hashes, int[] numbers, int[] missed) {
+  private int probeHomeSlots(long[] folded, int[] numbers, int[] missed) {
     int count = 0;
     for (int row = 0; row < numbers.length; row++) {
-      int tag = tag(hashes[row]);
+      int tag = tag(folded[row]);
       long entry = slots[tag >>> shift];
       numbers[row] = numberIn(entry);
       int difference = tagIn(entry) ^ tag;
@@ -89,20 +89,20 @@ public final class KeyIndex {
     return count;
   }
 
-  private void probeOnward(long[] hashes, int[] numbers, int[] rows, int count) {
+  private void probeOnward(long[] folded, int[] numbers, int[] rows, int count) {
     for (int i = 0; i < count; i++) {
-      int tag = tag(hashes[rows[i]]);
+      int tag = tag(folded[rows[i]]);
       numbers[rows[i]] = numberIn(slots[seek(tag, tag >>> shift)]);
     }
   }
 
   /** Numbers the listed rows, and narrows the list to those that brought a new tag. */
-  private int insert(long[] hashes, int[] numbers, int[] rows, int count) {
+  private int insert(long[] folded, int[] numbers, int[] rows, int count) {
     int known = size();
     int added = 0;
     for (int i = 0; i < count; i++) {
       int row = rows[i];
-      int tag = tag(hashes[row]);
+      int tag = tag(folded[row]);
       int slot = seek(tag, tag >>> shift);
       if (slots[slot] == EMPTY) {
         slots[slot] = entry(tag, known + added);
@@ -187,9 +187,9 @@ public final class KeyIndex {
     slots[slot] = entry;
   }
 
-  /** Never 0, so that no tag matches an empty slot. */
-  private static int tag(long hash) {
-    return (int) hash | 1;
+  /** The hash's bits below the key group. Never 0, so that no tag matches an empty slot. */
+  static int tag(long folded) {
+    return (int) (KeyHash.hash(folded) >>> (Integer.SIZE - KeyGroups.BITS)) | 1;
   }
 
   private static long entry(int tag, int number) {

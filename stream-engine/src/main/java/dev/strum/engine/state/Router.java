@@ -31,17 +31,19 @@ public final class Router {
     if (owners == 1) {
       return List.of(new Share(0, batch));
     }
-    long[] hashes = KeyHash.of(batch.columns().subList(0, keyCount), batch.size());
+    long[] keys = KeyHash.fold(batch.columns().subList(0, keyCount), batch.size());
+    byte[] ownerOfRow = new byte[batch.size()];
     int[] counts = new int[owners];
-    for (long hash : hashes) {
-      counts[ownerOfGroup[KeyGroups.groupOf(hash)]]++;
+    for (int row = 0; row < ownerOfRow.length; row++) {
+      byte owner = ownerOfGroup[KeyGroups.groupOf(KeyHash.hash(keys[row]))];
+      ownerOfRow[row] = owner;
+      counts[owner]++;
     }
     int[][] positions = new int[owners][];
     Arrays.setAll(positions, owner -> new int[counts[owner]]);
     Arrays.fill(counts, 0);
-    for (int row = 0; row < hashes.length; row++) {
-      int owner = ownerOfGroup[KeyGroups.groupOf(hashes[row])];
-      positions[owner][counts[owner]++] = row;
+    for (int row = 0; row < ownerOfRow.length; row++) {
+      positions[ownerOfRow[row]][counts[ownerOfRow[row]]++] = row;
     }
     List<Share> shares = new ArrayList<>();
     for (int owner = 0; owner < owners; owner++) {

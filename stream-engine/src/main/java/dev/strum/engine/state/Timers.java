@@ -15,6 +15,7 @@ public final class Timers {
   public static final long NEVER = Long.MAX_VALUE;
 
   private static final int RUN_BITS = 8;
+  private static final int ROWS_SCANNED_PER_ROW_ADDED = 3;
 
   /** Rows in rising order, with the time that each was due. */
   public record Due(int[] rows, long[] times) {
@@ -30,7 +31,9 @@ public final class Timers {
   private long[] times;
   private long[] earliestOfRun = new long[0];
   private long earliest = NEVER;
+  private long latest = Long.MIN_VALUE;
   private int size;
+  private int sizeWhenFired;
   private int live;
 
   public Timers(int capacity) {
@@ -43,9 +46,12 @@ public final class Timers {
     times = LongArrays.grow(times, newSize);
     earliestOfRun = LongArrays.grow(earliestOfRun, runCount(newSize));
     Arrays.fill(earliestOfRun, runCount(size), runCount(newSize), NEVER);
+    long greatest = latest;
     for (int i = from; i < to; i++) {
       times[size + i - from] = starts[i] + delayMicros;
+      greatest = Math.max(greatest, starts[i] + delayMicros);
     }
+    latest = greatest;
     int firstRun = size >> RUN_BITS;
     live += newSize - size;
     size = newSize;
@@ -59,6 +65,7 @@ public final class Timers {
     times[row] = time;
     earliestOfRun[row >> RUN_BITS] = Math.min(earliestOfRun[row >> RUN_BITS], time);
     earliest = Math.min(earliest, time);
+    latest = Math.max(latest, time);
     live++;
   }
 
@@ -75,7 +82,19 @@ public final class Timers {
       earliest =
           Math.min(earliest, earliestOfRun[run] <= limit ? refresh(run) : earliestOfRun[run]);
     }
+    sizeWhenFired = size;
     return due;
+  }
+
+  /**
+   * As {@link #fire}, for rows that only need to be forgotten. Under disorder, each firing scans
+   * much of the state to retire little of it, so this waits until enough rows have come to pay for
+   * the scan, or until all are due.
+   */
+  public void fireLazily(long watermark) {
+    if (watermark >= latest || (long) ROWS_SCANNED_PER_ROW_ADDED * (size - sizeWhenFired) >= live) {
+      fire(watermark);
+    }
   }
 
   /** The rows that are alive. */

@@ -17,8 +17,7 @@ class KeyIndexTest {
     int size = 300_000;
     List<Column> keys = List.of(LongColumn.of(LongStream.range(0, size).toArray()));
     List<Column> others = List.of(LongColumn.of(LongStream.range(-size, 0).toArray()));
-    assertThat(
-            Arrays.stream(KeyHash.of(keys, size)).mapToInt(hash -> (int) hash).distinct().count())
+    assertThat(Arrays.stream(KeyHash.fold(keys, size)).mapToInt(KeyIndex::tag).distinct().count())
         .as("some tags collide")
         .isLessThan(size);
 

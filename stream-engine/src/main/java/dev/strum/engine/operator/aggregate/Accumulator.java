@@ -4,8 +4,8 @@ import dev.strum.columns.Column;
 import java.util.List;
 
 /**
- * A running summary of one column for each group of one table. It sees no NULL, and summaries merge
- * to the same result in any order.
+ * A running summary of one column for each group of one table. Only {@link Count} is shown NULLs.
+ * Summaries merge to the same result in any order.
  */
 interface Accumulator {
   /** Adds each value to the group at the same index. */

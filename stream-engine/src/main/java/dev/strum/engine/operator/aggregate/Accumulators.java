@@ -6,11 +6,13 @@ import dev.strum.engine.operator.aggregate.Aggregation.Part;
 import dev.strum.engine.state.Cells;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** All the accumulators of an aggregation, for groups that are numbered from 0. */
 final class Accumulators {
-  /** The values of one column that are not NULL, each beside its group. */
+  /** Values of one column, each beside its group. */
   private record Present(int[] groups, Column values) {}
 
   private final Aggregation aggregation;
@@ -35,16 +37,16 @@ final class Accumulators {
 
   /** Adds each input row to the group at the same index. */
   void add(int[] groups, Batch rows) {
-    // COUNT(*) sorts first, and counts a column that is never NULL.
-    int column = aggregation.grouping.time();
-    Present present = new Present(groups, rows.column(column));
+    Map<Integer, Present> presentByColumn = new HashMap<>();
     for (int i = 0; i < accumulators.size(); i++) {
-      int argument = aggregation.parts.get(i).argument().orElse(column);
-      if (argument != column) {
-        column = argument;
-        present = present(groups, rows.column(column));
-      }
-      accumulators.get(i).add(present.groups, present.values);
+      Part part = aggregation.parts.get(i);
+      // COUNT(*) has no argument, and any column will do for it.
+      int column = part.argument().orElse(aggregation.grouping.time());
+      Present shown =
+          part.summary() == Summary.NULL_COUNT
+              ? new Present(groups, rows.column(column))
+              : presentByColumn.computeIfAbsent(column, c -> present(groups, rows.column(c)));
+      accumulators.get(i).add(shown.groups, shown.values);
     }
   }
 

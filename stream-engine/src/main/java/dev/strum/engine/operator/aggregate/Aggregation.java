@@ -6,9 +6,7 @@ import dev.strum.columns.Type;
 import dev.strum.engine.plan.AggregateCall;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.plan.Window;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -26,18 +24,22 @@ final class Aggregation {
    */
   record Part(Summary summary, OptionalInt argument) {}
 
+  private static final Part ROWS = new Part(Summary.ROW_COUNT, OptionalInt.empty());
+
   final Step.Grouping grouping;
 
-  /** Those of one argument are together. */
   final List<Part> parts;
 
   Aggregation(Step.Grouping grouping) {
     this.grouping = grouping;
     parts =
         grouping.calls().stream()
-            .flatMap(call -> Stream.of(countOf(call), summaryOf(call)))
+            .flatMap(
+                call ->
+                    call.argument().isEmpty()
+                        ? Stream.of(ROWS)
+                        : Stream.of(ROWS, nullsOf(call), summaryOf(call)))
             .distinct()
-            .sorted(Comparator.comparingInt(part -> part.argument().orElse(-1)))
             .toList();
   }
 
@@ -71,26 +73,29 @@ final class Aggregation {
 
   /** The aggregates, from the columns of all parts. */
   List<Column> results(List<Column> summaries) {
-    List<Column> results = new ArrayList<>();
-    for (AggregateCall call : grouping.calls()) {
-      LongColumn counts = (LongColumn) columnsOf(countOf(call), summaries).get(0);
-      results.add(
-          call.function() == AggregateCall.Function.COUNT
-              ? counts
-              : new Result(call, argumentType(call), counts, columnsOf(summaryOf(call), summaries))
-                  .column());
-    }
-    return results;
+    return grouping.calls().stream().map(call -> result(call, summaries)).toList();
   }
 
-  private static Part countOf(AggregateCall call) {
-    return new Part(Summary.COUNT, call.argument());
+  private Column result(AggregateCall call, List<Column> summaries) {
+    LongColumn rows = (LongColumn) columnsOf(ROWS, summaries).get(0);
+    if (call.argument().isEmpty()) {
+      return rows;
+    }
+    long[] nulls = ((LongColumn) columnsOf(nullsOf(call), summaries).get(0)).values();
+    long[] values = new long[rows.size()];
+    for (int row = 0; row < values.length; row++) {
+      values[row] = rows.values()[row] - nulls[row];
+    }
+    List<Column> summary = columnsOf(summaryOf(call), summaries);
+    return new Result(call, argumentType(call), LongColumn.of(values), summary).column();
+  }
+
+  private static Part nullsOf(AggregateCall call) {
+    return new Part(Summary.NULL_COUNT, call.argument());
   }
 
   private Part summaryOf(AggregateCall call) {
-    return call.argument().isEmpty()
-        ? countOf(call)
-        : new Part(Summary.of(call.function(), argumentType(call)), call.argument());
+    return new Part(Summary.of(call.function(), argumentType(call)), call.argument());
   }
 
   private Type argumentType(AggregateCall call) {

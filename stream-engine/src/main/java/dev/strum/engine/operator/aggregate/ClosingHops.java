@@ -27,6 +27,7 @@ final class ClosingHops extends AbstractIterator<Iterator<Batch>> {
   private final Timers timers;
   private final long watermark;
   private long windowsPerRound = 1;
+  private int groupsPerRound;
 
   ClosingHops(
       Aggregation aggregation, Window window, GroupTable slices, Timers timers, long watermark) {
@@ -79,7 +80,7 @@ final class ClosingHops extends AbstractIterator<Iterator<Batch>> {
   }
 
   private Iterator<Batch> close(Timers.Due due, long[] closingEnds) {
-    GroupTable windows = new GroupTable(aggregation, aggregation.keyTypes(1), 0);
+    GroupTable windows = new GroupTable(aggregation, aggregation.keyTypes(1), groupsPerRound);
     Iterator<Batch> merging =
         Outputs.ofEach(
             new Expansion(due.times(), closingEnds, due.size(), slideMicros),
@@ -87,7 +88,12 @@ final class ClosingHops extends AbstractIterator<Iterator<Batch>> {
               windows.merge(partials(due, pairs.spans(), pairs.ends()));
               return Outputs.pause();
             });
-    return Outputs.then(merging, () -> Outputs.inChunks(windows.allGroups(), windows::results));
+    return Outputs.then(
+        merging,
+        () -> {
+          groupsPerRound = windows.size();
+          return Outputs.inChunks(windows.allGroups(), windows::results);
+        });
   }
 
   private Batch partials(Timers.Due due, int[] spans, LongColumn ends) {
@@ -95,8 +101,9 @@ final class ClosingHops extends AbstractIterator<Iterator<Batch>> {
     for (int i = 0; i < groups.length; i++) {
       groups[i] = due.rows()[spans[i]];
     }
-    Batch keys = slices.keys();
-    return new Batch(keys.columns().subList(0, aggregation.keyCount()), keys.size())
+    return slices
+        .keys()
+        .selectRange(0, aggregation.keyCount())
         .gather(groups)
         .append(List.of(ends))
         .append(slices.summaries(groups));

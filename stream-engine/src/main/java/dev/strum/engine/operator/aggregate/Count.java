@@ -4,20 +4,33 @@ import dev.strum.columns.Column;
 import dev.strum.engine.state.Cells;
 import java.util.List;
 
-/** How many values each group has. */
+/**
+ * How many rows each group has, or how many NULLs in one column. A column's values are the
+ * difference, so counting them costs nothing while it has no NULL.
+ */
 final class Count extends CellAccumulator {
   static final int WORDS = 1;
 
-  Count(Cells cells, int offset) {
+  private final boolean onlyNulls;
+
+  Count(Cells cells, int offset, boolean onlyNulls) {
     super(cells, offset, WORDS);
+    this.onlyNulls = onlyNulls;
   }
 
   @Override
   public void add(int[] groups, Column values) {
     long[] words = cells.words();
     int width = cells.width();
-    for (int group : groups) {
-      words[group * width + offset]++;
+    boolean[] nulls = values.nulls();
+    if (!onlyNulls) {
+      for (int group : groups) {
+        words[group * width + offset]++;
+      }
+    } else if (nulls != null) {
+      for (int i = 0; i < groups.length; i++) {
+        words[groups[i] * width + offset] += nulls[i] ? 1 : 0;
+      }
     }
   }
 

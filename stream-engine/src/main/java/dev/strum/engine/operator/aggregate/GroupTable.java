@@ -21,16 +21,23 @@ final class GroupTable {
     accumulators = new Accumulators(aggregation, capacity);
   }
 
-  /** Adds input rows under these keys. */
-  void add(Batch keys, Batch rows) {
-    accumulators.add(groupsOf(keys.columns(), rows.size()), rows);
+  /** The group of each of these keys, which is new if the key is. */
+  int[] groupsOf(Batch keys) {
+    int[] groups = index.add(keys.columns(), keys.size());
+    accumulators.reserve(index.size());
+    return groups;
+  }
+
+  /** Adds each input row to the group at the same index. */
+  void add(int[] groups, Batch rows) {
+    accumulators.add(groups, rows);
   }
 
   /** Merges in rows that have this table's keys and then the columns of the accumulators. */
   void merge(Batch partials) {
-    List<Column> columns = partials.columns();
-    int[] groups = groupsOf(columns.subList(0, keyWidth), partials.size());
-    accumulators.merge(groups, columns.subList(keyWidth, columns.size()));
+    accumulators.merge(
+        groupsOf(partials.selectRange(0, keyWidth)),
+        partials.selectRange(keyWidth, partials.columns().size()).columns());
   }
 
   /** The keys, by group. */
@@ -62,11 +69,5 @@ final class GroupTable {
 
   long bytes() {
     return index.bytes() + accumulators.bytes();
-  }
-
-  private int[] groupsOf(List<Column> keys, int size) {
-    int[] groups = index.add(keys, size);
-    accumulators.reserve(index.size());
-    return groups;
   }
 }

@@ -29,6 +29,7 @@ public final class StartAggregateOperator implements Operator {
   private final Step.Grouping grouping;
   private final LongAdder lateRows;
   private GroupTable table;
+  private DenseGroups denseGroups;
   private long rowsInTable;
   private long rowsToBypass;
   private long earliestEnd = Watermarks.END;
@@ -39,6 +40,7 @@ public final class StartAggregateOperator implements Operator {
     this.aggregation = new Aggregation(grouping);
     this.lateRows = lateRows;
     table = new GroupTable(aggregation, aggregation.sliceTypes(), 0);
+    denseGroups = new DenseGroups(table);
   }
 
   @Override
@@ -56,7 +58,8 @@ public final class StartAggregateOperator implements Operator {
       return Outputs.of(asOwnPartials(slices, rows));
     }
     int known = table.size();
-    table.add(slices, rows);
+    boolean dense = spans.oneSlice() && aggregation.keyCount() == 1;
+    table.add(dense ? denseGroups.groupsOf(slices) : table.groupsOf(slices), rows);
     rowsInTable += rows.size();
     long[] firstEnds = table.keys().longs(aggregation.keyCount());
     for (int group = known; group < table.size(); group++) {
@@ -77,7 +80,7 @@ public final class StartAggregateOperator implements Operator {
       return Spans.of(batch, grouping.time(), grouping.window().get(), lateRows);
     }
     LongColumn ends = (LongColumn) batch.column(grouping.time());
-    return new Spans(batch, ends, ends);
+    return new Spans(batch, ends, ends, false);
   }
 
   private Batch asOwnPartials(Batch slices, Batch rows) {
@@ -93,6 +96,7 @@ public final class StartAggregateOperator implements Operator {
     boolean worthwhile = rowsInTable >= (long) LEAST_ROWS_PER_GROUP * full.size();
     rowsToBypass = worthwhile ? 0 : ROWS_BYPASSED_PER_ROW_TRIED * rowsInTable;
     table = new GroupTable(aggregation, aggregation.sliceTypes(), worthwhile ? full.size() : 0);
+    denseGroups = new DenseGroups(table);
     rowsInTable = 0;
     earliestEnd = Watermarks.END;
     return Outputs.inChunks(

@@ -6,7 +6,8 @@ import dev.strum.engine.state.Cells;
 
 /** The kinds of accumulator. Aggregates of one column share them: AVG is a sum and a count. */
 enum Summary {
-  COUNT(Count.WORDS),
+  ROW_COUNT(Count.WORDS),
+  NULL_COUNT(Count.WORDS),
   FLOATING_SUM(FloatingSum.WORDS),
   EXACT_SUM(ExactSum.WORDS),
   WIDE_SUM(WideSum.WORDS),
@@ -23,11 +24,11 @@ enum Summary {
     this.words = words;
   }
 
-  /** What an aggregate needs besides the count of its values. */
+  /** What an aggregate of a column needs besides the counts. */
   static Summary of(AggregateCall.Function function, Type argument) {
     boolean bytes = argument.layout() == Type.Layout.BYTES;
     return switch (function) {
-      case COUNT -> COUNT;
+      case COUNT -> NULL_COUNT;
       case SUM, AVG ->
           switch (argument.layout()) {
             case LONG -> EXACT_SUM;
@@ -47,7 +48,7 @@ enum Summary {
 
   Accumulator newAccumulator(Cells cells, int offset) {
     return switch (this) {
-      case COUNT -> new Count(cells, offset);
+      case ROW_COUNT, NULL_COUNT -> new Count(cells, offset, this == NULL_COUNT);
       case FLOATING_SUM -> new FloatingSum(cells, offset);
       case EXACT_SUM -> new ExactSum(cells, offset);
       case WIDE_SUM -> new WideSum(cells, offset);

@@ -2,6 +2,7 @@ package dev.strum.engine.operator.join;
 
 import dev.strum.columns.Batch;
 import dev.strum.engine.state.Chains;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Finds the pairs that some new rows make with the other side's stored ones, by key and time.
@@ -14,6 +15,7 @@ final class Candidates {
   private final long[] ownTimes;
   private final long[] otherTimes;
   private final Chains chains;
+  private final int firstRow;
 
   // The walks under way: a new row, and the link that it has reached.
   private final int[] walkers;
@@ -25,31 +27,29 @@ final class Candidates {
 
   final int[] otherRows;
 
-  /**
-   * Starts the walks.
-   *
-   * @param firstRow where the new rows begin among those of their side
-   * @param keys for each bucket to search, the key number of each new row
-   */
-  Candidates(Side own, Side other, int firstRow, int[]... keys) {
+  /** Makes room for two walks for each new row. */
+  Candidates(Side own, Side other, int newRows) {
     reach = own.reach;
     ownTimes = own.times();
     otherTimes = other.times();
     chains = other.chains;
-    walkers = new int[keys.length * keys[0].length];
+    firstRow = own.rows.size() - newRows;
+    walkers = new int[reach.isInstant() ? newRows : 2 * newRows];
     links = new int[walkers.length];
-    int count = 0;
-    for (int[] bucketKeys : keys) {
-      for (int i = 0; i < bucketKeys.length; i++) {
-        int link = chains.first(bucketKeys[i]);
-        walkers[count] = firstRow + i;
-        links[count] = link;
-        count += ~link >>> 31;
-      }
+    ownRows = new int[Batch.TARGET_ROWS + walkers.length];
+    otherRows = new int[ownRows.length];
+  }
+
+  /** Starts a walk for some of the new rows, each down the chain of a key. */
+  void search(int[] keys, IntUnaryOperator rowOfKey) {
+    int count = walks;
+    for (int i = 0; i < keys.length; i++) {
+      int link = chains.first(keys[i]);
+      walkers[count] = firstRow + rowOfKey.applyAsInt(i);
+      links[count] = link;
+      count += ~link >>> 31;
     }
     walks = count;
-    ownRows = new int[count == 0 ? 0 : Batch.TARGET_ROWS + count];
-    otherRows = new int[ownRows.length];
   }
 
   boolean isDone() {

@@ -14,7 +14,6 @@ import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyIndex;
 import dev.strum.engine.state.KeyedState;
 import dev.strum.engine.state.Timers;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
@@ -42,7 +41,8 @@ public final class JoinBlock implements WorkingBlock {
     this.lateRows = lateRows;
     List<Type> types = step.input().types();
     int time = step.keyCount();
-    int half = capacity / 2;
+    // A little over half, since the sides are seldom quite even.
+    int half = capacity / 2 + capacity / 8;
     index = new KeyIndex(types.subList(0, time + 1), half);
     left = new Side(types.subList(0, step.leftWidth()), time, Reach.ofLeft(step.bound()), half);
     right =
@@ -66,7 +66,7 @@ public final class JoinBlock implements WorkingBlock {
   public Iterator<Batch> process(int input, Batch batch) {
     Side side = side(input);
     Batch rows = withoutLate(batch);
-    List<Column> keys = rows.columns().subList(0, step.keyCount());
+    List<Column> keys = keysOf(rows).columns();
     if (keys.stream().allMatch(key -> key.nulls() == null)) {
       return match(side, rows);
     }
@@ -110,14 +110,17 @@ public final class JoinBlock implements WorkingBlock {
   }
 
   private Iterator<Batch> match(Side side, Batch rows) {
-    int firstRow = side.rows.size();
     long[] buckets = bucketsOf(side, rows);
     int[] keys = store(side, rows, buckets);
-    Side other = side == left ? right : left;
-    Candidates candidates =
-        side.reach.neighbour() == 0
-            ? new Candidates(side, other, firstRow, keys)
-            : new Candidates(side, other, firstRow, keys, neighbours(side, rows, buckets));
+    Candidates candidates = new Candidates(side, side == left ? right : left, rows.size());
+    candidates.search(keys, row -> row);
+    if (!side.reach.isInstant()) {
+      int[] crossing = new int[rows.size()];
+      long[] neighbours = new long[rows.size()];
+      int count = side.reach.crossings(rows.longs(step.keyCount()), buckets, crossing, neighbours);
+      Batch crossingKeys = keysOf(rows).filter(crossing, count);
+      candidates.search(index.find(withBuckets(crossingKeys, neighbours), count), i -> crossing[i]);
+    }
     return new AbstractIterator<>() {
       @Override
       protected @Nullable Batch computeNext() {
@@ -141,37 +144,33 @@ public final class JoinBlock implements WorkingBlock {
   }
 
   private int[] store(Side side, Batch rows, long[] buckets) {
-    int[] keys = index.add(keysWith(rows, buckets), rows.size());
+    int[] keys = index.add(withBuckets(keysOf(rows), buckets), rows.size());
     left.chains.reserveKeys(index.size());
     right.chains.reserveKeys(index.size());
     side.add(rows, keys);
     return keys;
   }
 
-  private int[] neighbours(Side side, Batch rows, long[] buckets) {
-    long[] neighbours = new long[rows.size()];
-    for (int row = 0; row < neighbours.length; row++) {
-      neighbours[row] = buckets[row] + side.reach.neighbour();
-    }
-    return index.find(keysWith(rows, neighbours), rows.size());
-  }
-
   private long[] bucketsOf(Side side, Batch rows) {
     return side.reach.buckets(rows.longs(step.keyCount()), rows.size());
   }
 
-  private List<Column> keysWith(Batch rows, long[] buckets) {
-    List<Column> keys = new ArrayList<>(rows.columns().subList(0, step.keyCount()));
-    keys.add(new LongColumn(buckets, rows.size(), null));
-    return keys;
+  private Batch keysOf(Batch rows) {
+    return rows.selectRange(0, step.keyCount());
+  }
+
+  private static List<Column> withBuckets(Batch keys, long[] buckets) {
+    return keys.append(List.of(new LongColumn(buckets, keys.size(), null))).columns();
   }
 
   private Iterator<Batch> expire(Side side, long watermark) {
-    int[] expired = side.timers.fire(watermark).rows();
     boolean semi = side == left && step.kind() == JoinKind.SEMI;
-    return semi || keepsUnmatched(side)
-        ? alone(side, side.rows.view(), side.whereMatched(expired, semi))
-        : Outputs.none();
+    if (!semi && !keepsUnmatched(side)) {
+      side.timers.fireLazily(watermark);
+      return Outputs.none();
+    }
+    int[] expired = side.timers.fire(watermark).rows();
+    return alone(side, side.rows.view(), side.whereMatched(expired, semi));
   }
 
   private Iterator<Batch> alone(Side side, Batch rows, int[] positions) {

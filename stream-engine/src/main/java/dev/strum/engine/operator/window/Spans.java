@@ -13,8 +13,10 @@ import java.util.concurrent.atomic.LongAdder;
  * <p>Rows with the same span are a <i>slice</i>, and can be summed once for all its windows. A late
  * row's span begins with the first window that was still open, so it falls in a slice of its own
  * and stays out of the windows it missed. Nothing else needs to know about lateness.
+ *
+ * @param oneSlice whether all the rows are known to have the same span
  */
-public record Spans(Batch rows, LongColumn firstEnds, LongColumn lastEnds) {
+public record Spans(Batch rows, LongColumn firstEnds, LongColumn lastEnds, boolean oneSlice) {
 
   /** Leaves out the rows that no open window takes, and counts those that came too late. */
   public static Spans of(Batch batch, int timeColumn, Window window, LongAdder lateRows) {
@@ -28,7 +30,7 @@ public record Spans(Batch rows, LongColumn firstEnds, LongColumn lastEnds) {
     }
     LongColumn firstEnds = filled(firstEnd, batch.size());
     return new Spans(
-        batch, firstEnds, lastEnd == firstEnd ? firstEnds : filled(lastEnd, batch.size()));
+        batch, firstEnds, lastEnd == firstEnd ? firstEnds : filled(lastEnd, batch.size()), true);
   }
 
   private static boolean allWithin(long[] times, int size, long start, long end) {
@@ -72,6 +74,7 @@ public record Spans(Batch rows, LongColumn firstEnds, LongColumn lastEnds) {
     return new Spans(
         batch.filter(kept, count),
         new LongColumn(firstEnds, count, null),
-        new LongColumn(lastEnds, count, null));
+        new LongColumn(lastEnds, count, null),
+        false);
   }
 }
