@@ -141,7 +141,7 @@ final class Link {
   }
 
   private void end(Throwable cause) {
-    end(Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
+    end(Wire.describe(cause));
   }
 
   private void read(GrpcClientResponse<LinkFrame, LinkFrame> response) {

@@ -1,6 +1,5 @@
 package dev.strum.ring.transport;
 
-import com.google.common.base.Throwables;
 import com.google.protobuf.ByteString;
 import dev.strum.proto.Introduction;
 import dev.strum.proto.LinkFrame;
@@ -85,7 +84,7 @@ final class Visit {
     Future.fromCompletionStage(
             receiver.answer(caller, request.getMethod(), request.getBody()), context)
         .map(answer::setBody)
-        .otherwise(failure -> answer.setFailure(Throwables.getRootCause(failure).toString()))
+        .otherwise(failure -> answer.setFailure(Wire.describe(failure)))
         .onSuccess(unused -> write(LinkFrame.newBuilder().setAnswer(answer)));
   }
 

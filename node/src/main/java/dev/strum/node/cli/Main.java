@@ -17,14 +17,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "Continuous SQL over sensor streams.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    versionProvider = Main.Version.class,
-    subcommands = RunCommand.class)
+    versionProvider = Main.Version.class)
 public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
     CommandLine commandLine =
-        new CommandLine(new Main())
+        withCommands(arguments)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
             .setErr(Terminal.ERRORS)
@@ -38,6 +37,20 @@ public final class Main {
           Runtime.getRuntime().maxMemory() >> 20);
       System.exit(ExitCode.SOFTWARE);
     }
+  }
+
+  /** Picocli is slow to read a command, so a script does not wait for those of the ring. */
+  private static CommandLine withCommands(String[] arguments) {
+    CommandLine commandLine = new CommandLine(new Main()).addSubcommand(RunCommand.class);
+    if (arguments.length == 0 || !arguments[0].equals("run")) {
+      commandLine
+          .addSubcommand(NodeCommand.class)
+          .addSubcommand(StatusCommand.class)
+          .addSubcommand(RemovalCommand.Retire.class)
+          .addSubcommand(RemovalCommand.Forget.class)
+          .addSubcommand(CatalogCommand.class);
+    }
+    return commandLine;
   }
 
   private static int report(Exception failure) {

@@ -1,7 +1,5 @@
 package dev.strum.node.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
 import dev.strum.engine.connector.FileErrors;
@@ -18,6 +16,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -62,13 +61,7 @@ final class RunCommand implements Runnable, Session.Listener {
   private final StandardOutput output =
       new StandardOutput(Terminal.SHOWS_OUTPUT ? display::hide : () -> {});
 
-  @Option(
-      names = "--memory",
-      paramLabel = "SIZE",
-      description =
-          "The most heap to use, such as 512m or 4g. Default: a quarter of the machine's.")
-  @SuppressWarnings("unused") // Only the launcher can size the heap, and it has by now.
-  private @Nullable String memory;
+  @Mixin @Nullable MemoryOption memory;
 
   @Override
   public void run() {
@@ -105,9 +98,7 @@ final class RunCommand implements Runnable, Session.Listener {
 
   @Override
   public void explain(String plan) {
-    byte[] bytes = (Terminal.printable(plan) + "\n").getBytes(UTF_8);
-    output.write(bytes, 0, bytes.length);
-    output.flush();
+    output.printLine(plan);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.strum.node.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -18,6 +20,13 @@ final class StandardOutput extends OutputStream {
 
   StandardOutput(Runnable beforeWriting) {
     this.beforeWriting = beforeWriting;
+  }
+
+  /** Writes at once, and with nothing in it that a terminal would obey. */
+  void printLine(String text) {
+    byte[] bytes = (Terminal.printable(text) + "\n").getBytes(UTF_8);
+    write(bytes, 0, bytes.length);
+    flush();
   }
 
   @Override

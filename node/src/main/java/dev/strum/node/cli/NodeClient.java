@@ -1,0 +1,141 @@
+package dev.strum.node.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.strum.columns.UserException;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.JsonObject;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpTimeoutException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Makes a command's one request to the first node that is well. */
+final class NodeClient {
+  private static final Duration HEALTH_TIMEOUT = Duration.ofSeconds(3);
+
+  /** With no other node to try, a busy one is worth waiting for. */
+  private static final Duration LAST_HEALTH_TIMEOUT = Duration.ofSeconds(15);
+
+  private static final Duration ANSWER_TIMEOUT = Duration.ofMinutes(2);
+
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .proxy(HttpClient.Builder.NO_PROXY)
+          .build();
+  private final List<String> addresses;
+
+  NodeClient(List<String> addresses) {
+    this.addresses = addresses;
+  }
+
+  /** Sends a request with no body, whose answer is one object. */
+  JsonObject ask(String method, String path, Map<String, String> query)
+      throws InterruptedException {
+    JsonObject answer = new JsonObject();
+    send(method, path, query, "", answer::mergeIn);
+    return answer;
+  }
+
+  /**
+   * Hands on each line of the answer. A node is chosen before the request is sent, and no other is
+   * tried afterwards, since a write that got no answer may have been applied.
+   */
+  void send(
+      String method,
+      String path,
+      Map<String, String> query,
+      String body,
+      Consumer<JsonObject> reader)
+      throws InterruptedException {
+    String address = choose();
+    String parameters =
+        query.entrySet().stream()
+            .map(each -> each.getKey() + "=" + URLEncoder.encode(each.getValue(), UTF_8))
+            .collect(joining("&", "?", ""));
+    HttpRequest request =
+        request(address, path + parameters, ANSWER_TIMEOUT)
+            .method(method, BodyPublishers.ofString(body))
+            .build();
+    try {
+      HttpResponse<InputStream> response = http.send(request, BodyHandlers.ofInputStream());
+      try (var lines = new BufferedReader(new InputStreamReader(response.body(), UTF_8))) {
+        for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+          reader.accept(checked(response.statusCode(), line));
+        }
+      }
+    } catch (IOException lost) {
+      String doubt = method.equals("GET") ? "" : "; the request may or may not take effect";
+      throw failure("lost the node at " + address + ": " + describe(lost) + doubt);
+    }
+  }
+
+  private String choose() throws InterruptedException {
+    List<String> causes = new ArrayList<>();
+    for (String address : addresses) {
+      try {
+        boolean isLast = causes.size() == addresses.size() - 1;
+        HttpRequest health =
+            request(address, "/health", isLast ? LAST_HEALTH_TIMEOUT : HEALTH_TIMEOUT).build();
+        int status = http.send(health, BodyHandlers.discarding()).statusCode();
+        if (status == 200) {
+          return address;
+        }
+        causes.add(address + (status == 503 ? " (not ready)" : " (HTTP status " + status + ")"));
+      } catch (IOException unreachable) {
+        causes.add(address + " (" + describe(unreachable) + ")");
+      }
+    }
+    throw failure("no node answers at " + String.join(" or ", causes));
+  }
+
+  private static HttpRequest.Builder request(String address, String target, Duration timeout) {
+    return HttpRequest.newBuilder(URI.create("http://" + address + target)).timeout(timeout);
+  }
+
+  private static JsonObject checked(int status, String line) {
+    JsonObject answer;
+    try {
+      answer = new JsonObject(line);
+    } catch (DecodeException notJson) {
+      throw failure("what answered, with HTTP status " + status + ", is not a Strum node");
+    }
+    String error = answer.getString("error");
+    if (error == null) {
+      return answer;
+    }
+    throw status / 100 == 4
+        ? new UserException(UserException.Category.BAD_VALUE, error)
+        : failure(error);
+  }
+
+  private static String describe(IOException failure) {
+    if (failure instanceof HttpTimeoutException) {
+      return "timed out";
+    }
+    return failure instanceof ConnectException
+        ? "cannot connect"
+        : String.valueOf(failure.getMessage());
+  }
+
+  static UncheckedIOException failure(String message) {
+    return new UncheckedIOException(Terminal.printable(message), new IOException(message));
+  }
+}

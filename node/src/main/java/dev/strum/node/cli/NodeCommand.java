@@ -1,0 +1,158 @@
+package dev.strum.node.cli;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.strum.columns.UserException;
+import dev.strum.node.daemon.Node;
+import dev.strum.node.daemon.NodeOptions;
+import dev.strum.node.http.Port;
+import dev.strum.ring.election.Algorithm;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code strum node}. */
+@Command(
+    name = "node",
+    description = "Runs one node of a ring, until it is stopped.",
+    sortOptions = false)
+final class NodeCommand implements Callable<Integer> {
+  static final int DEFAULT_PORT = 7400;
+
+  private static final Pattern WORD =
+      Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}._:=-]{0,62}");
+  private static final int MAX_TAGS = 64;
+
+  /** All that a node has acknowledged is on disk, so a stop that hangs may be cut short. */
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(5);
+
+  enum Election {
+    BULLY,
+    RING,
+    RANDOM
+  }
+
+  @Option(
+      names = "--data",
+      required = true,
+      paramLabel = "DIR",
+      description = "The node's own folder. An empty one founds a ring, unless --join is given.")
+  private Path data = Path.of("");
+
+  @Option(
+      names = "--name",
+      paramLabel = "NAME",
+      description = "Unique in the ring, and kept from the first start. Default: made from its id.")
+  private @Nullable String name;
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      description = "For peers and HTTP; 0 takes any free one. Default: 7400.")
+  private int port = DEFAULT_PORT;
+
+  @Option(names = "--bind", paramLabel = "ADDRESS", description = "Only 127.0.0.1 is allowed.")
+  private String bind = Port.HOST;
+
+  @Option(
+      names = "--join",
+      paramLabel = "HOST:PORT",
+      split = ",",
+      converter = Address.class,
+      description = "Members of the ring to join. A restart does not need it.")
+  private List<String> seeds = List.of();
+
+  @Option(names = "--tag", paramLabel = "TAG", description = "A label to show in the status.")
+  private List<String> tags = List.of();
+
+  @Option(
+      names = "--election",
+      paramLabel = "METHOD",
+      description = "bully (the default), ring or random.")
+  private Election election = Election.BULLY;
+
+  @Option(
+      names = "--mqtt-port",
+      paramLabel = "PORT",
+      description = "Only 0, for no MQTT, is allowed.")
+  private int mqttPort;
+
+  @Mixin @Nullable MemoryOption memory;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    NodeOptions options = options();
+    NodeLog.install();
+    // Names then resolve as they do for every other program on the machine.
+    System.setProperty("vertx.disableDnsResolver", "true");
+    Node node = Node.start(options);
+    Thread onSignal =
+        new Thread(
+            () -> {
+              stop(node);
+              NodeLog.print("stopped");
+              Runtime.getRuntime().halt(ExitCode.OK);
+            });
+    Runtime.getRuntime().addShutdownHook(onSignal);
+    try {
+      System.out.println("ready: " + node.self().name() + " at " + node.self().address());
+      node.awaitEnd();
+      NodeLog.print("retired; the data folder can be deleted");
+      return ExitCode.OK;
+    } finally {
+      stop(node);
+      Runtime.getRuntime().removeShutdownHook(onSignal);
+    }
+  }
+
+  private static void stop(Node node) {
+    Thread closing = new Thread(node::close);
+    closing.start();
+    Uninterruptibles.joinUninterruptibly(closing, STOP_LIMIT);
+  }
+
+  private NodeOptions options() {
+    if (!bind.equals(Port.HOST)) {
+      throw refusal(
+          "--bind %s is refused: Strum has no authentication yet, so a node listens only on %s"
+              .formatted(bind, Port.HOST));
+    }
+    if (mqttPort != 0) {
+      throw refusal("--mqtt-port " + mqttPort + " is refused: MQTT is not supported yet");
+    }
+    if (port < 0 || port > Address.MAX_PORT) {
+      throw refusal("--port takes a number from 0 to " + Address.MAX_PORT + ", not " + port);
+    }
+    if (tags.size() > MAX_TAGS) {
+      throw refusal("--tag may be given " + MAX_TAGS + " times at most");
+    }
+    Optional.ofNullable(name).ifPresent(given -> checkWord("--name", given));
+    tags.forEach(tag -> checkWord("--tag", tag));
+    return new NodeOptions(
+        data,
+        Optional.ofNullable(name),
+        port,
+        seeds,
+        tags.stream().distinct().toList(),
+        Algorithm.valueOf(election.name()));
+  }
+
+  private static void checkWord(String option, String text) {
+    if (!WORD.matcher(text).matches()) {
+      throw refusal(
+          "%s takes up to 63 letters, digits and . _ : = -, a letter or digit first, not '%s'"
+              .formatted(option, text));
+    }
+  }
+
+  private static UserException refusal(String cause) {
+    return new UserException(UserException.Category.BAD_OPTION, cause);
+  }
+}

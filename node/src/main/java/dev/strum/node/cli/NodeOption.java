@@ -1,0 +1,19 @@
+package dev.strum.node.cli;
+
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** The {@code --node} option of every command that talks to a ring. */
+final class NodeOption {
+  @Option(
+      names = "--node",
+      paramLabel = "HOST:PORT",
+      split = ",",
+      converter = Address.class,
+      description = "Nodes to try, in order. Default: 127.0.0.1:7400.")
+  private List<String> addresses = List.of("127.0.0.1:" + NodeCommand.DEFAULT_PORT);
+
+  NodeClient client() {
+    return new NodeClient(addresses);
+  }
+}

@@ -1,0 +1,220 @@
+package dev.strum.node.daemon;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.io.Closer;
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.strum.node.http.Api;
+import dev.strum.node.http.Port;
+import dev.strum.proto.NodeRecord;
+import dev.strum.proto.NodeState;
+import dev.strum.ring.Host;
+import dev.strum.ring.Peer;
+import dev.strum.ring.catalog.raft.ReplicatedCatalog;
+import dev.strum.ring.chord.ChordNode;
+import dev.strum.ring.clock.RingClock;
+import dev.strum.ring.election.Elections;
+import dev.strum.ring.transport.Seed;
+import dev.strum.ring.transport.Transport;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One member of a ring, from its start to its stop. */
+public final class Node implements AutoCloseable {
+  /** Neighbours that have not heard a farewell by then will notice the silence instead. */
+  private static final Duration FAREWELL_LIMIT = Duration.ofSeconds(1);
+
+  /** A returning node serves by then, even if all whom it knows are silent. */
+  private static final Duration REJOIN_LIMIT = Duration.ofMillis(750);
+
+  private final NodeOptions options;
+  private final Closer parts;
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private final DataFolder folder;
+  private final Vertx vertx;
+  private final Port port;
+  private final Peer self;
+
+  /** For work that may wait for the disk, which the ring's thread must not. */
+  private final ScheduledExecutorService chores =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("strum-chores").build());
+
+  private Node(NodeOptions options, Closer parts) {
+    this.options = options;
+    this.parts = parts;
+    folder = parts.register(DataFolder.open(options.data()));
+    Identity.prepare(folder, options);
+    parts.register(() -> MoreExecutors.shutdownAndAwaitTermination(chores, FAREWELL_LIMIT));
+    vertx = newVertx();
+    parts.register(() -> vertx.close().await());
+    port = Port.open(vertx, options.port());
+    self = Identity.begin(folder, options, port.address());
+  }
+
+  /**
+   * Returns once the node serves. A newcomer has been admitted to its ring by then. A returning
+   * member waits for nobody, since it may be the first of a stopped ring to start.
+   */
+  public static Node start(NodeOptions options) throws InterruptedException {
+    Closer parts = Closer.create();
+    try {
+      Node node = new Node(options, parts);
+      node.enterRing();
+      return node;
+    } catch (RuntimeException | InterruptedException failure) {
+      closeAll(parts);
+      throw failure;
+    }
+  }
+
+  public Peer self() {
+    return self;
+  }
+
+  /** Returns once the node has retired, and throws what else makes it unable to go on. */
+  public void awaitEnd() throws InterruptedException {
+    try {
+      ended.get();
+    } catch (ExecutionException failure) {
+      Throwables.throwIfUnchecked(requireNonNull(failure.getCause()));
+      throw new IllegalStateException(failure.getCause());
+    }
+  }
+
+  /** Says farewell and stops. The node keeps its name and its arcs, and is expected back. */
+  @Override
+  public synchronized void close() {
+    closeAll(parts);
+  }
+
+  private static void closeAll(Closer parts) {
+    try {
+      parts.close();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  private void enterRing() throws InterruptedException {
+    Seeds seeds = new Seeds(vertx, options.seeds());
+    boolean isNewcomer = folder.state().getStage() == NodeState.Stage.JOINING;
+    Optional<Seed> seed =
+        isNewcomer ? Optional.of(seeds.require()) : seeds.findOf(folder.state().getRingId());
+    long ringId = seed.map(Seed::ringId).orElse(folder.state().getRingId());
+    Transport transport = new Transport(vertx, ringId, self, this::onFault);
+    parts.register(transport::close);
+    NodeRecord record = Registry.record(self, options.tags());
+    if (isNewcomer) {
+      Peer guide = seed.orElseThrow().peer();
+      Membership.askAdmission(transport, guide, record);
+      folder.update(
+          state ->
+              state.setStage(NodeState.Stage.MEMBER).setRingId(ringId).addBook(guide.toInfo()));
+    }
+
+    Host host = transport.host();
+    ChordNode chord = on(host, () -> new ChordNode(host, this::storeBook));
+    ReplicatedCatalog catalog = openCatalog(chord, transport);
+    RingClock clock =
+        on(
+            host,
+            () ->
+                RingClock.start(
+                    host, chord, new Elections(host, catalog.catalog(), options.election())));
+    Registry registry = new Registry(catalog.catalog());
+    Census census = new Census(record, folder, registry, transport, chord, clock);
+    census.start();
+    Membership membership = new Membership(record, folder, registry, catalog, ended);
+    parts.register(membership::close);
+    membership.start(transport);
+    port.serveGrpc(transport.service());
+
+    takePlace(chord, seed.map(Seed::peer), isNewcomer);
+    port.serveHttp(
+        Api.router(
+            vertx,
+            catalog.catalog(),
+            new RingOperations(ringId, transport, catalog, clock, registry, census)));
+    var unused = chores.scheduleWithFixedDelay(new Observer(chord, clock), 0, 1, TimeUnit.SECONDS);
+  }
+
+  private void takePlace(ChordNode chord, Optional<Peer> seed, boolean isNewcomer) {
+    parts.register(() -> awaitAtMost(chord.leave(), FAREWELL_LIMIT));
+    if (isNewcomer
+        && chord.join(seed.orElseThrow()).handle((done, failure) -> failure == null).join()) {
+      return;
+    }
+    List<Peer> book = folder.state().getBookList().stream().map(Peer::from).toList();
+    chord.resume(Stream.concat(book.stream(), seed.stream()).toList());
+    awaitAtMost(chord.joined(), REJOIN_LIMIT);
+  }
+
+  private ReplicatedCatalog openCatalog(ChordNode chord, Transport transport) {
+    try {
+      ReplicatedCatalog catalog =
+          ReplicatedCatalog.open(
+              folder.catalog(), self, chord, transport, folder.state().getFounder());
+      parts.register(catalog::close);
+      return catalog;
+    } catch (IOException failure) {
+      throw folder.refusal("has a catalog that cannot be opened: " + failure.getMessage());
+    }
+  }
+
+  private void storeBook(List<Peer> book) {
+    var infos = book.stream().map(Peer::toInfo).toList();
+    chores.execute(
+        () -> {
+          try {
+            folder.update(state -> state.clearBook().addAllBook(infos));
+          } catch (UncheckedIOException failure) {
+            ended.completeExceptionally(failure);
+          }
+        });
+  }
+
+  private void onFault(Throwable fault) {
+    ended.completeExceptionally(
+        new IllegalStateException(
+            "the node stops rather than go on after a fault in Strum; it was " + self, fault));
+  }
+
+  private static <T> T on(Host host, Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, host).join();
+  }
+
+  private static void awaitAtMost(CompletableFuture<Void> event, Duration limit) {
+    event.completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS).join();
+  }
+
+  /** One network thread is plenty for the ring, since it never blocks. */
+  private static Vertx newVertx() {
+    return Vertx.vertx(
+        new VertxOptions()
+            .setEventLoopPoolSize(1)
+            .setWorkerPoolSize(1)
+            .setUseDaemonThread(true)
+            .setBlockedThreadCheckInterval(1)
+            .setBlockedThreadCheckIntervalUnit(TimeUnit.MINUTES)
+            .setFileSystemOptions(
+                new FileSystemOptions()
+                    .setClassPathResolvingEnabled(false)
+                    .setFileCachingEnabled(false)));
+  }
+}

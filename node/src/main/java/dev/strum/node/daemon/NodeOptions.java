@@ -1,0 +1,20 @@
+package dev.strum.node.daemon;
+
+import dev.strum.ring.election.Algorithm;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How to start a node.
+ *
+ * @param port 0 for any free one
+ * @param seeds addresses of members of the ring to join
+ */
+public record NodeOptions(
+    Path data,
+    Optional<String> name,
+    int port,
+    List<String> seeds,
+    List<String> tags,
+    Algorithm election) {}

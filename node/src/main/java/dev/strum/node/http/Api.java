@@ -1,0 +1,60 @@
+package dev.strum.node.http;
+
+import dev.strum.ring.catalog.Catalog;
+import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** The HTTP requests that a node answers. */
+public final class Api {
+  private Api() {}
+
+  public static Router router(Vertx vertx, Catalog catalog, Operations ring) {
+    Router router = Router.router(vertx);
+    router
+        .get("/health")
+        .handler(
+            request -> Answers.json(request.response(), 200, JsonObject.of("status", "ready")));
+    router.get("/v1/status").handler(answering(request -> ring.status()));
+    router.post("/v1/nodes/retire").handler(aboutNode(ring::retire));
+    router.post("/v1/nodes/forget").handler(aboutNode(ring::forget));
+    router
+        .post("/v1/catalog/recover")
+        .handler(
+            answering(
+                request ->
+                    ring.recover("true".equals(request.queryParams().get("empty_lost_arcs")))));
+    new CatalogRoutes(catalog).addTo(router);
+    router.route().failureHandler(request -> Answers.failure(request));
+    router
+        .errorHandler(404, Answers::failure)
+        .errorHandler(405, Answers::failure)
+        .errorHandler(400, Answers::failure);
+    return router;
+  }
+
+  static String parameter(RoutingContext request, String name) {
+    List<String> values = request.queryParam(name);
+    if (values.size() != 1) {
+      throw new IllegalArgumentException("the query needs one '" + name + "'");
+    }
+    return values.get(0);
+  }
+
+  private static Handler<RoutingContext> aboutNode(Function<String, CompletableFuture<Void>> work) {
+    return answering(
+        request -> work.apply(parameter(request, "name")).thenApply(done -> new JsonObject()));
+  }
+
+  private static Handler<RoutingContext> answering(
+      Function<RoutingContext, CompletableFuture<JsonObject>> work) {
+    return request ->
+        Answers.when(request, work.apply(request))
+            .onSuccess(body -> Answers.json(request.response(), 200, body));
+  }
+}
