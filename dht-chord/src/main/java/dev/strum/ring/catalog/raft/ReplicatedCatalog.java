@@ -132,11 +132,15 @@ public final class ReplicatedCatalog implements AutoCloseable {
 
   /** Stops, and keeps this node's copies for its next start. */
   @Override
-  public void close() {
+  public synchronized void close() {
+    if (ticker.isShutdown()) {
+      return;
+    }
     client.close();
     router.close();
     ticker.shutdown();
-    keepers.forEach(Keeper::close);
+    // Ratis takes up to a second to close each.
+    Futures.forEachArc(arc -> CompletableFuture.runAsync(keepers.get(arc)::close, workers)).join();
     ticker.shutdownNow();
     MoreExecutors.shutdownAndAwaitTermination(ticker, CLOSE_LIMIT);
     MoreExecutors.shutdownAndAwaitTermination(workers, CLOSE_LIMIT);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -112,8 +113,16 @@ final class Cluster implements AutoCloseable {
 
   @Override
   public void close() {
-    running().forEach(Node::kill);
+    kill(running());
     wires.close();
+  }
+
+  /** Kills them at one moment. */
+  static void kill(List<Node> victims) {
+    victims.forEach(node -> node.socket.unplug());
+    Executor ownThread = work -> new Thread(work).start();
+    Futures.all(victims.stream().map(n -> CompletableFuture.runAsync(n::kill, ownThread)).toList())
+        .join();
   }
 
   private boolean isSettled(ArcReport report) {

@@ -55,8 +55,7 @@ class PlacementTest {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(4)) {
       cluster.node(1).putAll(KEYS, "kept");
       List<Node> nodes = cluster.running();
-      nodes.forEach(node -> node.socket.unplug());
-      nodes.forEach(Node::kill);
+      Cluster.kill(nodes);
       nodes.forEach(Node::start);
 
       Node last = nodes.get(3);

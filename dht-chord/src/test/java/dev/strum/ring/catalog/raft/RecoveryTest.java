@@ -30,7 +30,7 @@ class RecoveryTest {
       cluster.wires.partition(Set.of(survivor.id));
       assertThat(lost.get(0).putAll(KEYS, "lost")).containsOnly(2L);
       Cursor cursor = lost.get(0).catalog().list("queries").join().cursor();
-      lost.forEach(Node::kill);
+      Cluster.kill(lost);
       cluster.wires.partition(Set.of());
 
       assertThat(survivor.replicated.recover(false).join())
@@ -61,8 +61,7 @@ class RecoveryTest {
       cluster.node(0).putAll(KEYS, "kept");
       cluster.await("all have it", () -> cluster.running().stream().allMatch(this::hasApplied));
       List<Node> lost = cluster.running().stream().filter(node -> node.holds(0)).toList();
-      lost.forEach(node -> node.socket.unplug());
-      lost.forEach(Node::kill);
+      Cluster.kill(lost);
       List<Node> left = cluster.running();
       List<Result> expected =
           KEYS.stream()
@@ -90,7 +89,7 @@ class RecoveryTest {
   void keepsAnAcknowledgedWriteThatTheSurvivorHadOnlyLogged() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(2)) {
       cluster.node(0).putAll(KEYS, "logged");
-      cluster.running().forEach(Node::kill);
+      Cluster.kill(cluster.running());
       Node survivor = cluster.node(1);
       survivor.start();
       assertThat(hasApplied(survivor)).isFalse();
