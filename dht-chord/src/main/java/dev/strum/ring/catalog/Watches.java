@@ -31,6 +31,10 @@ final class Watches {
   private final Map<String, List<Subscription>> byNamespace = new LinkedHashMap<>();
   private final long[] lastPolls = new long[Arcs.COUNT];
   private final long[] lastMessages = new long[Arcs.COUNT];
+
+  /** The arcs whose poll will be back soon, so that a flood of new watches can share the next. */
+  private final BitSet answeringAtOnce = new BitSet();
+
   private volatile boolean closed;
 
   Watches(Arcs arcs, long session) {
@@ -47,7 +51,9 @@ final class Watches {
             watch.close();
           }
           for (int arc = 0; arc < Arcs.COUNT; arc++) {
-            poll(arc);
+            if (!answeringAtOnce.get(arc)) {
+              poll(arc);
+            }
           }
         });
     return watch;
@@ -65,6 +71,7 @@ final class Watches {
   @SuppressWarnings("FutureReturnValueIgnored") // A failed poll is simply made again.
   private void poll(int arc) {
     long sequence = ++lastPolls[arc];
+    answeringAtOnce.clear(arc);
     if (closed || byNamespace.isEmpty()) {
       return;
     }
@@ -74,7 +81,9 @@ final class Watches {
       long ofOthers = poll.getAfterRevisionsOrDefault(watch.namespace, Long.MAX_VALUE);
       poll.putAfterRevisions(watch.namespace, Math.min(ofOthers, watch.cursor.revision(arc)));
       poll.setAtOnce(poll.getAtOnce() || !watch.answered.get(arc));
+      watch.asked.set(arc);
     }
+    answeringAtOnce.set(arc, poll.getAtOnce());
     arcs.ask(arc, ArcRequest.newBuilder().setPoll(poll).build())
         .whenCompleteAsync(
             (answer, failure) -> {
@@ -97,7 +106,7 @@ final class Watches {
       watching(message.getNamespace()).forEach(watch -> watch.message(arc, message));
     }
     lastMessages[arc] = Math.max(lastMessages[arc], news.getLastMessage());
-    all().forEach(watch -> watch.finish(arc, news));
+    all().stream().filter(watch -> watch.asked.get(arc)).forEach(watch -> watch.finish(arc, news));
   }
 
   private List<Subscription> watching(String namespace) {
@@ -107,6 +116,10 @@ final class Watches {
   private final class Subscription implements Watch {
     private final String namespace;
     private final Watcher watcher;
+
+    /** The arcs whose polls speak for this watch. The answer to an earlier poll may have gaps. */
+    private final BitSet asked = new BitSet();
+
     private final BitSet answered = new BitSet();
     private final CompletableFuture<Void> started = new CompletableFuture<>();
     private Cursor cursor;
@@ -135,7 +148,7 @@ final class Watches {
     }
 
     void change(int arc, ArcEntry change) {
-      if (change.getRevision() > cursor.revision(arc)) {
+      if (asked.get(arc) && change.getRevision() > cursor.revision(arc)) {
         cursor = cursor.advance(arc, change.getRevision());
         Key key = new Key(namespace, change.getName());
         Change told = new Change(key, change.getRevision(), Entry.from(change), cursor);

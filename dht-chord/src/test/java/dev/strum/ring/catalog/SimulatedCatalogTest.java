@@ -61,6 +61,24 @@ class SimulatedCatalogTest {
     assertThat(model.load(model.members(KEY.arc()).get(0))).isEqualTo(1);
   }
 
+  @Test
+  void aThousandWatchesShareAFewPollsAndEachStartsFromItsOwnCursor() {
+    Catalog catalog = world.programs().get(0);
+    world.await(catalog.put(KEY, VALUE));
+    Cursor after = world.await(catalog.list(KEY.namespace())).cursor();
+    RecordingWatcher upToDate = new RecordingWatcher();
+    RecordingWatcher behind = new RecordingWatcher();
+    for (int i = 0; i < 1000; i++) {
+      catalog.watch(KEY.namespace(), after, upToDate);
+    }
+
+    world.await(catalog.watch(KEY.namespace(), Cursor.BEGINNING, behind).started());
+
+    assertThat(behind.nextChanges(1)).map(Change::key).containsExactly(KEY);
+    assertThat(upToDate.heardNoMore()).isTrue();
+    assertThat(model.requests()).isLessThan(50);
+  }
+
   private Machine<Catalog> machine(NodeId id) {
     return world.live().stream().filter(each -> each.id().equals(id)).findAny().orElseThrow();
   }

@@ -31,6 +31,8 @@ final class RaftSettings {
     RaftProperties settings = new RaftProperties();
     RaftConfigKeys.Rpc.setType(settings, new RaftCalls.Type());
     RaftServerConfigKeys.setStorageDir(settings, List.of(folder.toFile()));
+    // Appends come one at a time. Composing them would start a thread for each on a small machine.
+    Log.setAppendEntriesComposeEnabled(settings, false);
     setTimes(settings);
     setSizes(settings);
     return settings;

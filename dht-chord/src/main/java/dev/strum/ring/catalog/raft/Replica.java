@@ -165,7 +165,10 @@ final class Replica implements AutoCloseable {
     enlistedTerm = term;
   }
 
-  ByteString deliver(CatalogCall call) throws IOException {
+  /**
+   * One at a time, so that an append that is sent again is not acknowledged before it is synced.
+   */
+  synchronized ByteString deliver(CatalogCall call) throws IOException {
     return RaftCalls.deliver(call, server, machine.hasState() ? 0 : enlistedTerm);
   }
 

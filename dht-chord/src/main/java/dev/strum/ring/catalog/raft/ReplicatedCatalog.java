@@ -21,6 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * One node's part in the ring's catalog: the copies of arcs that it keeps, and its way to all of
@@ -171,16 +172,19 @@ public final class ReplicatedCatalog implements AutoCloseable {
     void run() throws IOException, InterruptedException;
   }
 
+  /** Logs only the first of a run of failures, which a full disk would make endless. */
   @SuppressWarnings("FutureReturnValueIgnored") // It ends with the ticker.
   private void everyTick(Task task) {
+    AtomicBoolean failing = new AtomicBoolean();
     Runnable guarded =
         () -> {
           try {
             task.run();
+            failing.set(false);
           } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
           } catch (IOException | RuntimeException e) {
-            if (!ticker.isShutdown()) {
+            if (!ticker.isShutdown() && !failing.getAndSet(true)) {
               Keeper.LOG.log(System.Logger.Level.WARNING, "The catalog's upkeep failed", e);
             }
           }

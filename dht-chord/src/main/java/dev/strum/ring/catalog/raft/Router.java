@@ -21,7 +21,8 @@ final class Router implements Arcs {
   /** Long enough for a sync or a waiting poll, and short enough to get past a paused leader. */
   private static final Duration ATTEMPT_LIMIT = Duration.ofSeconds(3);
 
-  private static final Duration RETRY_DELAY = Duration.ofMillis(100);
+  private static final long FIRST_RETRY_MILLIS = 25;
+  private static final long LONGEST_RETRY_MILLIS = 300;
 
   private final Link link;
   private final Duration patience;
@@ -66,6 +67,7 @@ final class Router implements Arcs {
     private int inDoubt;
 
     private boolean givenUp;
+    private long retryMillis = FIRST_RETRY_MILLIS;
 
     Errand(int arc, CatalogCall call) {
       this.arc = arc;
@@ -110,7 +112,9 @@ final class Router implements Arcs {
     }
 
     private void retry() {
-      Futures.after(RETRY_DELAY).thenRun(this::attempt);
+      Duration delay = Duration.ofMillis(retryMillis);
+      retryMillis = Math.min(2 * retryMillis, LONGEST_RETRY_MILLIS);
+      Futures.after(delay).thenRun(this::attempt);
     }
 
     private synchronized boolean beginAttempt() {

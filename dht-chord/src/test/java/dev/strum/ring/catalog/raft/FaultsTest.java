@@ -3,6 +3,7 @@ package dev.strum.ring.catalog.raft;
 import static com.google.protobuf.ByteString.copyFromUtf8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.catalog.Catalog;
@@ -26,6 +27,7 @@ import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 
 class FaultsTest {
   private static final List<Key> KEYS = Cluster.keys("faults");
@@ -38,6 +40,7 @@ class FaultsTest {
   @TempDir Path folder;
 
   @Test
+  @Execution(CONCURRENT)
   void historiesAreLinearizableThroughKillsPausesPartitionsAndJoins() {
     Random random = new Random(SEED);
     try (Cluster cluster = new Cluster(folder, IMPATIENT).growTo(3);
@@ -55,6 +58,7 @@ class FaultsTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void theCheckerCatchesReadsFromAFollower() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
       Key key = KEYS.get(0);
@@ -77,7 +81,8 @@ class FaultsTest {
   }
 
   @Test
-  void aLeaderThatIsCutOffAnswersNoReadAndSaysWhichWritesAreInDoubt() {
+  @Execution(CONCURRENT)
+  void aLeaderThatIsCutOffAnswersNoRead() {
     try (Cluster cluster = new Cluster(folder, IMPATIENT).growTo(3)) {
       Key key = KEYS.get(0);
       Node leader = cluster.leader(key.arc());
@@ -85,9 +90,8 @@ class FaultsTest {
       cluster.await("it reads", () -> catalog.get(key).handle((found, e) -> e == null).join());
       cluster.wires.partition(Set.of(leader.id));
 
-      var write = catalog.put(key, copyFromUtf8("in doubt"));
       assertFails(catalog.get(key), false);
-      assertFails(write, true);
+
       cluster.await(
           "it steps down", () -> !leader.replicated.keeper(key.arc()).copy().orElseThrow().leads());
       assertFails(catalog.put(key, copyFromUtf8("refused")), false);
@@ -95,7 +99,8 @@ class FaultsTest {
   }
 
   @Test
-  void aWriteWhoseRepliesAreLostTakesEffectOnceAndSaysSo() {
+  @Execution(CONCURRENT)
+  void aWriteWhoseRepliesAreLostTakesEffectOnceAndTellsWhatIsKnown() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(1)) {
       AtomicInteger attempts = new AtomicInteger();
       cluster.wires.loseReplies(call -> call.hasRequest() && attempts.incrementAndGet() <= 3);
@@ -104,6 +109,12 @@ class FaultsTest {
 
       assertThat(write.join()).isEqualTo(new Outcome(true, 1));
       assertThat(attempts).hasValue(4);
+
+      cluster.wires.loseReplies(call -> call.hasRequest() && attempts.incrementAndGet() > 0);
+      var unheard = cluster.node(0).catalog().put(KEYS.get(0), copyFromUtf8("in doubt"));
+      cluster.await("it has been handled", () -> attempts.get() > 4);
+      cluster.node(0).kill();
+      assertFails(unheard, true);
     }
   }
 

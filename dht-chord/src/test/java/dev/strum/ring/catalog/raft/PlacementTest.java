@@ -2,6 +2,7 @@ package dev.strum.ring.catalog.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.strum.ring.catalog.CatalogException;
 import dev.strum.ring.catalog.Change;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 
 class PlacementTest {
   private static final List<Key> KEYS = Cluster.keys("streams");
@@ -21,6 +23,7 @@ class PlacementTest {
   @TempDir Path folder;
 
   @Test
+  @Execution(CONCURRENT)
   void repairsItselfAfterEachDeathWhileAWatchMissesNothing() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(5)) {
       Node survivor = cluster.node(4);
@@ -51,6 +54,7 @@ class PlacementTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void survivesARestartOfAllAtNewAddressesAndShrinksToOne() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(4)) {
       cluster.node(1).putAll(KEYS, "kept");

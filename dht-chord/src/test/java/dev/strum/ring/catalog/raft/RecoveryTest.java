@@ -1,6 +1,7 @@
 package dev.strum.ring.catalog.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.catalog.Cursor;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 
 class RecoveryTest {
   private static final List<Key> KEYS = Cluster.keys("queries");
@@ -21,6 +23,7 @@ class RecoveryTest {
   @TempDir Path folder;
 
   @Test
+  @Execution(CONCURRENT)
   void rebuildsFromAStaleCopyAndFencesTheMajorityThatReturns() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
       Node survivor = cluster.node(2);
@@ -56,6 +59,7 @@ class RecoveryTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void treatsEachArcByWhatIsLeftOfIt() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(5)) {
       cluster.node(0).putAll(KEYS, "kept");
@@ -86,6 +90,7 @@ class RecoveryTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void keepsAnAcknowledgedWriteThatTheSurvivorHadOnlyLogged() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(2)) {
       cluster.node(0).putAll(KEYS, "logged");
