@@ -169,6 +169,21 @@ class MembershipTest {
   }
 
   @Test
+  void oneEntryInOneBookIsEnoughThoughItIsNoBetterSuccessor() {
+    var simulation = new Simulation<>(0, ChordNode::new);
+    var first = simulation.add(new NodeId(1));
+    var second = simulation.add(new NodeId(2));
+    var stranger = simulation.add(new NodeId(3));
+    first.program().resume(List.of(second.peer(), stranger.peer()));
+    second.program().resume(List.of(first.peer()));
+    simulation.runFor(ofSeconds(10));
+
+    stranger.program().found();
+
+    Rings.awaitOrder(simulation, ofSeconds(5));
+  }
+
+  @Test
   void aRingThatGoesRoundTwiceUnwinds() {
     int size = 101;
     var simulation = new Simulation<>(0, ChordNode::new);
