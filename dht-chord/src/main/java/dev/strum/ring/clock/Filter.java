@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * lopsided.
  */
 final class Filter {
-  private static final int MAX_EXCHANGES = 20;
+  private static final int MAX_EXCHANGES = 32;
 
   /** How wrong even the quickest exchange is expected to be. */
   private static final double LEAST_NOISE_MICROS = 150;

@@ -29,7 +29,7 @@ public final class RingClock {
   private static final int CANDIDATES = 3;
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Duration QUICK_POLL = Duration.ofMillis(250);
-  private static final int MAX_SEARCH_DOUBLINGS = 5;
+  private static final int MAX_SEARCH_DOUBLINGS = 4;
 
   /** A candidate with no time looks for one so often before it offers to start the ring's anew. */
   private static final int SEARCHES_BEFORE_STANDING = 3;
@@ -105,7 +105,7 @@ public final class RingClock {
     }
     if (isLost()) {
       // Backs off, so that a large ring with no server does not swamp the candidates.
-      int doublings = Math.min(searches++, MAX_SEARCH_DOUBLINGS);
+      int doublings = Math.min(searches, MAX_SEARCH_DOUBLINGS);
       long delayNanos = QUICK_POLL.toNanos() << doublings;
       pollAfter(Duration.ofNanos(host.random().nextLong(delayNanos, 2 * delayNanos)));
       review();
@@ -155,7 +155,7 @@ public final class RingClock {
     candidates = found;
     List<Peer> others = found.stream().filter(peer -> !peer.id().equals(host.self().id())).toList();
     boolean isCandidate = others.size() < found.size();
-    boolean isReady = dial.isTrusted() || others.isEmpty() || searches > SEARCHES_BEFORE_STANDING;
+    boolean isReady = dial.isTrusted() || others.isEmpty() || searches >= SEARCHES_BEFORE_STANDING;
     if (role == null && isCandidate && isReady) {
       role = elections.open(ROLE, members, this::onLeadership);
     } else if (role != null && !isCandidate && server == null) {
@@ -163,7 +163,7 @@ public final class RingClock {
       role = null;
     }
     if (isLost() && !others.isEmpty()) {
-      uplink.seekServer(others.get(searches % others.size()));
+      uplink.seekServer(others.get(searches++ % others.size()));
     }
   }
 

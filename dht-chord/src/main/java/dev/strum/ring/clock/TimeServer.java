@@ -15,13 +15,13 @@ final class TimeServer {
   static final double MAX_STEERING = 200e-6;
 
   /** The most that steering changes in a step. Clients' lines follow so gentle a bend closely. */
-  private static final double MAX_STEERING_CHANGE = 5e-6;
+  private static final double MAX_STEERING_CHANGE = 1e-6;
 
   /** Steering aims to close the gap to the median in this long. */
-  private static final double CORRECTION_MICROS = 60e6;
+  private static final double CORRECTION_MICROS = 200e6;
 
   /** So many votes outvote any one wild clock. */
-  static final int QUORUM = 3;
+  private static final int QUORUM = 3;
 
   private final Leadership term;
   private Line line;

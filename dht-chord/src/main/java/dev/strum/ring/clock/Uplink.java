@@ -56,7 +56,7 @@ final class Uplink {
     turnTo(via, true);
   }
 
-  /** For a node that is to be the server. */
+  /** For a node that is to be the server, and so will stray from what it has heard. */
   void stop() {
     drop();
     filter.clear();
@@ -93,7 +93,8 @@ final class Uplink {
         || waitedMicros > MAX_ROUND_TRIP_MICROS) {
       return;
     }
-    if (answer.hasTime() && isUsable(answer.getTime())) {
+    // A node that turns this one away may be adrift itself, but its time is better than none.
+    if ((answer.getAdmitted() || !dial.isTrusted()) && isUsable(answer.getTime())) {
       dial.set(filter.add(exchange, dial.estimate()));
     }
     if (answer.getAdmitted()) {

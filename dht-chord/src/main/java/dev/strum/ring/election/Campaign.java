@@ -28,12 +28,6 @@ final class Campaign {
   interface Office {
     boolean isVacant();
 
-    /** Asks who the members are, and calls {@link #onMembers} if an answer comes. */
-    void refreshMembers();
-
-    /** As last heard. */
-    List<Peer> members();
-
     /** This node has won a round. */
     void nominated();
 
@@ -63,9 +57,10 @@ final class Campaign {
 
   private final Host host;
   private final Liveness liveness;
+  private final Roster roster;
   private final Office office;
   private final RoundInfo terms;
-  private final Liveness.Watcher memberWatcher = this::onMemberLost;
+  private final Runnable memberWatcher = this::onMemberLost;
   private State state = State.WAITING;
   private List<Peer> watched = List.of();
   private @Nullable Sitting current;
@@ -76,9 +71,10 @@ final class Campaign {
    *
    * @param terms for the rounds that this node opens, without number or members
    */
-  Campaign(Host host, Liveness liveness, Office office, RoundInfo terms) {
+  Campaign(Host host, Liveness liveness, Roster roster, Office office, RoundInfo terms) {
     this.host = host;
     this.liveness = liveness;
+    this.roster = roster;
     this.office = office;
     this.terms = terms;
     await(WAIT_AS_OUTSIDER, this::onTimeout);
@@ -88,7 +84,7 @@ final class Campaign {
   void prepareRound() {
     await(WAIT_FOR_MEMBERS, this::openAmongLiveMembers);
     state = State.FINDING_MEMBERS;
-    office.refreshMembers();
+    roster.refresh();
   }
 
   void onMembers() {
@@ -138,7 +134,7 @@ final class Campaign {
   }
 
   private void openAmongLiveMembers() {
-    List<Peer> members = office.members();
+    List<Peer> members = roster.latest();
     if (members.stream().noneMatch(member -> member.id().equals(host.self().id()))) {
       await(WAIT_AS_OUTSIDER, this::onTimeout);
       return;

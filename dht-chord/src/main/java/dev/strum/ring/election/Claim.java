@@ -35,7 +35,7 @@ final class Claim {
     this.justified = justified;
   }
 
-  /** Keeps trying for as long as that is justified, or until the catalog has answered. */
+  /** Keeps trying for as long as that is justified, which it is not once the register changes. */
   void press() {
     if (underWay || !justified.getAsBoolean()) {
       return;
@@ -50,7 +50,7 @@ final class Claim {
 
   private void take() {
     if (justified.getAsBoolean()) {
-      after(register.claim(key, incumbentEpoch), () -> {});
+      after(register.claim(key, incumbentEpoch), this::retryLater);
     } else {
       underWay = false;
     }
@@ -63,14 +63,18 @@ final class Claim {
           if (failure == null) {
             next.run();
           } else {
-            host.schedule(RETRY, this::retry);
+            retryLater();
           }
         },
         host);
   }
 
-  private void retry() {
-    underWay = false;
-    press();
+  private void retryLater() {
+    host.schedule(
+        RETRY,
+        () -> {
+          underWay = false;
+          press();
+        });
   }
 }

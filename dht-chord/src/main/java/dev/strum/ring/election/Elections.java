@@ -40,9 +40,8 @@ public final class Elections {
    * Runs a role until it is closed. While this node is not among the members, it only follows who
    * leads. A leader stays one for as long as it lives and runs the role, a member or not.
    *
-   * @param listener hears each change on the host's thread, never during this call. It hears
-   *     nothing but an empty value between a leader's resignation and its successor. If this node
-   *     led, any call means that it no longer does in that epoch.
+   * @param listener hears each change on the host's thread, never during this call. Empty means
+   *     that the leader has resigned. Whatever it hears, the epoch that it heard of before is over.
    */
   public Role open(String name, Members members, Consumer<Optional<Leadership>> listener) {
     checkState(!roles.containsKey(name), "the role %s is open already", name);

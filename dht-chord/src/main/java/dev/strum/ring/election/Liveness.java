@@ -8,6 +8,8 @@ import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,20 +20,10 @@ import java.util.Set;
  * Watches nodes for all roles at once, at a cost that depends only on how many nodes there are.
  *
  * <p>Silence is counted in ticks, not time, so a node that wakes from a pause blames nobody. A
- * silent node is also probed through others, so one bad link does not make it dead.
+ * silent node is also probed through others that it has named, so one bad link does not make it
+ * dead.
  */
 final class Liveness {
-  /** Cares whether a node lives. */
-  interface Watcher {
-    /** It has fallen silent, or has started afresh. */
-    void lost();
-
-    /** Nodes that might still reach it. */
-    default List<Peer> witnesses() {
-      return List.of();
-    }
-  }
-
   static final Duration TICK = Duration.ofMillis(250);
   private static final int TICKS_TO_PROBE = 2;
   private static final int TICKS_TO_ASK_WITNESSES = 4;
@@ -39,8 +31,9 @@ final class Liveness {
   private static final int MAX_WITNESSES = 4;
 
   private static final class Contact {
-    private final Set<Watcher> watchers = new LinkedHashSet<>();
+    private final Set<Runnable> watchers = new LinkedHashSet<>();
     private Peer latest;
+    private List<PeerInfo> witnesses = List.of();
     private long silentTicks;
 
     Contact(Peer peer) {
@@ -50,15 +43,19 @@ final class Liveness {
 
   private final Host host;
   private final Map<NodeId, Contact> contacts = new LinkedHashMap<>();
+  private final Deque<PeerInfo> ownWitnesses = new ArrayDeque<>();
   private boolean ticking;
 
   Liveness(Host host) {
     this.host = host;
   }
 
-  /** A node that nobody watched before is taken to be alive at first. */
-  void watch(Peer peer, Watcher watcher) {
-    if (peer.id().equals(host.self().id())) {
+  /**
+   * Runs the watcher whenever the node falls silent or starts afresh. One that nobody watched
+   * before is taken to be alive at first.
+   */
+  void watch(Peer peer, Runnable watcher) {
+    if (isSelf(peer)) {
       return;
     }
     Contact contact = contacts.computeIfAbsent(peer.id(), id -> new Contact(peer));
@@ -69,7 +66,7 @@ final class Liveness {
     keepTicking();
   }
 
-  void unwatch(Peer peer, Watcher watcher) {
+  void unwatch(Peer peer, Runnable watcher) {
     Contact contact = contacts.get(peer.id());
     if (contact != null) {
       contact.watchers.remove(watcher);
@@ -84,7 +81,7 @@ final class Liveness {
 
   /** Whether this very start of the node is, as far as is known. */
   boolean isAlive(Peer peer) {
-    if (peer.id().equals(host.self().id())) {
+    if (isSelf(peer)) {
       return peer.equals(host.self());
     }
     Contact contact = contacts.get(peer.id());
@@ -106,13 +103,27 @@ final class Liveness {
 
   void onProbe(Peer sender, Probe probe) {
     Peer target = Peer.from(probe.getTarget());
-    if (!target.id().equals(host.self().id())) {
+    if (!isSelf(target)) {
       send(target, probe);
       return;
     }
-    heard(Peer.from(probe.getOrigin()));
+    Peer origin = Peer.from(probe.getOrigin());
+    heard(origin);
+    Contact contact = contacts.get(origin.id());
+    if (contact != null) {
+      contact.witnesses = probe.getWitnessesList();
+    }
+    addOwnWitness(sender.toInfo());
     if (!probe.getIsAnswer()) {
       send(sender, probeOf(probe.getOrigin()).setIsAnswer(true).build());
+    }
+  }
+
+  private void addOwnWitness(PeerInfo witness) {
+    ownWitnesses.remove(witness);
+    ownWitnesses.addFirst(witness);
+    if (ownWitnesses.size() > MAX_WITNESSES) {
+      ownWitnesses.removeLast();
     }
   }
 
@@ -137,29 +148,29 @@ final class Liveness {
     Probe probe = probeOf(contact.latest.toInfo()).build();
     send(contact.latest, probe);
     if (contact.silentTicks >= TICKS_TO_ASK_WITNESSES) {
-      witnessesOf(contact).forEach(witness -> send(witness, probe));
+      contact.witnesses.stream()
+          .map(Peer::from)
+          .filter(witness -> !isSelf(witness))
+          .forEach(witness -> send(witness, probe));
     }
     if (contact.silentTicks == TICKS_TO_GIVE_UP) {
       tellLost(contact);
     }
   }
 
-  private List<Peer> witnessesOf(Contact contact) {
-    return contact.watchers.stream()
-        .limit(MAX_WITNESSES)
-        .flatMap(watcher -> watcher.witnesses().stream())
-        .filter(peer -> !peer.id().equals(contact.latest.id()) && !peer.equals(host.self()))
-        .distinct()
-        .limit(MAX_WITNESSES)
-        .toList();
+  private static void tellLost(Contact contact) {
+    List.copyOf(contact.watchers).forEach(Runnable::run);
   }
 
-  private static void tellLost(Contact contact) {
-    List.copyOf(contact.watchers).forEach(Watcher::lost);
+  private boolean isSelf(Peer peer) {
+    return peer.id().equals(host.self().id());
   }
 
   private Probe.Builder probeOf(PeerInfo target) {
-    return Probe.newBuilder().setOrigin(host.self().toInfo()).setTarget(target);
+    return Probe.newBuilder()
+        .setOrigin(host.self().toInfo())
+        .setTarget(target)
+        .addAllWitnesses(ownWitnesses);
   }
 
   private void send(Peer recipient, Probe probe) {

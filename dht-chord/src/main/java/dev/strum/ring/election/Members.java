@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Says who may be elected to a role. It is asked only while a leader is in doubt, on the host's
+ * Says who may be elected to a role. It is asked at first and before each round, on the host's
  * thread. Answers may fail, come late, name the dead, and differ between nodes for a while.
  */
 public interface Members {

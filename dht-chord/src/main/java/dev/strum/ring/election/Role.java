@@ -8,7 +8,6 @@ import dev.strum.ring.Host;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Key;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,21 +24,19 @@ public final class Role implements AutoCloseable {
   }
 
   private final Key key;
-  private final Members members;
+  private final Roster roster;
   private final Consumer<Optional<Leadership>> listener;
   private final Host host;
   private final Algorithm algorithm;
   private final Liveness liveness;
   private final Register register;
   private final Runnable onClose;
-  private final Liveness.Watcher leaderWatcher = new LeaderWatcher();
+  private final Runnable onLeaderLost = this::campaignIfLeaderless;
 
   /** An epoch that this node had before the role was opened, and is giving up. */
   private final long resignedEpoch;
 
   private State state = State.LOADING;
-  private List<Peer> knownMembers = List.of();
-  private boolean findingMembers;
   private @Nullable Leadership incumbent;
   private @Nullable Campaign campaign;
   private @Nullable Claim claim;
@@ -55,7 +52,7 @@ public final class Role implements AutoCloseable {
       Register register,
       Runnable onClose) {
     this.key = Register.key(name);
-    this.members = members;
+    this.roster = new Roster(host, members, this::onMembers);
     this.listener = listener;
     this.host = host;
     this.algorithm = algorithm;
@@ -93,6 +90,7 @@ public final class Role implements AutoCloseable {
   void begin() {
     if (state == State.LOADING) {
       state = State.OPEN;
+      roster.refresh();
       onRecord();
     }
   }
@@ -120,19 +118,25 @@ public final class Role implements AutoCloseable {
     }
   }
 
+  private void onMembers() {
+    if (campaign != null) {
+      campaign.onMembers();
+    }
+  }
+
   private void follow(@Nullable Leadership next) {
     endCampaign();
     if (incumbent != null) {
-      liveness.unwatch(incumbent.leader(), leaderWatcher);
+      liveness.unwatch(incumbent.leader(), onLeaderLost);
     }
     incumbent = next;
     if (next != null) {
-      liveness.watch(next.leader(), leaderWatcher);
+      liveness.watch(next.leader(), onLeaderLost);
     }
   }
 
   private void campaignIfLeaderless() {
-    if (!isLeaderless()) {
+    if (state != State.OPEN || !isLeaderless()) {
       return;
     }
     if (campaign == null) {
@@ -150,7 +154,7 @@ public final class Role implements AutoCloseable {
               .setRole(key.name())
               .setIncumbentEpoch(incumbentEpoch())
               .setMethod(algorithm.method());
-      campaign = new Campaign(host, liveness, new Vacancy(), terms.build());
+      campaign = new Campaign(host, liveness, roster, new Vacancy(), terms.build());
     }
     return campaign;
   }
@@ -171,54 +175,10 @@ public final class Role implements AutoCloseable {
     return incumbent == null ? Catalog.ABSENT : incumbent.epoch();
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // After a failure, the last answer stands.
-  private void findMembers() {
-    if (findingMembers) {
-      return;
-    }
-    findingMembers = true;
-    members
-        .find()
-        .whenCompleteAsync(
-            (found, failure) -> {
-              findingMembers = false;
-              if (failure == null) {
-                knownMembers = found.stream().limit(Members.MAX_COUNT).toList();
-                if (campaign != null) {
-                  campaign.onMembers();
-                }
-              }
-            },
-            host);
-  }
-
-  private final class LeaderWatcher implements Liveness.Watcher {
-    @Override
-    public void lost() {
-      campaignIfLeaderless();
-    }
-
-    @Override
-    public List<Peer> witnesses() {
-      findMembers();
-      return knownMembers;
-    }
-  }
-
   private final class Vacancy implements Campaign.Office {
     @Override
     public boolean isVacant() {
       return isLeaderless();
-    }
-
-    @Override
-    public void refreshMembers() {
-      findMembers();
-    }
-
-    @Override
-    public List<Peer> members() {
-      return knownMembers;
     }
 
     @Override

@@ -4,7 +4,7 @@ import java.util.function.LongConsumer;
 
 /**
  * Runs a scenario over many seeds. {@code -Dstrum.seeds=10000} says how many, and {@code
- * -Dstrum.seed=N} replays one.
+ * -Dstrum.seed=N} replays one, or with a count says which is first.
  */
 public final class Seeds {
   private static final int USUAL_COUNT = 200;
@@ -19,7 +19,7 @@ public final class Seeds {
   public static void forEach(int usualCount, LongConsumer scenario) {
     Long only = Long.getLong("strum.seed");
     long first = only == null ? 0 : only;
-    int count = only == null ? Integer.getInteger("strum.seeds", usualCount) : 1;
+    int count = Integer.getInteger("strum.seeds", only == null ? usualCount : 1);
     for (long seed = first; seed < first + count; seed++) {
       try {
         scenario.accept(seed);

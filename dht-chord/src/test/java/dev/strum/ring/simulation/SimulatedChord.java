@@ -100,14 +100,19 @@ public final class SimulatedChord {
 
   /** Whether every live node has its true successor and predecessor. */
   public static boolean isOrdered(Simulation<ChordNode> simulation) {
+    return isOrdered(simulation, node -> node);
+  }
+
+  /** The same, where Chord is only part of the program. */
+  public static <P> boolean isOrdered(Simulation<P> simulation, Function<P, ChordNode> chord) {
     var ring = simulation.live().stream().sorted(Comparator.comparing(Machine::id)).toList();
-    Machine<ChordNode> previous = Iterables.getLast(ring);
+    Machine<P> previous = Iterables.getLast(ring);
     for (var machine : ring) {
       boolean isAlone = machine == previous;
       var successor = isAlone ? Optional.empty() : Optional.of(machine.peer());
       var predecessor = isAlone ? Optional.empty() : Optional.of(previous.peer());
-      if (!previous.program().status().successor().equals(successor)
-          || !machine.program().status().predecessor().equals(predecessor)) {
+      if (!chord.apply(previous.program()).status().successor().equals(successor)
+          || !chord.apply(machine.program()).status().predecessor().equals(predecessor)) {
         return false;
       }
       previous = machine;

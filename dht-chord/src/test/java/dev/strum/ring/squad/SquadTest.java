@@ -1,0 +1,74 @@
+package dev.strum.ring.squad;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Lists;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SquadTest {
+  @Test
+  void allFireInOneRoundAndNoneSooner() {
+    for (int length = 1; length <= 200; length++) {
+      assertFiresTogether(Squad.ordered(length));
+    }
+  }
+
+  @Test
+  void theOrderMayComeFromEitherEnd() {
+    for (int length = 2; length <= 40; length++) {
+      assertFiresTogether(new Squad(Lists.reverse(Squad.ordered(length).members())));
+    }
+  }
+
+  @Test
+  void anEvenStretchHasTwoMiddleMembersAndAnOddOneHasOne() {
+    assertThat(ranks(Squad.ordered(6)))
+        .containsExactly("G.....", "G....G", "G.GG.G", "GGGGGG", "FFFFFF");
+    assertThat(ranks(Squad.ordered(5)))
+        .containsExactly("G....", "G...G", "G.G.G", "GGGGG", "FFFFF");
+  }
+
+  @Test
+  void aLongerChainNeedsNoMoreStates() {
+    assertThat(statesUpTo(120)).isEqualTo(statesUpTo(40));
+  }
+
+  @Test
+  void nobodyStirsWithoutAnOrder() {
+    var squad = new Squad(Collections.nCopies(5, Member.SOLDIER));
+    assertThat(squad.next()).isEqualTo(squad);
+  }
+
+  private static void assertFiresTogether(Squad start) {
+    int length = start.members().size();
+    var firing = rounds(start).filter(squad -> squad.members().stream().anyMatch(Member::hasFired));
+    assertThat(firing.findFirst()).as("a chain of %d", length).get().matches(Squad::hasFired);
+  }
+
+  private static Stream<Squad> rounds(Squad start) {
+    return Stream.iterate(start, Squad::next).limit(3L * start.members().size() + 1);
+  }
+
+  private static Stream<String> ranks(Squad start) {
+    return rounds(start)
+        .map(
+            squad ->
+                squad.members().stream()
+                    .map(member -> String.valueOf(".GF".charAt(member.rank().ordinal())))
+                    .collect(Collectors.joining()))
+        .distinct();
+  }
+
+  private static Set<Member> statesUpTo(int longest) {
+    Set<Member> states = new HashSet<>();
+    for (int length = 2; length <= longest; length++) {
+      rounds(Squad.ordered(length)).forEach(squad -> states.addAll(squad.members()));
+    }
+    return states;
+  }
+}
