@@ -47,7 +47,9 @@ final class Campaign {
           .thenComparingInt(RoundInfo::getMethodValue)
           .thenComparing(
               RoundInfo::getMembersList,
-              Comparators.lexicographical(Comparator.comparingLong(PeerInfo::getId)));
+              Comparators.lexicographical(
+                  Comparator.comparingLong(PeerInfo::getId)
+                      .thenComparingLong(PeerInfo::getIncarnation)));
 
   private enum State {
     WAITING,
@@ -238,11 +240,13 @@ final class Campaign {
 
     @Override
     public void restart() {
-      open(info, members);
+      prepareRound();
     }
 
     void onBallot(NodeId sender, Ballot ballot) {
-      awaitProgress();
+      if (state == State.WAITING) {
+        awaitProgress();
+      }
       election.receive(seatOf(sender), ballot);
     }
 

@@ -25,7 +25,7 @@ public interface Round {
   /** This member now knows the winner. */
   void decide(int winnerSeat);
 
-  /** Replaces this round with the next, among the same members. */
+  /** Has this round replaced by the next, without waiting for it to time out. */
   void restart();
 
   /** Sends one way round the circle of seats. */

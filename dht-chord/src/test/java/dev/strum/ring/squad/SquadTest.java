@@ -28,9 +28,9 @@ class SquadTest {
   @Test
   void anEvenStretchHasTwoMiddleMembersAndAnOddOneHasOne() {
     assertThat(ranks(Squad.ordered(6)))
-        .containsExactly("G.....", "G....G", "G.GG.G", "GGGGGG", "FFFFFF");
+        .containsExactly("GSSSSS", "GSSSSG", "GSGGSG", "GGGGGG", "FFFFFF");
     assertThat(ranks(Squad.ordered(5)))
-        .containsExactly("G....", "G...G", "G.G.G", "GGGGG", "FFFFF");
+        .containsExactly("GSSSS", "GSSSG", "GSGSG", "GGGGG", "FFFFF");
   }
 
   @Test
@@ -59,7 +59,7 @@ class SquadTest {
         .map(
             squad ->
                 squad.members().stream()
-                    .map(member -> String.valueOf(".GF".charAt(member.rank().ordinal())))
+                    .map(member -> member.rank().name().substring(0, 1))
                     .collect(Collectors.joining()))
         .distinct();
   }
