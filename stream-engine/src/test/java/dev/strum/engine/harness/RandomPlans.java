@@ -58,10 +58,11 @@ public final class RandomPlans {
     Window window = window();
     JoinKind kind = pick(List.of(JoinKind.values()));
     Plan plan =
-        switch (random.nextInt(6)) {
+        switch (random.nextInt(7)) {
           case 0 -> windowed(window, depth);
           case 1 -> windowJoin(window, kind, depth);
           case 2, 3 -> intervalJoin(kind, depth);
+          case 4 -> aggregate(windowed(selective ? window : longHop(), 0), someCalls());
           default -> aggregate(windowed(window, depth), someCalls());
         };
     return select(plan, some(range(plan.schema().size())));
@@ -202,6 +203,11 @@ public final class RandomPlans {
     long size =
         random.nextBoolean() ? slide : 1000L * random.nextInt(1, 3 * (int) slide / 1000 + 2);
     return new Window(size, slide, 1000L * random.nextInt(-3, 4));
+  }
+
+  private Window longHop() {
+    long slide = 1000L * random.nextInt(1, 3);
+    return new Window(1000L * random.nextInt(32, 100), slide, 1000L * random.nextInt(2));
   }
 
   private static Plan select(Plan input, List<Integer> columns) {

@@ -39,7 +39,13 @@ public final class SliceBlock implements WorkingBlock {
 
   @Override
   public Iterator<Batch> process(int input, Batch partials) {
-    load(input, partials);
+    load(
+        input,
+        aggregation
+            .overlappingWindows()
+            .filter(AlignedSpans::payOffFor)
+            .map(window -> AlignedSpans.cut(partials, aggregation.keyCount(), window.slideMicros()))
+            .orElse(partials));
     return Outputs.none();
   }
 
