@@ -18,6 +18,7 @@ import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.RaftPeerProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
@@ -37,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 final class RaftCalls implements RaftServerRpc, ServerFactory {
   private static final String PARAMETER = "strum.calls";
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
+
+  private static final Duration HEAD_START = Duration.ofMillis(400);
+  private static final Duration SNAPSHOT_RETRY_DELAY = Duration.ofMillis(250);
 
   /** Ratis makes this by its name. */
   public static final class Type implements RpcType {
@@ -77,7 +81,8 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
           case APPEND_ENTRIES -> {
             var request = AppendEntriesRequestProto.parseFrom(view(call.getAppendEntries()));
             checkTerm(request.getLeaderTerm(), leastTerm);
-            yield server.appendEntries(request);
+            // Ratis would keep a recruit from voting until after the change that needs its vote.
+            yield server.appendEntries(request.toBuilder().setInitializing(false).build());
           }
           case INSTALL_SNAPSHOT -> {
             var request = InstallSnapshotRequestProto.parseFrom(view(call.getInstallSnapshot()));
@@ -102,6 +107,9 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
   @Override
   public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request)
       throws IOException {
+    if (tellsOfOwnMove(request)) {
+      hold(HEAD_START);
+    }
     var call = CatalogCall.newBuilder().setAppendEntries(bytes(request));
     return AppendEntriesReplyProto.parseFrom(send(request.getServerRequest(), call));
   }
@@ -114,7 +122,7 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
       return InstallSnapshotReplyProto.parseFrom(send(request.getServerRequest(), call));
     } catch (IOException e) {
       // Ratis waits before it repeats a failed append, but would repeat this in a tight loop.
-      Futures.after(Link.BRIEF.dividedBy(4)).join();
+      hold(SNAPSHOT_RETRY_DELAY);
       throw e;
     }
   }
@@ -174,6 +182,36 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
       return view(reply.getRaft());
     } catch (ExecutionException e) {
       throw new IOException(e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    }
+  }
+
+  /**
+   * Whether this tells a node that it comes or goes, while others stay. Those get a head start: if
+   * the leader died now, a node that the rest will not elect must not have the longest log.
+   */
+  private static boolean tellsOfOwnMove(AppendEntriesRequestProto request) {
+    var recipient = request.getServerRequest().getReplyId();
+    for (var entry : request.getEntriesList()) {
+      var change = entry.getConfigurationEntry();
+      var before = change.getOldPeersList().stream().map(RaftPeerProto::getId).toList();
+      var staying =
+          change.getPeersList().stream()
+              .map(RaftPeerProto::getId)
+              .filter(before::contains)
+              .toList();
+      if (staying.size() > 1 && !staying.contains(recipient)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static void hold(Duration duration) throws InterruptedIOException {
+    try {
+      Thread.sleep(duration.toMillis());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException();

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.LeaderElectionManagementRequest;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroup;
@@ -55,6 +56,8 @@ final class Replica implements AutoCloseable {
    * may still count this node as a member, from before it dropped a copy and forgot its votes.
    */
   private volatile long enlistedTerm = Long.MAX_VALUE;
+
+  private boolean standing = true;
 
   Replica(int arc, long generation, Path folder, Link link) throws IOException {
     this.arc = arc;
@@ -154,7 +157,7 @@ final class Replica implements AutoCloseable {
         .setHasState(true)
         .setGeneration(generation)
         .setLeading(leads())
-        .setVoting(division.getInfo().getLifeCycleState().isRunning())
+        .setVoting(isVoting())
         .setLastTerm(last.getTerm())
         .setLastIndex(last.getIndex())
         .setRevision(state().revision())
@@ -169,7 +172,25 @@ final class Replica implements AutoCloseable {
    * One at a time, so that an append that is sent again is not acknowledged before it is synced.
    */
   synchronized ByteString deliver(CatalogCall call) throws IOException {
-    return RaftCalls.deliver(call, server, machine.hasState() ? 0 : enlistedTerm);
+    ByteString reply = RaftCalls.deliver(call, server, machine.hasState() ? 0 : enlistedTerm);
+    if (call.hasAppendEntries() && isVoting()) {
+      standForElection(
+          membership().getCurrentList().contains(RaftCalls.node(server.getId()).bits()));
+    }
+    return reply;
+  }
+
+  /** Ratis closes a copy that stands while not a member, though a change may yet need its vote. */
+  private void standForElection(boolean stand) throws IOException {
+    if (stand != standing) {
+      long call = CallId.getAndIncrement();
+      check(
+          server.leaderElectionManagement(
+              stand
+                  ? LeaderElectionManagementRequest.newResume(client, server.getId(), group, call)
+                  : LeaderElectionManagementRequest.newPause(client, server.getId(), group, call)));
+      standing = stand;
+    }
   }
 
   /** Answers once a majority has synced the write. May block while the log's queue is full. */
@@ -252,6 +273,10 @@ final class Replica implements AutoCloseable {
   public void close() throws IOException {
     server.close();
     state().releasePolls();
+  }
+
+  private boolean isVoting() {
+    return division.getInfo().getLifeCycleState().isRunning();
   }
 
   private static long bits(RaftPeer peer) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import dev.strum.proto.CatalogCall;
 import dev.strum.ring.catalog.CatalogException;
 import dev.strum.ring.catalog.Change;
 import dev.strum.ring.catalog.Cursor;
@@ -11,11 +12,18 @@ import dev.strum.ring.catalog.Key;
 import dev.strum.ring.catalog.RecordingWatcher;
 import dev.strum.ring.catalog.Watch;
 import dev.strum.ring.catalog.raft.Cluster.Node;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PlacementTest {
   private static final List<Key> KEYS = Cluster.keys("streams");
@@ -53,6 +61,30 @@ class PlacementTest {
     }
   }
 
+  /** The fourth node's place is in arc 2, where it displaces the second. */
+  @ParameterizedTest
+  @ValueSource(ints = {4, 3})
+  @Execution(CONCURRENT)
+  void outlivesALeaderThatDiesInTheMidstOfAChangeToSoManyMembers(int count) {
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
+      Node leader = cluster.leader(2);
+      AtomicBoolean struck = new AtomicBoolean();
+      cluster.wires.loseReplies(
+          call -> {
+            if (call.getArc() == 2 && beginsChange(call, count)) {
+              leader.socket.unplug();
+              struck.set(true);
+            }
+            return false;
+          });
+      Node fourth = cluster.add();
+      cluster.await("the change has begun", struck::get);
+      leader.kill();
+
+      assertThat(fourth.putAll(KEYS, "alive")).containsOnly(1L);
+    }
+  }
+
   @Test
   @Execution(CONCURRENT)
   void survivesARestartOfAllAtNewAddressesAndShrinksToOne() {
@@ -74,6 +106,18 @@ class PlacementTest {
       assertThat(last.putAll(KEYS, "alone")).containsOnly(2L);
       assertThat(cluster.reports())
           .allMatch(report -> report.members().size() == 1 && !report.toleratesFailure());
+    }
+  }
+
+  private static boolean beginsChange(CatalogCall call, int count) {
+    try {
+      return AppendEntriesRequestProto.parseFrom(call.getAppendEntries().toByteArray())
+          .getEntriesList()
+          .stream()
+          .map(LogEntryProto::getConfigurationEntry)
+          .anyMatch(change -> change.getOldPeersCount() >= 3 && change.getPeersCount() == count);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }
