@@ -88,6 +88,9 @@ final class Wire {
             .setHttp2ClearTextUpgrade(false)
             .setInitialSettings(new Http2Settings().setInitialWindowSize(WINDOW_BYTES))
             .setHttp2ConnectionWindowSize(WINDOW_BYTES)
+            // The transport closes what is idle, so the pool needs no timer of its own for that.
+            .setKeepAliveTimeout(0)
+            .setHttp2KeepAliveTimeout(0)
             .setConnectTimeout((int) PATIENCE.toMillis()));
   }
 

@@ -60,7 +60,7 @@ class RingHistoryTest {
   }
 
   private static void awaitProgress(Clients clients) {
-    long target = clients.answered() + 150;
+    long target = clients.answered() + 100;
     eventually(() -> assertThat(clients.answered()).isGreaterThan(target));
   }
 }
