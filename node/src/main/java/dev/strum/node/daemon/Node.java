@@ -154,10 +154,11 @@ public final class Node implements AutoCloseable {
     var unused = chores.scheduleWithFixedDelay(new Observer(chord, clock), 0, 1, TimeUnit.SECONDS);
   }
 
+  /** A newcomer whose seed fails it is a member all the same, and carries on as after a restart. */
   private void takePlace(ChordNode chord, Optional<Peer> seed, boolean isNewcomer) {
     parts.register(() -> awaitAtMost(chord.leave(), FAREWELL_LIMIT));
     if (isNewcomer
-        && chord.join(seed.orElseThrow()).handle((done, failure) -> failure == null).join()) {
+        && await(chord.join(seed.orElseThrow()).handle((done, failure) -> failure == null))) {
       return;
     }
     List<Peer> book = folder.state().getBookList().stream().map(Peer::from).toList();
@@ -195,8 +196,14 @@ public final class Node implements AutoCloseable {
             "the node stops rather than go on after a fault in Strum; it was " + self, fault));
   }
 
-  private static <T> T on(Host host, Supplier<T> work) {
-    return CompletableFuture.supplyAsync(work, host).join();
+  private <T> T on(Host host, Supplier<T> work) {
+    return await(CompletableFuture.supplyAsync(work, host));
+  }
+
+  /** After a fault, nothing that waits for the ring's thread would ever complete. */
+  private <T> T await(CompletableFuture<T> result) {
+    CompletableFuture.anyOf(result, ended).join();
+    return result.join();
   }
 
   private static void awaitAtMost(CompletableFuture<Void> event, Duration limit) {
