@@ -1,6 +1,7 @@
 package dev.strum.columns;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,10 @@ public abstract sealed class Column permits LongColumn, DoubleColumn, BytesColum
 
   public final boolean isNull(int row) {
     return nulls != null && nulls[row];
+  }
+
+  public final boolean hasNull() {
+    return nulls != null && IntStream.range(0, size).anyMatch(this::isNull);
   }
 
   /** The rows at the first {@code count} positions, in that order. */

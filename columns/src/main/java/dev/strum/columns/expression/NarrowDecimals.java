@@ -2,6 +2,7 @@ package dev.strum.columns.expression;
 
 import dev.strum.columns.Column;
 import dev.strum.columns.Type;
+import dev.strum.columns.WideDecimals;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +16,7 @@ final class NarrowDecimals {
   private NarrowDecimals() {}
 
   static @Nullable Kernel kernel(Expression.Call call) {
-    if (call.type().isInteger()
-        || call.type().layout() != Type.Layout.LONG
-        || call.arguments().stream().anyMatch(a -> a.type().layout() != Type.Layout.LONG)) {
+    if (call.type().isInteger()) {
       return null;
     }
     return switch (call.function()) {
@@ -38,8 +37,8 @@ final class NarrowDecimals {
   private static Column apply(Operands operands) {
     ScalarFunction function = operands.call().function();
     int last = operands.count() - 1;
-    long[] left = operands.longs(0);
-    long[] right = operands.longs(last);
+    long[] left = operands.unscaled(0);
+    long[] right = last == 0 ? left : operands.unscaled(last);
     int leftScale = operands.type(0).scale();
     int rightScale = operands.type(last).scale();
     int scale = operands.call().type().scale();
@@ -68,7 +67,10 @@ final class NarrowDecimals {
                     scale - common);
           };
     }
-    return IntegerArithmetic.checked(operands, results);
+    // A wide type has 19 digits or more, and so room for any long.
+    return operands.call().type().layout() == Type.Layout.BYTES
+        ? WideDecimals.widen(operands.result(results))
+        : IntegerArithmetic.checked(operands, results);
   }
 
   private static long aligned(ScalarFunction function, long x, long y) {

@@ -3,6 +3,7 @@ package dev.strum.columns.expression;
 import dev.strum.columns.Column;
 import dev.strum.columns.LongColumn;
 import dev.strum.columns.Type;
+import dev.strum.columns.UserException;
 import dev.strum.columns.expression.Expression.Call;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,14 +58,16 @@ final class Nodes {
           truth(Criteria.of(call));
       case NOT -> Nodes::not;
       case IS_NULL -> Nodes::isNull;
+      case NOT_NULL -> Nodes::notNull;
       case IS_DISTINCT_FROM -> Nodes::isDistinct;
       case GREATEST -> operands -> Conditionals.extreme(operands, 1);
       case LEAST -> operands -> Conditionals.extreme(operands, -1);
       case CAST, TRY_CAST -> Casts.kernel(call);
       case ADD_MICROS, ADD_MONTHS, TIMESTAMP_DIFF, EXTRACT, FLOOR_TIME, CEIL_TIME ->
           TimeArithmetic.kernel(call);
-      case MAKE_TIMESTAMP, MAKE_DATE, TO_TIMESTAMP, TO_DATE, FROM_EPOCH, DATE_FORMAT ->
+      case MAKE_TIMESTAMP, MAKE_DATE, TO_TIMESTAMP, TO_DATE, FROM_EPOCH, CHANGE_ZONE, DATE_FORMAT ->
           TimeConversions.kernel(call);
+      case REGEXP, REGEXP_EXTRACT, REGEXP_REPLACE -> RegularExpressions.kernel(call);
       default -> TextFunctions.kernel(call);
     };
   }
@@ -109,6 +112,15 @@ final class Nodes {
       truths[row] = column.isNull(row) ? 1 : 0;
     }
     return LongColumn.of(truths);
+  }
+
+  private static Column notNull(Operands operands) {
+    if (operands.column(0).hasNull()) {
+      throw new UserException(
+          UserException.Category.BAD_VALUE,
+          "the column " + operands.bytes(1).string(0) + " is declared NOT NULL, and is given NULL");
+    }
+    return operands.column(0);
   }
 
   private static Column isDistinct(Operands operands) {

@@ -4,7 +4,7 @@ import dev.strum.columns.Column;
 import dev.strum.columns.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Fast loops for casts between numbers held as primitives, for {@link Kernel#attempt}. */
+/** Fast loops for casts between numbers, for {@link Kernel#attempt}. */
 final class NumericCasts {
   /** Every long up to this magnitude is a double. */
   private static final long MAX_EXACT = 1L << 53;
@@ -17,14 +17,12 @@ final class NumericCasts {
   static @Nullable Kernel kernel(Expression.Call call) {
     Type from = call.arguments().get(0).type();
     Type to = call.type();
-    if (from.layout() == Type.Layout.BYTES || to.layout() == Type.Layout.BYTES) {
-      return null;
-    }
+
     if (from.layout() == Type.Layout.DOUBLE) {
       return switch (to.kind()) {
         case DOUBLE -> operands -> operands.column(0);
         case FLOAT -> operands -> operands.result(operands.doubles(0).clone());
-        case DECIMAL -> DoubleRounding::toDecimal;
+        case DECIMAL -> to.layout() == Type.Layout.LONG ? DoubleRounding::toDecimal : null;
         case BOOLEAN -> null;
         default -> NumericCasts::truncate;
       };
@@ -35,13 +33,13 @@ final class NumericCasts {
           : NumericCasts::unscale;
     }
     if (to.isInteger() && from.scale() == 0) {
-      return operands -> IntegerArithmetic.checked(operands, operands.longs(0));
+      return operands -> IntegerArithmetic.checked(operands, operands.unscaled(0));
     }
     return to.kind() == Type.Kind.DECIMAL ? NarrowDecimals.kernel(call) : null;
   }
 
   private static Column widen(Operands operands) {
-    long[] values = operands.longs(0);
+    long[] values = operands.unscaled(0);
     double[] results = new double[operands.size()];
     for (int row = 0; row < results.length; row++) {
       results[row] = (double) values[row];
@@ -51,7 +49,7 @@ final class NumericCasts {
 
   private static Column unscale(Operands operands) {
     double divisor = (double) NarrowDecimals.powerOfTen(operands.type(0).scale());
-    long[] values = operands.longs(0);
+    long[] values = operands.unscaled(0);
     double[] results = new double[operands.size()];
     for (int row = 0; row < results.length; row++) {
       if (values[row] > MAX_EXACT || values[row] < -MAX_EXACT) {

@@ -6,6 +6,7 @@ import dev.strum.columns.Column;
 import dev.strum.columns.DoubleColumn;
 import dev.strum.columns.LongColumn;
 import dev.strum.columns.Type;
+import dev.strum.columns.WideDecimals;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,23 @@ final class Operands {
 
   long[] longs(int index) {
     return ((LongColumn) columns[index]).values();
+  }
+
+  /** An integer's or a DECIMAL's digits, for {@link Kernel#attempt}: a wide one may not fit. */
+  long[] unscaled(int index) {
+    if (!(columns[index] instanceof BytesColumn wide)) {
+      return longs(index);
+    }
+    long[] values = new long[size()];
+    for (int row = 0; row < values.length; row++) {
+      if (!wide.isNull(row)) {
+        values[row] = WideDecimals.lowWord(wide, row);
+        if (WideDecimals.highWord(wide, row) != values[row] >> 63) {
+          giveUpUnlessNull(row);
+        }
+      }
+    }
+    return values;
   }
 
   double[] doubles(int index) {

@@ -76,6 +76,8 @@ public enum ScalarFunction {
   /** Pairs of a condition and a value, then the value if none holds. */
   CASE,
   COALESCE,
+  /** A value for a column, and that column's name. NULL is an error. */
+  NOT_NULL,
 
   /** To the result's type. A value that does not convert is an error. */
   CAST,
@@ -120,6 +122,12 @@ public enum ScalarFunction {
   SPLIT_INDEX,
   ASCII,
   CHR,
+  /** Text and a regular expression: whether that matches anywhere. */
+  REGEXP,
+  /** Text, a regular expression, and optionally the number of a group. NULL if nothing matches. */
+  REGEXP_EXTRACT,
+  /** Text, a regular expression, and the plain text to put in the place of each match. */
+  REGEXP_REPLACE,
 
   // Time.
   /** A TIMESTAMP and a span in microseconds. */
@@ -144,6 +152,8 @@ public enum ScalarFunction {
   TO_DATE,
   /** A BIGINT or DOUBLE since 1970, and the integer digits of a second it counts in: 0, 3 or 6. */
   FROM_EPOCH,
+  /** A TIMESTAMP, the name of the zone whose clocks show it, and that of the zone to show it in. */
+  CHANGE_ZONE,
   /** A TIMESTAMP and a {@code java.time} pattern. */
   DATE_FORMAT
 }

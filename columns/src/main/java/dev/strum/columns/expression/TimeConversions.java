@@ -4,15 +4,17 @@ import dev.strum.columns.BytesColumn;
 import dev.strum.columns.Column;
 import dev.strum.columns.LongColumnBuilder;
 import dev.strum.columns.Type;
+import dev.strum.columns.UserException;
 import dev.strum.columns.UserException.Category;
+import dev.strum.columns.Values;
 import dev.strum.columns.text.Timestamps;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Functions between times and their fields, epoch numbers and text. */
 final class TimeConversions {
@@ -26,6 +28,7 @@ final class TimeConversions {
       case MAKE_TIMESTAMP -> TimeConversions::makeTimestamp;
       case FROM_EPOCH -> TimeConversions::fromEpoch;
       case DATE_FORMAT -> format();
+      case CHANGE_ZONE -> (RowFunction) TimeConversions::changeZone;
       default -> parse();
     };
   }
@@ -139,8 +142,7 @@ final class TimeConversions {
 
   /** Text to a DATE or TIMESTAMP, by a pattern if there is one; NULL where it does not match. */
   static Kernel parse() {
-    Latest<Timestamps.Parser> parsers =
-        new Latest<>(row -> Timestamps.pattern(row.string(1), ZoneOffset.UTC));
+    Latest<Timestamps.Parser> parsers = new Latest<>(row -> parser(row.string(1)));
     return operands -> {
       Type type = operands.call().type();
       long step = Micros.step(type);
@@ -165,6 +167,35 @@ final class TimeConversions {
     };
   }
 
+  /** As in Flink, a pattern that starts as ISO 8601 does takes that standard's other forms too. */
+  private static Timestamps.Parser parser(String pattern) {
+    Timestamps.Parser exact = Timestamps.pattern(pattern, ZoneOffset.UTC);
+    return pattern.startsWith("yyyy-MM-dd") ? exact.or(ISO) : exact;
+  }
+
+  private static LocalDateTime changeZone(Row row) {
+    LocalDateTime moved =
+        row.dateTime(0)
+            .atZone(zone(row.string(1)))
+            .withZoneSameInstant(zone(row.string(2)))
+            .toLocalDateTime();
+    if (!Micros.inRange(Values.toMicros(moved))) {
+      throw Micros.outOfRange(row);
+    }
+    return moved;
+  }
+
+  private static ZoneId zone(String name) {
+    try {
+      return ZoneId.of(name, ZoneId.SHORT_IDS);
+    } catch (DateTimeException e) {
+      throw new UserException(
+          Category.BAD_VALUE,
+          "'%s' is not a time zone, such as 'Europe/Rome' or '+05:30'"
+              .formatted(SqlText.abbreviate(name)));
+    }
+  }
+
   private static RowFunction format() {
     Latest<DateTimeFormatter> formatters =
         new Latest<>(row -> DateTimeFormatter.ofPattern(row.string(1), Locale.US));
@@ -172,34 +203,11 @@ final class TimeConversions {
       try {
         return formatters.get(row).format(row.dateTime(0).atZone(ZoneOffset.UTC));
       } catch (IllegalArgumentException | DateTimeException e) {
-        throw row.error(Category.BAD_VALUE, "has a bad pattern: " + e.getMessage());
+        throw new UserException(
+            Category.BAD_VALUE,
+            "the time pattern '%s' cannot be used: %s"
+                .formatted(SqlText.abbreviate(row.string(1)), e.getMessage()));
       }
     };
-  }
-
-  /** Compiles the pattern in a row's second argument, unless the row before had the same one. */
-  private static final class Latest<T> {
-    private final Function<Row, T> compiler;
-    private @Nullable Row source;
-    private @Nullable T compiled;
-
-    Latest(Function<Row, T> compiler) {
-      this.compiler = compiler;
-    }
-
-    T get(Row row) {
-      if (compiled == null || source == null || !samePattern(row, source)) {
-        compiled = compiler.apply(row);
-        source = row;
-      }
-      return compiled;
-    }
-
-    private static boolean samePattern(Row row, Row other) {
-      return row.operands()
-              .column(1)
-              .compare(row.position(), other.operands().column(1), other.position())
-          == 0;
-    }
   }
 }

@@ -9,7 +9,6 @@ import dev.strum.columns.Type;
 import java.time.Month;
 import java.time.Year;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -47,11 +46,9 @@ final class IsoTimestampParser implements Timestamps.Parser {
   private static final int MAX_LOOSE_BYTES = 80;
 
   private final ZoneId zone;
-  private final @Nullable ZoneOffset fixedOffset;
 
   IsoTimestampParser(ZoneId zone) {
-    this.zone = zone;
-    this.fixedOffset = zone.normalized() instanceof ZoneOffset offset ? offset : null;
+    this.zone = zone.normalized();
   }
 
   @Override
@@ -83,13 +80,7 @@ final class IsoTimestampParser implements Timestamps.Parser {
       }
       micros += Timestamps.fractionMicros(fraction, at - start);
     }
-    return at == to ? inZone(micros) : atOffset(micros, text, at, to);
-  }
-
-  private long inZone(long localMicros) {
-    return fixedOffset != null
-        ? localMicros - fixedOffset.getTotalSeconds() * MICROS_PER_SECOND
-        : Timestamps.toUtc(localMicros, zone);
+    return at == to ? Timestamps.toUtc(micros, zone) : atOffset(micros, text, at, to);
   }
 
   private static long atOffset(long localMicros, byte[] text, int at, int to) {

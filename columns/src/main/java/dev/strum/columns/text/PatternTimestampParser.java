@@ -18,9 +18,9 @@ import java.util.Locale;
 /** Reads timestamps by a {@link DateTimeFormatter} pattern. */
 final class PatternTimestampParser implements Timestamps.Parser {
   /** Leniency lets {@code yyyy} match "24", which never means the year 24. */
-  private static final int MIN_YEAR = 100;
+  static final int MIN_YEAR = 100;
 
-  private static final int MAX_YEAR = 9999;
+  static final int MAX_YEAR = 9999;
 
   private final DateTimeFormatter formatter;
   private final ZoneId zone;

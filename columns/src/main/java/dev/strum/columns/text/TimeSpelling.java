@@ -27,7 +27,7 @@ final class TimeSpelling {
     this.zone = zone;
     timestamps = parser(zone);
     // The format may be meant for a table's timestamps alone.
-    dates = either(parser(ZoneOffset.UTC), Timestamps.iso(ZoneOffset.UTC));
+    dates = parser(ZoneOffset.UTC).or(Timestamps.iso(ZoneOffset.UTC));
   }
 
   Timestamps.Parser timestamps() {
@@ -81,13 +81,6 @@ final class TimeSpelling {
       boolean mayBeEpoch = to - from > YEAR_DIGITS && Bytes.isDigit(text[from + YEAR_DIGITS]);
       long micros = mayBeEpoch ? EpochUnit.parseByLength(text, from, to) : INVALID;
       return micros != INVALID ? micros : iso.parse(text, from, to);
-    };
-  }
-
-  private static Timestamps.Parser either(Timestamps.Parser first, Timestamps.Parser second) {
-    return (text, from, to) -> {
-      long micros = first.parse(text, from, to);
-      return micros != INVALID ? micros : second.parse(text, from, to);
     };
   }
 }

@@ -7,6 +7,7 @@ import dev.strum.columns.UserException;
 import dev.strum.columns.Values;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 
 /** Timestamps, as microseconds since 1970 in UTC, to and from text. */
 public final class Timestamps {
@@ -28,6 +29,14 @@ public final class Timestamps {
   public interface Parser {
     /** The microseconds that this UTF-8 text means, less outer spaces, or {@link #INVALID}. */
     long parse(byte[] text, int from, int to);
+
+    /** A parser that gives another the text that this one cannot read. */
+    default Parser or(Parser other) {
+      return (text, from, to) -> {
+        long micros = parse(text, from, to);
+        return micros != INVALID ? micros : other.parse(text, from, to);
+      };
+    }
   }
 
   /**
@@ -48,7 +57,8 @@ public final class Timestamps {
    * @throws UserException if the pattern is malformed, or is a known slip that would misread
    */
   public static Parser pattern(String pattern, ZoneId zone) {
-    return new PatternTimestampParser(pattern, zone);
+    Parser general = new PatternTimestampParser(pattern, zone);
+    return NumericPatternParser.of(pattern, zone).map(quick -> quick.or(general)).orElse(general);
   }
 
   /** Cuts the digits past a precision, toward the past. */
@@ -118,6 +128,9 @@ public final class Timestamps {
 
   /** When clocks in a zone showed this time; the first time, if they showed it twice. */
   static long toUtc(long localMicros, ZoneId zone) {
+    if (zone instanceof ZoneOffset offset) {
+      return localMicros - offset.getTotalSeconds() * MICROS_PER_SECOND;
+    }
     long seconds = Values.toDateTime(localMicros).atZone(zone).toEpochSecond();
     return seconds * MICROS_PER_SECOND + Math.floorMod(localMicros, MICROS_PER_SECOND);
   }

@@ -251,6 +251,20 @@ class FunctionExamplesTest {
         row(null, SPLIT_INDEX, STRING, "a/b", "/", 2),
         row(97L, ASCII, INT, "ab"),
         row(0L, ASCII, INT, ""),
+        row(true, REGEXP, BOOLEAN, "abc", "b+"),
+        row(false, REGEXP, BOOLEAN, "a".repeat(10_000), "(a+)+b"),
+        row(bad("cannot be used"), REGEXP, BOOLEAN, "a", "(a"),
+        row(
+            new Failure(Category.LIMIT_EXCEEDED, "repeats too much"),
+            REGEXP,
+            BOOLEAN,
+            "a",
+            "((a{99}){99}){9,99}"),
+        row("12", REGEXP_EXTRACT, STRING, "s-12", "-(\\d+)", 1),
+        row(null, REGEXP_EXTRACT, STRING, "s-12", "-(\\d+)", 2),
+        row("a$1b$1", REGEXP_REPLACE, STRING, "a1b2", "(\\d)", "$1"),
+        row("a", NOT_NULL, STRING, "a", "k"),
+        row(bad("column k is declared NOT NULL"), NOT_NULL, STRING, STRING, "k"),
         row("a", CHR, STRING, 353));
   }
 
@@ -319,7 +333,9 @@ class FunctionExamplesTest {
         row(outOfRange, FROM_EPOCH, MILLIS, 1_735_689_600_000L, 0),
         row(outOfRange, FROM_EPOCH, MILLIS, Double.NaN, 0),
         row("Thu 29 February 13:45", DATE_FORMAT, STRING, THURSDAY, "EEE d MMMM HH:mm"),
-        row(bad("has a bad pattern"), DATE_FORMAT, STRING, THURSDAY, "{"));
+        row(THURSDAY.plusHours(1), CHANGE_ZONE, MICROS, THURSDAY, "UTC", "Europe/Rome"),
+        row(bad("is not a time zone"), CHANGE_ZONE, MICROS, THURSDAY, "UTC", "Rome"),
+        row(bad("cannot be used"), DATE_FORMAT, STRING, THURSDAY, "{"));
   }
 
   private static void check(Supplier<Object> result, Object expected) {

@@ -10,6 +10,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -128,5 +129,26 @@ class TimestampsTest {
         .isEqualTo(micros - offsetMinutes * 60_000_000L);
     assertThat(Timestamps.format(micros, 4))
         .isEqualTo(DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSS").format(time));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"dd/MM/yyyy HH.mm.ss", "M/d/yyyy H:mm", "yyyy-MM-dd'T'HH:mm:ss.SSS", "d.M.yyyy"})
+  void theQuickReadingOfAPatternAgreesWithTheGeneralOne(String pattern) {
+    ZoneId zone = ZoneId.of("Europe/Rome");
+    Timestamps.Parser quick = NumericPatternParser.of(pattern, zone).orElseThrow();
+    Timestamps.Parser general = new PatternTimestampParser(pattern, zone);
+    Random random = new Random(1);
+    for (int i = 0; i < 2_000; i++) {
+      String text =
+          DateTimeFormatter.ofPattern(pattern).format(Values.toDateTime(random.nextLong(1L << 52)));
+      assertThat(parse(quick, text)).as(text).isEqualTo(parse(general, text));
+      int at = random.nextInt(text.length());
+      String spoilt =
+          text.substring(0, at)
+              + "01369 /x".charAt(random.nextInt(8))
+              + text.substring(at + random.nextInt(2));
+      assertThat(parse(quick, spoilt)).as(spoilt).isIn(parse(general, spoilt), Timestamps.INVALID);
+    }
   }
 }

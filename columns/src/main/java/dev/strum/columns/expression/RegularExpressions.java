@@ -1,0 +1,87 @@
+package dev.strum.columns.expression;
+
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import dev.strum.columns.UserException;
+import dev.strum.columns.UserException.Category;
+import org.jspecify.annotations.Nullable;
+
+/** Functions of regular expressions. RE2 never backtracks, so no text can stall a query. */
+final class RegularExpressions {
+  // RE2 writes counted repeats out, and follows them by recursion.
+  private static final int MAX_PATTERN_CHARACTERS = 1_000;
+  private static final int MAX_WRITTEN_OUT_CHARACTERS = 100_000;
+  private static final Pattern REPEAT = Pattern.compile("(\\))?\\{(?:\\d+,)?(\\d+),?\\}");
+
+  private RegularExpressions() {}
+
+  static RowFunction kernel(Expression.Call call) {
+    Latest<Pattern> patterns = new Latest<>(row -> compile(row.string(1)));
+    return row -> {
+      try {
+        Matcher matcher = patterns.get(row).matcher(row.string(0));
+        return switch (call.function()) {
+          case REGEXP -> matcher.find();
+          case REGEXP_EXTRACT -> extract(matcher, row.count() > 2 ? row.integer(2) : 0);
+          default -> replace(matcher, row);
+        };
+      } catch (StackOverflowError e) {
+        throw tooLarge();
+      }
+    };
+  }
+
+  private static Pattern compile(String pattern) {
+    if (pattern.length() > MAX_PATTERN_CHARACTERS
+        || writtenOut(pattern) > MAX_WRITTEN_OUT_CHARACTERS) {
+      throw tooLarge();
+    }
+    try {
+      return Pattern.compile(pattern);
+    } catch (PatternSyntaxException e) {
+      throw new UserException(
+          Category.BAD_VALUE,
+          "the regular expression '%s' cannot be used: %s"
+              .formatted(SqlText.abbreviate(pattern), e.getDescription()));
+    }
+  }
+
+  /**
+   * An upper bound on a pattern's length with its counted repeats written out. Only groups nest.
+   */
+  private static double writtenOut(String pattern) {
+    double ofGroups = 1;
+    double ofCharacter = 1;
+    for (Matcher repeat = REPEAT.matcher(pattern); repeat.find(); ) {
+      double count = Math.max(1, Double.parseDouble(repeat.group(2)));
+      if (repeat.group(1) != null) {
+        ofGroups *= count;
+      } else {
+        ofCharacter = Math.max(ofCharacter, count);
+      }
+    }
+    return pattern.length() * ofGroups * ofCharacter;
+  }
+
+  private static UserException tooLarge() {
+    return new UserException(
+        Category.LIMIT_EXCEEDED, "this regular expression is too long, or repeats too much");
+  }
+
+  private static @Nullable String extract(Matcher matcher, long group) {
+    return group >= 0 && group <= matcher.groupCount() && matcher.find()
+        ? matcher.group((int) group)
+        : null;
+  }
+
+  private static String replace(Matcher matcher, Row row) {
+    String replacement = Matcher.quoteReplacement(row.string(2));
+    StringBuilder result = new StringBuilder();
+    while (matcher.find()) {
+      matcher.appendReplacement(result, replacement);
+      TextLimits.checkValue(row, result.length());
+    }
+    return matcher.appendTail(result).toString();
+  }
+}
