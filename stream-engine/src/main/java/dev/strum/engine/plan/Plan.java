@@ -171,6 +171,7 @@ public sealed interface Plan {
    * which the condition is true: the left row's columns, then the right one's.
    *
    * @param leftKeys as many as {@code rightKeys} and of the same types; there may be none
+   * @param bound its times may be NULL, and then match nothing
    * @param condition over the columns of both sides
    */
   record Join(

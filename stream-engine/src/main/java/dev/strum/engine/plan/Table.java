@@ -10,6 +10,7 @@ import java.util.Optional;
  * Outside data, as CREATE TABLE declares it.
  *
  * @param stored the columns that the connector reads or writes
+ * @param notNull those of the stored columns that are declared NOT NULL
  * @param schema the columns that queries see: stored and computed ones, in declared order
  * @param definitions each column of {@code schema} as an expression over {@code stored}
  * @param options the WITH clause, with its keys in lower case
@@ -17,6 +18,7 @@ import java.util.Optional;
 public record Table(
     String name,
     Schema stored,
+    List<Integer> notNull,
     Schema schema,
     List<Expression> definitions,
     Optional<EventTime> eventTime,

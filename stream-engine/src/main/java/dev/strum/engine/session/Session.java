@@ -35,13 +35,16 @@ public final class Session {
   }
 
   private final Map<String, Connector> connectors;
-  private final SqlCompiler compiler = new SqlCompiler(table -> connectorOf(table).check(table));
+  private final SqlCompiler compiler;
   private Settings settings;
 
   /** Takes connectors by the names that tables know them by. */
   public Session(Map<String, Connector> connectors, int parallelism) {
     this.connectors = Map.copyOf(connectors);
     this.settings = new Settings(parallelism);
+    compiler =
+        new SqlCompiler(
+            table -> connectorOf(table).check(table), set -> settings.with(set.key(), set.value()));
   }
 
   /**
@@ -51,14 +54,7 @@ public final class Session {
    * @throws UserException if the fault lies with the script or its data
    */
   public void run(String script, String origin, Listener listener) {
-    List<Statement> statements = compiler.compile(script, origin);
-    Settings checked = settings;
-    for (Statement statement : statements) {
-      if (statement instanceof Statement.Set set) {
-        checked = checked.with(set.key(), set.value());
-      }
-    }
-    statements.forEach(statement -> run(statement, listener));
+    compiler.compile(script, origin).forEach(statement -> run(statement, listener));
   }
 
   private void run(Statement statement, Listener listener) {

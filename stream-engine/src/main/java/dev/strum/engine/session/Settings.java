@@ -26,6 +26,9 @@ record Settings(int parallelism) {
           "table.exec.mini-batch.",
           "table.optimizer.");
 
+  private static final Set<String> PARALLELISM_NAMES =
+      Set.of("parallelism", "parallelism.default", "table.exec.resource.default-parallelism");
+
   private static final Set<String> UTC_NAMES = Set.of("utc", "gmt", "z", "etc/utc");
 
   Settings {
@@ -36,7 +39,7 @@ record Settings(int parallelism) {
 
   Settings with(String key, String value) {
     String name = key.toLowerCase(Locale.ROOT);
-    if (name.equals("parallelism") || name.equals("parallelism.default")) {
+    if (PARALLELISM_NAMES.contains(name)) {
       Integer number = Ints.tryParse(value.strip());
       if (number == null) {
         throw badParallelism(value);

@@ -4,6 +4,7 @@ import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.AggregateCall.Function;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,7 +75,7 @@ record Aggregation(Function function, Optional<Expression> argument, boolean dis
 
   private static Expression argument(Function function, SqlCall call, ExpressionBinder binder) {
     if (function == Function.COUNT && call.operandCount() > 1) {
-      throw Refusal.unsupported(call, "COUNT of several values");
+      return combination(binder.arguments(call));
     }
     if (function == Function.COUNT
         && call.operandCount() == 1
@@ -90,6 +91,18 @@ record Aggregation(Function function, Optional<Expression> argument, boolean dis
       case SUM, AVG -> arguments.number(0);
       case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> arguments.real(0);
     };
+  }
+
+  /** One text for each combination of values, which is NULL if any of them is. */
+  private static Expression combination(Arguments values) {
+    List<Expression> parts = new ArrayList<>();
+    for (Expression text : values.all(index -> values.as(index, Type.STRING))) {
+      Expression length = Expression.call(ScalarFunction.CHAR_LENGTH, Type.INT, text);
+      parts.addAll(
+          List.of(
+              Conversions.convert(length, Type.STRING, values.call()), Literals.text(":"), text));
+    }
+    return new Expression.Call(ScalarFunction.CONCAT, parts, Type.STRING);
   }
 
   private static Type type(Function function, Type argument) {

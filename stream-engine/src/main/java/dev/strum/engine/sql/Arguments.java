@@ -5,6 +5,7 @@ import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.ScalarFunction;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlNode;
 
@@ -57,6 +58,23 @@ record Arguments(String function, SqlNode call, List<SqlNode> nodes, List<Expres
     return all(index -> as(index, type));
   }
 
+  /**
+   * As {@link #alike}, for a comparison. A decimal literal beside a FLOAT is read as a FLOAT, so
+   * that 20.1 in a query equals 20.1 in a file.
+   */
+  List<Expression> comparable() {
+    boolean areFloats =
+        values.stream().anyMatch(value -> value.type().equals(Type.FLOAT))
+            && values.stream()
+                .allMatch(
+                    value ->
+                        value.type().equals(Type.FLOAT)
+                            || (value.references().isEmpty()
+                                && value.type().kind() == Type.Kind.DECIMAL)
+                            || value.type().isInteger());
+    return areFloats ? all(index -> as(index, Type.FLOAT)) : alike();
+  }
+
   /** A call of a function that takes and gives the arguments' common type. */
   Expression callOnAlike(ScalarFunction called) {
     List<Expression> alike = alike();
@@ -103,6 +121,15 @@ record Arguments(String function, SqlNode call, List<SqlNode> nodes, List<Expres
   Expression timestamp(int index) {
     Expression time = time(index);
     return Conversions.convert(time, Type.timestamp(time.type().precision()), nodes.get(index));
+  }
+
+  /**
+   * A text that is a pattern or a zone. A literal one is refused here if {@code trial} of it fails.
+   */
+  Expression tried(int index, UnaryOperator<Expression> trial) {
+    Expression text = text(index);
+    Literals.fold(trial.apply(text), nodes.get(index));
+    return text;
   }
 
   Refusal refuse(int index, String wanted) {

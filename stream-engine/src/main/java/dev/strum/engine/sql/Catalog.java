@@ -1,7 +1,6 @@
 package dev.strum.engine.sql;
 
 import dev.strum.engine.plan.Table;
-import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -11,13 +10,33 @@ import org.apache.calcite.sql.SqlIdentifier;
 final class Catalog {
   /** What a name stands for. */
   sealed interface Entry {
-    Relation rows();
+    /** The rows, for a query that names them at this place. */
+    Query read(SqlIdentifier name);
   }
 
   /** A view is bound once, so it keeps its meaning whatever is dropped or declared later. */
-  record View(Relation rows) implements Entry {}
+  record View(Query query) implements Entry {
+    /** Its text may be in an earlier script, so a refusal points at the name. */
+    @Override
+    public Query read(SqlIdentifier name) {
+      return query.rewording(
+          refusal -> refusal.within(name, "the view " + Refusal.quote(name.getSimple())));
+    }
+  }
 
-  record DeclaredTable(Table table, Relation rows, List<String> notNullColumns) implements Entry {}
+  record WithQuery(Query query) implements Entry {
+    @Override
+    public Query read(SqlIdentifier name) {
+      return query;
+    }
+  }
+
+  record DeclaredTable(Table table, Relation rows) implements Entry {
+    @Override
+    public Query read(SqlIdentifier name) {
+      return Query.of(rows);
+    }
+  }
 
   private final SortedMap<String, Entry> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 

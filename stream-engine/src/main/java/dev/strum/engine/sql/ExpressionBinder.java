@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -143,6 +144,10 @@ final class ExpressionBinder {
       case CASE -> choice((SqlCase) call);
       case CAST -> cast(call, ScalarFunction.CAST);
       case SAFE_CAST -> cast(call, ScalarFunction.TRY_CAST);
+      case EQUALS ->
+          call.operand(0) instanceof SqlCall row && row.getKind() == SqlKind.ROW
+              ? rowsEqual(call, row, call.operand(1))
+              : function(call);
       case IN -> in(call);
       case NOT_IN -> Logic.not(in(call));
       case ROW -> throw Refusal.unsupported(call, "a ROW of several values");
@@ -195,7 +200,25 @@ final class ExpressionBinder {
     List<SqlNode> nodes = new ArrayList<>(List.of(call.<SqlNode>operand(0)));
     nodes.addAll(
         call.operand(1) instanceof SqlNodeList list ? list : List.of(call.<SqlNode>operand(1)));
-    return new Expression.Call(ScalarFunction.IN, arguments(call, nodes).alike(), Type.BOOLEAN);
+    if (nodes.get(0) instanceof SqlCall row && row.getKind() == SqlKind.ROW) {
+      return Logic.or(nodes.stream().skip(1).map(other -> rowsEqual(call, row, other)).toList());
+    }
+    return new Expression.Call(
+        ScalarFunction.IN, arguments(call, nodes).comparable(), Type.BOOLEAN);
+  }
+
+  /** Whether two rows such as {@code (a, b)} are equal in every place. */
+  private Expression rowsEqual(SqlCall comparison, SqlCall row, SqlNode other) {
+    if (!(other instanceof SqlCall second
+        && second.getKind() == SqlKind.ROW
+        && second.operandCount() == row.operandCount())) {
+      throw Refusal.invalid(other, "a row of " + row.operandCount() + " values must stand here");
+    }
+    return Logic.and(
+        IntStream.range(0, row.operandCount())
+            .mapToObj(i -> arguments(comparison, List.of(row.operand(i), second.operand(i))))
+            .map(pair -> Logic.compare(ScalarFunction.EQUAL, pair))
+            .toList());
   }
 
   private Expression choice(SqlCase choice) {

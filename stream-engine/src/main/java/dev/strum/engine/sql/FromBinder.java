@@ -37,21 +37,22 @@ final class FromBinder {
 
   From bind(@Nullable SqlNode node) {
     if (node == null) {
-      return leaf(new Relation(new Plan.Constant(Schema.of(), List.of(List.of())), List.of()), "");
+      return leaf(
+          Query.of(new Relation(new Plan.Constant(Schema.of(), List.of(List.of())), List.of())),
+          "");
     }
     if (node instanceof SqlJoin join) {
       return join(join);
     }
     if (node instanceof SqlCall alias && alias.getKind() == SqlKind.AS) {
-      Relation rows =
+      Query rows =
           table(alias.operand(0)).renamed(alias.getOperandList().subList(2, alias.operandCount()));
       return leaf(rows, alias.<SqlIdentifier>operand(1).getSimple());
     }
     return leaf(table(node), node instanceof SqlIdentifier name ? Scope.lastPart(name) : "");
   }
 
-  /** The rows that pass a WHERE clause, with the columns numbered as the scope has them. */
-  Relation where(From from, @Nullable SqlNode where) {
+  Selection where(From from, @Nullable SqlNode where) {
     ExpressionBinder binder = new ExpressionBinder(from.scope()::resolve);
     JoinTree tree = from.tree();
     List<Expression> conditions = new ArrayList<>();
@@ -69,10 +70,10 @@ final class FromBinder {
         conditions.addAll(Logic.conjuncts(binder.condition(conjunct)));
       }
     }
-    return JoinPlanner.plan(tree, conditions);
+    return new Selection(tree, conditions);
   }
 
-  private Relation table(SqlNode node) {
+  private Query table(SqlNode node) {
     if (node.getKind() != SqlKind.COLLECTION_TABLE) {
       return queries.bind(node);
     }
@@ -86,13 +87,13 @@ final class FromBinder {
         columns.remove(i);
       }
     }
-    return windowed.project(columns, names);
+    return Query.of(windowed.project(columns, names));
   }
 
-  private From leaf(Relation rows, String table) {
+  private From leaf(Query rows, String table) {
     int first = columnCount;
-    columnCount += rows.width();
-    return new From(new JoinTree.Leaf(rows, first), Scope.of(table, rows, first));
+    columnCount += rows.schema().size();
+    return new From(new JoinTree.Leaf(rows, first), Scope.of(table, rows.schema(), first));
   }
 
   private void countJoin(SqlNode node) {

@@ -7,10 +7,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
 
@@ -78,6 +80,13 @@ final class Functions {
             call.getParserPosition(),
             "the function " + name + " is unknown or not supported yet");
     throw Names.nearest(name, known).map(unknown::suggest).orElse(unknown);
+  }
+
+  /** PI needs no parentheses, unless a column has that name. */
+  static Optional<Expression> constant(SqlIdentifier name) {
+    return name.isSimple() && name.getSimple().equalsIgnoreCase("PI")
+        ? Optional.of(NumberFunctions.PI)
+        : Optional.empty();
   }
 
   /** Refuses the words that ask for the time of day, which need no parentheses. */

@@ -26,11 +26,24 @@ final class Grouping implements ExpressionBinder.Groups {
   private static final String ADVICE =
       "Select from TABLE(TUMBLE(...)) or TABLE(HOP(...)), and group by window_start and window_end";
 
+  /** Stands in for the groups of a SELECT that has neither GROUP BY nor HAVING. */
+  static final ExpressionBinder.Groups NONE =
+      new ExpressionBinder.Groups() {
+        @Override
+        public Expression aggregate(SqlCall call) {
+          throw Refusal.unsupported(call, "an aggregate without GROUP BY a window").advise(ADVICE);
+        }
+
+        @Override
+        public Expression windowColumn(SqlCall call, Part part) {
+          throw lacksWindow(call);
+        }
+      };
+
   private final Scope scope;
   private final List<Expression> keys = new ArrayList<>();
   private final List<Aggregation> aggregations = new ArrayList<>();
   private Relation input;
-  private @Nullable SqlNode firstAggregate;
 
   /** The window of the older form, GROUP BY TUMBLE(...). Its columns are the input's last. */
   private @Nullable Windowing groupWindow;
@@ -41,15 +54,39 @@ final class Grouping implements ExpressionBinder.Groups {
   }
 
   static Relation distinct(Relation rows, SqlNode select) {
-    return aggregate(rows, rows.width(), List.of(), select, "SELECT DISTINCT");
+    List<Expression> keys = rows.references();
+    List<String> names = new ArrayList<>(rows.names());
+    rows.windowColumn(Part.END)
+        .filter(end -> !keys.contains(end))
+        .ifPresent(
+            end -> {
+              keys.add(end);
+              names.add("window_end");
+            });
+    return aggregate(rows.project(keys, names), keys.size(), List.of(), select, "SELECT DISTINCT")
+        .project(rows.references(), rows.names());
   }
 
+  /** Any one column of a window decides the others, so its end is a key whenever one is. */
   void groupBy(List<SqlNode> nodes, ExpressionBinder binder) {
+    addKeys(nodes, binder);
+    for (Expression key : List.copyOf(keys)) {
+      if (input.roleOf(key) instanceof TimeRole.OfWindow column
+          && keys.stream().noneMatch(other -> input.roleOf(other).is(Part.END))) {
+        keys.add(
+            input
+                .windowColumn(Part.END)
+                .orElse(new ShiftedTime(key, column.microsTo(Part.END)).expression()));
+      }
+    }
+  }
+
+  private void addKeys(List<SqlNode> nodes, ExpressionBinder binder) {
     for (SqlNode node : nodes) {
       switch (node.getKind()) {
         case ROLLUP, CUBE, GROUPING_SETS, GROUP_BY_DISTINCT ->
             throw Refusal.unsupported(node, node.getKind().name().replace('_', ' '));
-        case ROW -> groupBy(((SqlCall) node).getOperandList(), binder);
+        case ROW -> addKeys(((SqlCall) node).getOperandList(), binder);
         default -> addKey(node, binder);
       }
     }
@@ -75,7 +112,7 @@ final class Grouping implements ExpressionBinder.Groups {
   @Override
   public Expression aggregate(SqlCall call) {
     Aggregation aggregation = Aggregation.of(call, new ExpressionBinder(scope::resolve));
-    firstAggregate = firstAggregate == null ? call : firstAggregate;
+
     return new Expression.Reference(
         input.width() + indexAdding(aggregation, aggregations), aggregation.type());
   }
@@ -84,21 +121,11 @@ final class Grouping implements ExpressionBinder.Groups {
   public Expression windowColumn(SqlCall call, Part part) {
     if (!Windowing.ofGroupWindow(call, input, new ExpressionBinder(scope::resolve))
         .equals(groupWindow)) {
-      throw Refusal.invalid(
-          call, Functions.name(call) + " needs a window with the same arguments in GROUP BY");
+      throw lacksWindow(call);
     }
     return input
         .references()
         .get(input.width() - Part.values().length + List.of(Part.values()).indexOf(part));
-  }
-
-  /** The input of a SELECT that has neither GROUP BY nor HAVING. */
-  Relation ungrouped() {
-    if (firstAggregate != null) {
-      throw Refusal.unsupported(firstAggregate, "an aggregate without GROUP BY a window")
-          .advise(ADVICE);
-    }
-    return input;
   }
 
   /** A row for each group: the keys, then all aggregates that were bound. */
@@ -147,14 +174,19 @@ final class Grouping implements ExpressionBinder.Groups {
     return expression;
   }
 
+  private static Refusal lacksWindow(SqlCall call) {
+    return Refusal.invalid(
+        call, Functions.name(call) + " needs a window with the same arguments in GROUP BY");
+  }
+
   /** Groups by the first {@code keyCount} columns. */
   private static Relation aggregate(
       Relation rows, int keyCount, List<AggregateCall> calls, SqlNode clause, String construct) {
     List<Integer> keys = IntStream.range(0, keyCount).boxed().toList();
     Optional<Integer> end =
         keys.stream().filter(key -> rows.roles().get(key).is(Part.END)).findFirst();
-    if (end.isEmpty() || keys.stream().noneMatch(key -> rows.roles().get(key).is(Part.START))) {
-      throw Refusal.unsupported(clause, construct + " without both bounds of a window")
+    if (end.isEmpty()) {
+      throw Refusal.unsupported(clause, construct + " without a window")
           .advise(Windowing.whyNoBounds(rows, keys).orElse(ADVICE));
     }
     List<TimeRole> roles = new ArrayList<>();

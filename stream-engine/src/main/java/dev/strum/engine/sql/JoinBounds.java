@@ -7,22 +7,41 @@ import dev.strum.engine.sql.TimeRole.Part;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlNode;
 
 /** Finds among a join's conditions those that keep its matches close in time. */
 final class JoinBounds {
-  /** A bound, and the conditions that it does not already ensure. */
-  record Found(JoinBound bound, List<Expression> otherConditions) {}
+  /**
+   * A bound, and the conditions that it does not already ensure.
+   *
+   * @param bound is between the two times, which are yet to be given columns
+   */
+  record Found(
+      JoinBound bound,
+      Expression leftTime,
+      Expression rightTime,
+      List<Expression> otherConditions) {}
 
   /**
-   * What one condition says of a right time minus a left time, which go by the clause's numbers. An
-   * open end is the least or greatest long.
+   * What one condition says of a right time minus a left time. An open end is the least or greatest
+   * long.
    */
   private record Range(
-      Expression condition, int left, int right, long lowerMicros, long upperMicros) {
+      Expression condition, Expression left, Expression right, long lowerMicros, long upperMicros) {
     boolean isEquality() {
       return lowerMicros == 0 && upperMicros == 0;
+    }
+
+    /** The same statement about two times that lie at fixed spans from these. */
+    Range moved(ShiftedTime newLeft, ShiftedTime newRight) {
+      long micros = newRight.shiftMicros() - newLeft.shiftMicros();
+      return new Range(
+          condition,
+          newLeft.time(),
+          newRight.time(),
+          lowerMicros == Long.MIN_VALUE ? lowerMicros : lowerMicros - micros,
+          upperMicros == Long.MAX_VALUE ? upperMicros : upperMicros - micros);
     }
   }
 
@@ -39,13 +58,19 @@ final class JoinBounds {
   }
 
   Optional<Found> find() {
-    return sameWindow()
-        .or(() -> ranges.stream().flatMap(range -> interval(range).stream()).findFirst());
+    if (equatesUnlikeWindows()) {
+      return Optional.empty();
+    }
+    return sameWindow().or(this::interval);
   }
 
   /** Says why {@link #find} found nothing. */
   Refusal refuse(SqlNode join) {
     Refusal refusal = Refusal.unsupported(join, "a join without a bound in time");
+    if (equatesUnlikeWindows()) {
+      return refusal.advise(
+          "A window join needs the same windows on both sides, and these differ in size, slide or offset");
+    }
     return refusal.advise(
         ranges.stream()
             .map(this::whyNoBound)
@@ -58,50 +83,92 @@ final class JoinBounds {
   /** In equal windows, any one column of the window decides the other two. */
   private Optional<Found> sameWindow() {
     List<Range> equalities = ranges.stream().filter(this::equatesWindows).toList();
-    int leftEnd = windowEnd(left);
-    int rightEnd = windowEnd(right);
-    if (equalities.isEmpty() || leftEnd < 0 || rightEnd < 0) {
-      return Optional.empty();
-    }
-    return Optional.of(new Found(new JoinBound.SameWindow(leftEnd, rightEnd), without(equalities)));
+    // Only the equality itself keeps a row whose window column was padded from matching.
+    List<Range> ensured =
+        equalities.stream()
+            .filter(range -> !isPadded(left, range.left()) && !isPadded(right, range.right()))
+            .toList();
+    return equalities.stream()
+        .findFirst()
+        .map(
+            range ->
+                new Found(
+                    new JoinBound.SameWindow(0, 0),
+                    left.windowColumn(range.left(), Part.END),
+                    right.windowColumn(range.right(), Part.END),
+                    without(ensured)));
   }
 
   private boolean equatesWindows(Range range) {
-    TimeRole role = left.role(range.left());
+    TimeRole role = left.role(range.left()).whereKnown();
     return range.isEquality()
         && role instanceof TimeRole.OfWindow
-        && role.equals(right.role(range.right()));
+        && role.equals(right.role(range.right()).whereKnown());
   }
 
-  private static int windowEnd(JoinInput side) {
-    List<TimeRole> roles = side.rows().roles();
-    return IntStream.range(0, roles.size())
-        .filter(i -> roles.get(i).is(Part.END))
-        .findFirst()
-        .orElse(-1);
+  /** Such a join is surely a slip: its windows never meet, or only now and then. */
+  private boolean equatesUnlikeWindows() {
+    return Stream.of(Part.START, Part.END)
+        .allMatch(
+            part ->
+                ranges.stream()
+                    .anyMatch(
+                        range ->
+                            range.isEquality()
+                                && !equatesWindows(range)
+                                && left.role(range.left()).whereKnown().is(part)
+                                && right.role(range.right()).whereKnown().is(part)));
   }
 
-  /** The interval that all conditions on the same two columns as {@code seed} make together. */
-  private Optional<Found> interval(Range seed) {
+  private static boolean isPadded(JoinInput side, Expression time) {
+    return side.role(time) instanceof TimeRole.Padded;
+  }
+
+  private Optional<Found> interval() {
+    List<Range> timed =
+        ranges.stream().flatMap(range -> betweenEventTimes(range).stream()).toList();
+    return timed.stream().flatMap(seed -> interval(seed, timed).stream()).findFirst();
+  }
+
+  /** The interval that all conditions on the same two times as {@code seed} make together. */
+  private Optional<Found> interval(Range seed, List<Range> timed) {
     List<Range> same =
-        ranges.stream()
-            .filter(range -> range.left() == seed.left() && range.right() == seed.right())
+        timed.stream()
+            .filter(range -> range.left().equals(seed.left()) && range.right().equals(seed.right()))
             .toList();
     long lower = same.stream().mapToLong(Range::lowerMicros).max().orElseThrow();
     long upper = same.stream().mapToLong(Range::upperMicros).min().orElseThrow();
-    if (!left.role(seed.left()).isEventTime()
-        || !right.role(seed.right()).isEventTime()
-        || lower == Long.MIN_VALUE
-        || upper == Long.MAX_VALUE) {
+    if (lower == Long.MIN_VALUE || upper == Long.MAX_VALUE) {
       return Optional.empty();
     }
-    int leftTime = left.numbers().indexOf(seed.left());
-    int rightTime = right.numbers().indexOf(seed.right());
     // An empty interval matches nothing, which its conditions see to under any bound.
     return Optional.of(
         lower > upper
-            ? new Found(new JoinBound.Interval(leftTime, rightTime, 0, 0), conditions)
-            : new Found(new JoinBound.Interval(leftTime, rightTime, lower, upper), without(same)));
+            ? new Found(new JoinBound.Interval(0, 0, 0, 0), seed.left(), seed.right(), conditions)
+            : new Found(
+                new JoinBound.Interval(0, 0, lower, upper),
+                seed.left(),
+                seed.right(),
+                without(same)));
+  }
+
+  private Optional<Range> betweenEventTimes(Range range) {
+    return asEventTime(left, range.left())
+        .flatMap(one -> asEventTime(right, range.right()).map(other -> range.moved(one, other)));
+  }
+
+  /** A time as an event time plus a span. A window's bounds lie at fixed spans from window_time. */
+  private static Optional<ShiftedTime> asEventTime(JoinInput side, Expression time) {
+    TimeRole role = side.role(time).whereKnown();
+    if (role instanceof TimeRole.OfWindow column) {
+      long micros = column.microsTo(Part.TIME);
+      Expression windowTime =
+          isPadded(side, time)
+              ? new ShiftedTime(time, micros).expression()
+              : side.windowColumn(time, Part.TIME);
+      return Optional.of(new ShiftedTime(windowTime, -micros));
+    }
+    return role.isEventTime() ? Optional.of(new ShiftedTime(time, 0)) : Optional.empty();
   }
 
   private List<Expression> without(List<Range> ensured) {
@@ -113,22 +180,10 @@ final class JoinBounds {
   private String whyNoBound(Range range) {
     TimeRole leftRole = left.role(range.left());
     TimeRole rightRole = right.role(range.right());
-    if (equatesWindows(range)) {
-      return "A window join needs window_end among the columns of both sides";
-    }
-    if (range.isEquality()
-        && leftRole instanceof TimeRole.OfWindow one
-        && rightRole instanceof TimeRole.OfWindow other) {
-      return one.window().equals(other.window())
-          ? "A window join equates like bounds. To meet an earlier window, keep window_time on both sides and write: b.window_time = a.window_time + INTERVAL ..."
-          : "A window join needs the same windows on both sides, and these differ in size, slide or offset";
-    }
-    if (leftRole.isEventTime() && rightRole.isEventTime()) {
+    if (betweenEventTimes(range).isPresent()) {
       return "The two event times are bounded on one side only. Give both a lower and an upper bound, in days or shorter units";
     }
-    boolean blamesLeft =
-        leftRole instanceof TimeRole.None
-            || (!leftRole.isEventTime() && !(rightRole instanceof TimeRole.None));
+    boolean blamesLeft = leftRole instanceof TimeRole.None;
     return (blamesLeft
             ? "The left side's " + Refusal.quote(left.name(range.left()))
             : "The right side's " + Refusal.quote(right.name(range.right())))
@@ -191,15 +246,14 @@ final class JoinBounds {
       return Optional.empty();
     }
     if (right.gives(first) && left.gives(second)) {
-      return Optional.of(
-          new Range(comparison, other.get().column(), one.get().column(), lower, upper));
+      return Optional.of(new Range(comparison, other.get().time(), one.get().time(), lower, upper));
     }
     if (left.gives(first) && right.gives(second)) {
       return Optional.of(
           new Range(
               comparison,
-              one.get().column(),
-              other.get().column(),
+              one.get().time(),
+              other.get().time(),
               upper == Long.MAX_VALUE ? Long.MIN_VALUE : -upper,
               lower == Long.MIN_VALUE ? Long.MAX_VALUE : -lower));
     }

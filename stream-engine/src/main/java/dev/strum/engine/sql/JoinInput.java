@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * Rows on their way through a FROM clause's joins.
  *
- * @param numbers the clause's number for each column; -1 for a computed key
+ * @param numbers the clause's number for each column; -1 for a computed key or time
  */
 record JoinInput(Relation rows, List<Integer> numbers) {
   /** Whether an expression reads these columns and no others. */
@@ -16,17 +16,34 @@ record JoinInput(Relation rows, List<Integer> numbers) {
         && expression.references().stream().allMatch(numbers::contains);
   }
 
-  TimeRole role(int number) {
-    return rows.roles().get(numbers.indexOf(number));
+  TimeRole role(Expression value) {
+    return rows.roleOf(value.over(numbers));
   }
 
-  String name(int number) {
-    return rows.names().get(numbers.indexOf(number));
+  String name(Expression value) {
+    return value.over(numbers).describe(rows.names());
+  }
+
+  /**
+   * A part of the window that {@code column} is a part of. It can be NULL only where that column
+   * is.
+   */
+  Expression windowColumn(Expression column, TimeRole.Part part) {
+    long micros = ((TimeRole.OfWindow) role(column).whereKnown()).microsTo(part);
+    // A column of the clause is better, since it keeps its role after a join and a computed one has
+    // no name.
+    return rows.windowColumn(part)
+        .filter(own -> own.references().stream().allMatch(index -> numbers.get(index) >= 0))
+        .map(
+            own ->
+                own.substitute(
+                    each -> new Expression.Reference(numbers.get(each.index()), each.type())))
+        .orElse(new ShiftedTime(column, micros).expression());
   }
 
   JoinInput filter(List<Expression> conditions) {
     return new JoinInput(
-        rows.filter(conditions.stream().map(condition -> renumber(condition, numbers)).toList()),
+        rows.filter(conditions.stream().map(condition -> condition.over(numbers)).toList()),
         numbers);
   }
 
@@ -36,7 +53,7 @@ record JoinInput(Relation rows, List<Integer> numbers) {
     List<String> names = new ArrayList<>(rows.names());
     List<Integer> extended = new ArrayList<>(numbers);
     for (Expression key : keys) {
-      Expression column = renumber(key, numbers);
+      Expression column = key.over(numbers);
       if (!columns.contains(column)) {
         columns.add(column);
         names.add(column.describe(names));
@@ -45,11 +62,5 @@ record JoinInput(Relation rows, List<Integer> numbers) {
       keyColumns.add(columns.indexOf(column));
     }
     return new JoinInput(rows.project(columns, names), extended);
-  }
-
-  /** An expression over the clause's numbers as one over the columns that have {@code numbers}. */
-  static Expression renumber(Expression expression, List<Integer> numbers) {
-    return expression.substitute(
-        column -> new Expression.Reference(numbers.indexOf(column.index()), column.type()));
   }
 }

@@ -36,8 +36,9 @@ final class JoinPlanner {
       JoinKind kind = kindUnder(filters, join);
       return kind == JoinKind.INNER ? inner(join, filters) : outer(join, kind, filters);
     }
-    return new JoinInput(((JoinTree.Leaf) tree).rows(), tree.columns().stream().boxed().toList())
-        .filter(filters);
+    List<Integer> numbers = tree.columns().stream().boxed().toList();
+    List<Expression> conditions = filters.stream().map(filter -> filter.over(numbers)).toList();
+    return new JoinInput(((JoinTree.Leaf) tree).query().where(conditions), numbers);
   }
 
   private static JoinInput inner(JoinTree.Join join, List<Expression> filters) {

@@ -13,11 +13,19 @@ sealed interface JoinTree {
   /** The numbers of the columns that this part gives. */
   BitSet columns();
 
-  record Leaf(Relation rows, int firstColumn) implements JoinTree {
+  /** How many levels of joins and queries wait to be planned. */
+  int depth();
+
+  record Leaf(Query query, int firstColumn) implements JoinTree {
+    @Override
+    public int depth() {
+      return query.depth();
+    }
+
     @Override
     public BitSet columns() {
       BitSet columns = new BitSet();
-      columns.set(firstColumn, firstColumn + rows.width());
+      columns.set(firstColumn, firstColumn + query.schema().size());
       return columns;
     }
   }
@@ -25,6 +33,11 @@ sealed interface JoinTree {
   record Join(
       JoinTree left, JoinTree right, JoinKind kind, List<Expression> conditions, SqlNode node)
       implements JoinTree {
+    @Override
+    public int depth() {
+      return 1 + Math.max(left.depth(), right.depth());
+    }
+
     @Override
     public BitSet columns() {
       BitSet columns = left.columns();

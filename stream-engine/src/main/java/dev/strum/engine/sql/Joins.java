@@ -6,6 +6,7 @@ import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.JoinBound;
 import dev.strum.engine.plan.JoinKind;
 import dev.strum.engine.plan.Plan;
+import dev.strum.engine.sql.TimeRole.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,28 +33,30 @@ final class Joins {
         rest.add(condition);
       }
     }
+    leftKeys.add(found.leftTime());
+    rightKeys.add(found.rightTime());
     List<Integer> leftColumns = new ArrayList<>();
     List<Integer> rightColumns = new ArrayList<>();
     JoinInput keyedLeft = left.withKeys(leftKeys, leftColumns);
     JoinInput keyedRight = right.withKeys(rightKeys, rightColumns);
     List<Integer> numbers = new ArrayList<>(keyedLeft.numbers());
     numbers.addAll(keyedRight.numbers());
-    JoinBound bound = found.bound();
+    int keyCount = leftKeys.size() - 1;
+    JoinBound bound = found.bound().between(leftColumns.get(keyCount), rightColumns.get(keyCount));
     Plan plan =
         new Plan.Join(
             keyedLeft.rows().plan(),
             keyedRight.rows().plan(),
             kind,
-            List.copyOf(leftColumns),
-            List.copyOf(rightColumns),
+            List.copyOf(leftColumns.subList(0, keyCount)),
+            List.copyOf(rightColumns.subList(0, keyCount)),
             bound,
-            rest.isEmpty()
-                ? Optional.empty()
-                : Optional.of(JoinInput.renumber(Logic.and(rest), numbers)));
+            rest.isEmpty() ? Optional.empty() : Optional.of(Logic.and(rest).over(numbers)));
     List<TimeRole> roles =
-        rolesAfter(keyedLeft, bound, bound.leftTime(), kind.keepsUnmatchedRight());
+        rolesAfter(keyedLeft, bound, bound.leftTime(), Side.LEFT, kind.keepsUnmatchedRight());
     if (kind.givesPairs()) {
-      roles.addAll(rolesAfter(keyedRight, bound, bound.rightTime(), kind.keepsUnmatchedLeft()));
+      roles.addAll(
+          rolesAfter(keyedRight, bound, bound.rightTime(), Side.RIGHT, kind.keepsUnmatchedLeft()));
     }
     return new JoinInput(new Relation(plan, roles), numbers.subList(0, roles.size()));
   }
@@ -74,25 +77,29 @@ final class Joins {
   }
 
   private static List<TimeRole> rolesAfter(
-      JoinInput side, JoinBound bound, int time, boolean isPadded) {
+      JoinInput input, JoinBound bound, int time, Side side, boolean isPadded) {
     List<TimeRole> roles = new ArrayList<>();
-    for (TimeRole role : side.rows().roles()) {
-      if (isPadded) {
-        roles.add(
-            role.lost(
-                "an outer join can make it NULL. Use the time of the side that is always there"));
-      } else if (bound instanceof JoinBound.SameWindow) {
-        roles.add(
-            role instanceof TimeRole.OfWindow
-                ? role
-                : role.lost("a window join held it back until its window closed. Use window_time"));
+    for (TimeRole before : input.rows().roles()) {
+      TimeRole role = roleAfter(before.whereKnown(), bound, roles.size() == time);
+      if (role instanceof TimeRole.None) {
+        roles.add(role);
+      } else if (before instanceof TimeRole.Padded) {
+        roles.add(new TimeRole.Padded(role, Side.EARLIER));
       } else {
-        roles.add(
-            roles.size() == time
-                ? new TimeRole.EventTime()
-                : role.lost("an interval join keeps only the two times that bound it"));
+        roles.add(isPadded ? new TimeRole.Padded(role, side) : role);
       }
     }
     return roles;
+  }
+
+  private static TimeRole roleAfter(TimeRole role, JoinBound bound, boolean isBound) {
+    if (bound instanceof JoinBound.SameWindow) {
+      return role instanceof TimeRole.OfWindow
+          ? role
+          : role.lost("a window join held it back until its window closed. Use window_time");
+    }
+    return isBound && role.isEventTime()
+        ? new TimeRole.EventTime()
+        : role.lost("an interval join keeps only the two times that bound it");
   }
 }

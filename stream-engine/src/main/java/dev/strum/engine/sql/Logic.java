@@ -71,7 +71,7 @@ final class Logic {
     boolean areTimestamps =
         pair.values().stream().allMatch(value -> value.type().kind() == Type.Kind.TIMESTAMP);
     return new Expression.Call(
-        comparison, areTimestamps ? pair.values() : pair.alike(), Type.BOOLEAN);
+        comparison, areTimestamps ? pair.values() : pair.comparable(), Type.BOOLEAN);
   }
 
   static Expression not(Expression truth) {

@@ -44,6 +44,8 @@ import java.util.Map;
 
 /** Arithmetic and the mathematical functions. */
 final class NumberFunctions {
+  static final Expression PI = new Expression.Literal(Math.PI, Type.DOUBLE);
+
   private NumberFunctions() {}
 
   static void define(Functions functions) {
@@ -86,7 +88,7 @@ final class NumberFunctions {
                     2,
                     given -> call(function, Type.DOUBLE, given.real(0), given.real(1))));
     functions.add("LOG", 1, 2, NumberFunctions::log);
-    functions.add("PI", 0, 0, given -> new Expression.Literal(Math.PI, Type.DOUBLE));
+    functions.add("PI", 0, 0, given -> PI);
     functions.add("E", 0, 0, given -> new Expression.Literal(Math.E, Type.DOUBLE));
   }
 

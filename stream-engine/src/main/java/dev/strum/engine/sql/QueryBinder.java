@@ -21,7 +21,7 @@ import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.SqlWithItem;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a relation of a query: a name, a SELECT, a WITH, a UNION ALL or VALUES. */
+/** Binds a query: a name, a SELECT, a WITH, a UNION ALL or VALUES. */
 final class QueryBinder {
   private final Catalog catalog;
 
@@ -29,19 +29,21 @@ final class QueryBinder {
     this.catalog = catalog;
   }
 
-  Relation bind(SqlNode query) {
-    Relation relation =
-        switch (query.getKind()) {
-          case IDENTIFIER -> catalog.get((SqlIdentifier) query).rows();
-          case EXPLICIT_TABLE -> bind(((SqlCall) query).operand(0));
-          case SELECT -> new SelectBinder(this, (SqlSelect) query).bind();
-          case WITH -> with((SqlWith) query);
-          case UNION -> union(query);
-          case VALUES -> values((SqlCall) query);
-          default -> throw refuse(query);
+  Query bind(SqlNode node) {
+    Query query =
+        switch (node.getKind()) {
+          case IDENTIFIER -> catalog.get((SqlIdentifier) node).read((SqlIdentifier) node);
+          case EXPLICIT_TABLE -> bind(((SqlCall) node).operand(0));
+          case SELECT -> new SelectBinder(this, (SqlSelect) node).bind();
+          case WITH -> with((SqlWith) node);
+          case UNION -> Query.of(union(node));
+          case VALUES -> Query.of(values((SqlCall) node));
+          default -> throw refuse(node);
         };
-    Limits.check(relation.plan(), query);
-    return relation;
+    if (query.depth() == 0) {
+      Limits.check(query.rows().plan(), node);
+    }
+    return query;
   }
 
   /** What Flink calls a column that was given no name. */
@@ -68,7 +70,7 @@ final class QueryBinder {
         });
   }
 
-  private Relation with(SqlWith with) {
+  private Query with(SqlWith with) {
     Catalog inner = catalog.copy();
     QueryBinder binder = new QueryBinder(inner);
     List<SqlWithItem> items = with.withList.stream().map(SqlWithItem.class::cast).toList();
@@ -77,10 +79,10 @@ final class QueryBinder {
       if (item.recursive.booleanValue()) {
         throw Refusal.unsupported(item, "WITH RECURSIVE");
       }
-      Relation rows = binder.bind(item.query);
+      Query query = binder.bind(item.query);
       inner.put(
           item.name,
-          new Catalog.View(item.columnList == null ? rows : rows.renamed(item.columnList)));
+          new Catalog.WithQuery(item.columnList == null ? query : query.renamed(item.columnList)));
     }
     return binder.bind(with.body);
   }
@@ -98,7 +100,7 @@ final class QueryBinder {
     }
     chain.push(first);
     List<SqlNode> queries = List.copyOf(chain);
-    List<Relation> inputs = queries.stream().map(this::bind).toList();
+    List<Relation> inputs = queries.stream().map(query -> bind(query).rows()).toList();
     List<List<Expression>> rows =
         alike(inputs.stream().map(Relation::columns).toList(), queries, "UNION ALL");
     List<String> names = inputs.get(0).names();

@@ -23,8 +23,11 @@ final class Refusal extends RuntimeException {
   }
 
   static Refusal of(UserException error, SqlNode node) {
-    return new Refusal(
-        error.category(), node.getParserPosition(), String.valueOf(error.getMessage()));
+    return of(error, node.getParserPosition());
+  }
+
+  static Refusal of(UserException error, SqlParserPos place) {
+    return new Refusal(error.category(), place, String.valueOf(error.getMessage()));
   }
 
   static Refusal invalid(SqlNode node, String cause) {
@@ -64,6 +67,11 @@ final class Refusal extends RuntimeException {
   /** This refusal with one more sentence. */
   Refusal advise(String advice) {
     return new Refusal(category, place, getMessage() + ". " + advice);
+  }
+
+  /** This refusal at the name of something that holds its place. */
+  Refusal within(SqlNode name, String holder) {
+    return new Refusal(category, name.getParserPosition(), "in " + holder + ", " + getMessage());
   }
 
   Refusal suggest(String name) {

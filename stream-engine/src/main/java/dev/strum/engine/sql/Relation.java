@@ -2,11 +2,13 @@ package dev.strum.engine.sql;
 
 import dev.strum.columns.Schema;
 import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.Plan;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import org.apache.calcite.sql.SqlNode;
 
 /** A plan, and what each of its columns says about time. */
 record Relation(Plan plan, List<TimeRole> roles) {
@@ -52,11 +54,23 @@ record Relation(Plan plan, List<TimeRole> roles) {
     if (expression instanceof Expression.Reference reference) {
       return roles.get(reference.index());
     }
-    return ShiftedTime.columnOf(expression)
-        .map(roles::get)
+    if (expression instanceof Expression.Call call && call.function() == ScalarFunction.COALESCE) {
+      return call.arguments().stream().map(this::roleOf).reduce(TimeRole::coalesce).orElseThrow();
+    }
+    return ShiftedTime.of(expression)
+        .flatMap(shifted -> roleOf(shifted.time()).shifted(shifted.shiftMicros()))
         .orElse(
             new TimeRole.None(
                 "a query computes it. A table can compute it instead, and declare a WATERMARK for it"));
+  }
+
+  /** A part of the rows' window: its column, or else worked out from another part that is here. */
+  Optional<Expression> windowColumn(TimeRole.Part part) {
+    return references().stream()
+        .filter(column -> roleOf(column) instanceof TimeRole.OfWindow)
+        .map(column -> new ShiftedTime(column, ((TimeRole.OfWindow) roleOf(column)).microsTo(part)))
+        .min(Comparator.comparing(time -> time.shiftMicros() != 0))
+        .map(ShiftedTime::expression);
   }
 
   /** The rows for which all conditions hold. */
@@ -73,19 +87,6 @@ record Relation(Plan plan, List<TimeRole> roles) {
     return new Relation(
         new Plan.Project(plan, List.copyOf(expressions), List.copyOf(names)),
         expressions.stream().map(this::roleOf).toList());
-  }
-
-  /** This relation under a list of column names, unless that is empty. */
-  Relation renamed(List<SqlNode> names) {
-    if (names.isEmpty()) {
-      return this;
-    }
-    if (names.size() != width()) {
-      throw Refusal.invalid(
-          names.get(0),
-          "the list names " + names.size() + " columns, but the query gives " + width());
-    }
-    return project(references(), NameLists.distinct(names));
   }
 
   Relation withUniqueNames() {

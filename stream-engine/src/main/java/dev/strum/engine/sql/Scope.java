@@ -1,5 +1,6 @@
 package dev.strum.engine.sql;
 
+import dev.strum.columns.Schema;
 import dev.strum.columns.Schema.Field;
 import dev.strum.columns.expression.Expression;
 import java.util.ArrayList;
@@ -23,9 +24,9 @@ record Scope(List<Column> columns) {
   }
 
   /** The columns of a relation, numbered from {@code firstNumber}. */
-  static Scope of(String table, Relation rows, int firstNumber) {
+  static Scope of(String table, Schema schema, int firstNumber) {
     List<Column> columns = new ArrayList<>();
-    for (Field field : rows.plan().schema().fields()) {
+    for (Field field : schema.fields()) {
       Expression value = new Expression.Reference(firstNumber + columns.size(), field.type());
       columns.add(new Column(table, field.name(), value, false));
     }
@@ -76,7 +77,10 @@ record Scope(List<Column> columns) {
   }
 
   Expression resolve(SqlIdentifier identifier) {
-    return find(identifier).orElseThrow(() -> unknownColumn(identifier)).value();
+    return find(identifier)
+        .map(Column::value)
+        .or(() -> Functions.constant(identifier))
+        .orElseThrow(() -> unknownColumn(identifier));
   }
 
   static String lastPart(SqlIdentifier identifier) {

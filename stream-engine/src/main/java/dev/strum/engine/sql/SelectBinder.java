@@ -13,14 +13,14 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSelectKeyword;
 
-/** Makes a relation of one SELECT. */
+/** Binds one SELECT. */
 final class SelectBinder {
   /** One column of the result, over the input's columns and its aggregates. */
   private record Item(Expression value, String name, SqlNode node) {}
 
   private final SqlSelect select;
   private final Scope scope;
-  private final Grouping grouping;
+  private final Selection selection;
 
   SelectBinder(QueryBinder queries, SqlSelect select) {
     refuseUnsupportedClauses(select);
@@ -28,7 +28,7 @@ final class SelectBinder {
     FromBinder fromBinder = new FromBinder(queries);
     FromBinder.From from = fromBinder.bind(select.getFrom());
     scope = from.scope();
-    grouping = new Grouping(fromBinder.where(from, select.getWhere()), scope);
+    selection = fromBinder.where(from, select.getWhere());
   }
 
   static void refuseUnsupportedClauses(SqlSelect select) {
@@ -44,7 +44,20 @@ final class SelectBinder {
     }
   }
 
-  Relation bind() {
+  Query bind() {
+    Query result =
+        select.getGroup() == null && select.getHaving() == null ? ungrouped() : Query.of(grouped());
+    return select.isDistinct() ? Query.of(Grouping.distinct(result.rows(), select)) : result;
+  }
+
+  private Query ungrouped() {
+    List<Item> items = items(new ExpressionBinder(scope::resolve, Grouping.NONE));
+    return selection.project(
+        items.stream().map(Item::value).toList(), items.stream().map(Item::name).toList(), select);
+  }
+
+  private Relation grouped() {
+    Grouping grouping = new Grouping(selection.rows(), scope);
     SqlNodeList groupBy = select.getGroup();
     if (groupBy != null) {
       grouping.groupBy(
@@ -55,22 +68,16 @@ final class SelectBinder {
     List<Item> items = items(binder);
     List<String> names = items.stream().map(Item::name).toList();
     SqlNode having = select.getHaving();
-    Relation result;
-    if (groupBy == null && having == null) {
-      result = grouping.ungrouped().project(items.stream().map(Item::value).toList(), names);
-    } else {
-      List<Expression> conditions = new ArrayList<>();
-      if (having != null) {
-        Expression condition =
-            new ExpressionBinder(name -> columnOrAlias(name, binder), grouping).condition(having);
-        conditions.add(grouping.overGroups(condition, having));
-      }
-      Relation groups = grouping.groups(groupBy != null ? groupBy : select);
-      List<Expression> values =
-          items.stream().map(item -> grouping.overGroups(item.value(), item.node())).toList();
-      result = groups.filter(conditions).project(values, names);
+    List<Expression> conditions = new ArrayList<>();
+    if (having != null) {
+      Expression condition =
+          new ExpressionBinder(name -> columnOrAlias(name, binder), grouping).condition(having);
+      conditions.add(grouping.overGroups(condition, having));
     }
-    return select.isDistinct() ? Grouping.distinct(result, select) : result;
+    Relation groups = grouping.groups(groupBy != null ? groupBy : select);
+    List<Expression> values =
+        items.stream().map(item -> grouping.overGroups(item.value(), item.node())).toList();
+    return groups.filter(conditions).project(values, names);
   }
 
   private List<Item> items(ExpressionBinder binder) {

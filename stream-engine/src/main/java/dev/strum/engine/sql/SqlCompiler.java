@@ -13,15 +13,23 @@ public final class SqlCompiler {
   private static final String BYTE_ORDER_MARK = "\uFEFF";
 
   private final Consumer<Table> checkTable;
+  private final Consumer<Statement.Set> checkSetting;
   private Catalog catalog = new Catalog();
 
   /**
    * A compiler that knows no tables yet.
    *
    * @param checkTable sees each new table, and may refuse it with a {@link UserException}
+   * @param checkSetting does the same for each SET
    */
-  public SqlCompiler(Consumer<Table> checkTable) {
+  public SqlCompiler(Consumer<Table> checkTable, Consumer<Statement.Set> checkSetting) {
     this.checkTable = checkTable;
+    this.checkSetting = checkSetting;
+  }
+
+  /** A compiler that takes any setting. */
+  public SqlCompiler(Consumer<Table> checkTable) {
+    this(checkTable, setting -> {});
   }
 
   /**
@@ -36,7 +44,7 @@ public final class SqlCompiler {
     List<Statement> statements = new ArrayList<>();
     try {
       StatementParser parser = new StatementParser(text);
-      StatementBinder binder = new StatementBinder(draft, checkTable);
+      StatementBinder binder = new StatementBinder(draft, checkTable, checkSetting);
       for (Optional<Syntax> next = parser.next(); next.isPresent(); next = parser.next()) {
         binder.bind(next.get()).ifPresent(statements::add);
       }

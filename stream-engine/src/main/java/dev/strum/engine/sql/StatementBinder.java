@@ -4,6 +4,7 @@ import dev.strum.columns.Schema;
 import dev.strum.columns.Schema.Field;
 import dev.strum.columns.UserException;
 import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
 import java.util.ArrayList;
@@ -17,22 +18,26 @@ import org.apache.calcite.sql.SqlNode;
 final class StatementBinder {
   private final Catalog catalog;
   private final Consumer<Table> checkTable;
+  private final Consumer<Statement.Set> checkSetting;
 
-  StatementBinder(Catalog catalog, Consumer<Table> checkTable) {
+  StatementBinder(
+      Catalog catalog, Consumer<Table> checkTable, Consumer<Statement.Set> checkSetting) {
     this.catalog = catalog;
     this.checkTable = checkTable;
+    this.checkSetting = checkSetting;
   }
 
   /** What there is to run, unless the statement is a declaration. */
   Optional<Statement> bind(Syntax syntax) {
-    if (syntax instanceof Syntax.Query select) {
-      return Optional.of(new Statement.Select(query(select.query()).withUniqueNames().plan()));
+    if (syntax instanceof Syntax.Select select) {
+      return Optional.of(
+          new Statement.Select(query(select.query()).rows().withUniqueNames().plan()));
     } else if (syntax instanceof Syntax.Insert insert) {
       return Optional.of(insert(insert));
     } else if (syntax instanceof Syntax.Explain explain) {
       return bind(explain.statement()).map(Statement.Explain::new);
     } else if (syntax instanceof Syntax.Set set) {
-      return Optional.of(new Statement.Set(set.key(), set.value()));
+      return Optional.of(set(set));
     } else if (syntax instanceof Syntax.CreateTable table) {
       createTable(table);
     } else if (syntax instanceof Syntax.CreateView view) {
@@ -43,8 +48,18 @@ final class StatementBinder {
     return Optional.empty();
   }
 
-  private Relation query(SqlNode query) {
+  private Query query(SqlNode query) {
     return new QueryBinder(catalog).bind(query);
+  }
+
+  private Statement set(Syntax.Set syntax) {
+    Statement.Set set = new Statement.Set(syntax.key(), syntax.value());
+    try {
+      checkSetting.accept(set);
+    } catch (UserException error) {
+      throw Refusal.of(error, syntax.place());
+    }
+    return set;
   }
 
   private void createTable(Syntax.CreateTable syntax) {
@@ -92,10 +107,6 @@ final class StatementBinder {
     if (!(catalog.get(insert.table()) instanceof Catalog.DeclaredTable target)) {
       throw Refusal.invalid(insert.table(), "INSERT needs a table, and this is a view");
     }
-    if (!target.notNullColumns().isEmpty()) {
-      throw Refusal.unsupported(insert.table(), "INSERT into a table with NOT NULL columns")
-          .advise("Take NOT NULL off " + String.join(", ", target.notNullColumns()));
-    }
     Schema stored = target.table().stored();
     List<String> filled =
         insert.columns().isEmpty() ? stored.names() : NameLists.distinct(insert.columns());
@@ -103,7 +114,7 @@ final class StatementBinder {
         .columns()
         .forEach(
             column -> NameLists.resolve((SqlIdentifier) column, "stored column", stored.names()));
-    Relation rows = query(insert.query());
+    Relation rows = query(insert.query()).rows();
     if (rows.width() != filled.size()) {
       throw Refusal.invalid(
           insert.table(),
@@ -116,9 +127,14 @@ final class StatementBinder {
     List<Expression> values = new ArrayList<>();
     for (Field field : stored.fields()) {
       int source = NameLists.indexOf(field.name(), filled);
-      values.add(
+      Expression value =
           Conversions.assign(
-              source < 0 ? Conversions.NULL : given.get(source), field, insert.query()));
+              source < 0 ? Conversions.NULL : given.get(source), field, insert.query());
+      values.add(
+          target.table().notNull().contains(values.size())
+              ? Expression.call(
+                  ScalarFunction.NOT_NULL, field.type(), value, Literals.text(field.name()))
+              : value);
     }
     return new Statement.Insert(target.table(), rows.project(values, stored.names()).plan());
   }

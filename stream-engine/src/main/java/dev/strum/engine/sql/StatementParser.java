@@ -73,9 +73,10 @@ final class StatementParser {
       return new Syntax.Drop(grammar.name(), isView, ifExists);
     }
     if (grammar.accept("SET")) {
+      SqlParserPos place = grammar.place();
       String key = grammar.text();
       grammar.expect("=");
-      return new Syntax.Set(key, grammar.text());
+      return new Syntax.Set(key, grammar.text(), place);
     }
     if (grammar.accept("EXPLAIN PLAN FOR") || grammar.accept("EXPLAIN")) {
       refuse(
@@ -101,7 +102,7 @@ final class StatementParser {
       List<SqlNode> columns = listsColumns ? grammar.names() : List.of();
       return new Syntax.Insert(table, columns, query());
     }
-    return new Syntax.Query(query());
+    return new Syntax.Select(query());
   }
 
   private SqlNode query() {

@@ -6,17 +6,18 @@ import java.util.Optional;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** A statement as it was written, before its names mean anything. */
 sealed interface Syntax {
-  record Query(SqlNode query) implements Syntax {}
+  record Select(SqlNode query) implements Syntax {}
 
   /** With no columns named, all stored ones are meant. */
   record Insert(SqlIdentifier table, List<SqlNode> columns, SqlNode query) implements Syntax {}
 
   record Explain(Syntax statement) implements Syntax {}
 
-  record Set(String key, String value) implements Syntax {}
+  record Set(String key, String value, SqlParserPos place) implements Syntax {}
 
   /** With no columns named, the query names them. */
   record CreateView(SqlIdentifier name, boolean ifNotExists, List<SqlNode> columns, SqlNode query)

@@ -36,14 +36,14 @@ final class TableBinder {
 
   Catalog.DeclaredTable bind() {
     List<Field> stored = new ArrayList<>();
-    List<String> notNull = new ArrayList<>();
+    List<Integer> notNull = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
       if (syntax.columns().get(i) instanceof Syntax.StoredColumn column) {
         Type type = DataTypes.of(column.type());
         definitions.put(i, new Expression.Reference(stored.size(), type));
         stored.add(new Field(names.get(i), type));
         if (column.notNull()) {
-          notNull.add(names.get(i));
+          notNull.add(stored.size() - 1);
         }
       }
     }
@@ -58,13 +58,13 @@ final class TableBinder {
         new Table(
             syntax.name().getSimple(),
             new Schema(stored),
+            List.copyOf(notNull),
             schema,
             all.stream().map(this::define).toList(),
             syntax.watermark().map(watermark -> eventTime(watermark, schema)),
             syntax.options());
     List<TimeRole> roles = all.stream().map(column -> role(table, column)).toList();
-    return new Catalog.DeclaredTable(
-        table, new Relation(new Plan.Scan(table, all), roles), notNull);
+    return new Catalog.DeclaredTable(table, new Relation(new Plan.Scan(table, all), roles));
   }
 
   private Expression define(int column) {
@@ -103,7 +103,7 @@ final class TableBinder {
                 })
             .bind(watermark.definition());
     return ShiftedTime.of(definition)
-        .filter(time -> time.column() == column && time.shiftMicros() <= 0)
+        .filter(time -> time.column().equals(Optional.of(column)) && time.shiftMicros() <= 0)
         .map(time -> new Table.EventTime(column, -time.shiftMicros()))
         .orElseThrow(
             () ->

@@ -1,11 +1,13 @@
 package dev.strum.engine.sql;
 
 import static dev.strum.columns.expression.Expression.call;
+import static dev.strum.columns.expression.ScalarFunction.ADD;
 import static dev.strum.columns.expression.ScalarFunction.ASCII;
 import static dev.strum.columns.expression.ScalarFunction.CHAR_LENGTH;
 import static dev.strum.columns.expression.ScalarFunction.CHR;
 import static dev.strum.columns.expression.ScalarFunction.CONCAT;
 import static dev.strum.columns.expression.ScalarFunction.CONCAT_WS;
+import static dev.strum.columns.expression.ScalarFunction.EQUAL;
 import static dev.strum.columns.expression.ScalarFunction.INITCAP;
 import static dev.strum.columns.expression.ScalarFunction.LEFT;
 import static dev.strum.columns.expression.ScalarFunction.LIKE;
@@ -13,6 +15,9 @@ import static dev.strum.columns.expression.ScalarFunction.LOWER;
 import static dev.strum.columns.expression.ScalarFunction.LPAD;
 import static dev.strum.columns.expression.ScalarFunction.LTRIM;
 import static dev.strum.columns.expression.ScalarFunction.POSITION;
+import static dev.strum.columns.expression.ScalarFunction.REGEXP;
+import static dev.strum.columns.expression.ScalarFunction.REGEXP_EXTRACT;
+import static dev.strum.columns.expression.ScalarFunction.REGEXP_REPLACE;
 import static dev.strum.columns.expression.ScalarFunction.REPEAT;
 import static dev.strum.columns.expression.ScalarFunction.REPLACE;
 import static dev.strum.columns.expression.ScalarFunction.REVERSE;
@@ -21,6 +26,7 @@ import static dev.strum.columns.expression.ScalarFunction.RPAD;
 import static dev.strum.columns.expression.ScalarFunction.RTRIM;
 import static dev.strum.columns.expression.ScalarFunction.SPLIT_INDEX;
 import static dev.strum.columns.expression.ScalarFunction.SUBSTRING;
+import static dev.strum.columns.expression.ScalarFunction.SUBTRACT;
 import static dev.strum.columns.expression.ScalarFunction.TRIM;
 import static dev.strum.columns.expression.ScalarFunction.UPPER;
 
@@ -77,6 +83,12 @@ final class TextFunctions {
           3,
           given -> call(function, Type.STRING, given.text(0), given.integer(1), given.text(2)));
     }
+    functions.add("OVERLAY", 3, 4, TextFunctions::overlay);
+    functions.add("STARTSWITH", 2, 2, given -> hasAtEnd(LEFT, given));
+    functions.add("ENDSWITH", 2, 2, given -> hasAtEnd(RIGHT, given));
+    functions.add("REGEXP", 2, 2, given -> regular(REGEXP, Type.BOOLEAN, 2, given));
+    functions.add("REGEXP_EXTRACT", 2, 3, given -> regular(REGEXP_EXTRACT, Type.STRING, 2, given));
+    functions.add("REGEXP_REPLACE", 3, 3, given -> regular(REGEXP_REPLACE, Type.STRING, 3, given));
     functions.add("TRIM", 3, 3, TextFunctions::trim);
     Map.of("BTRIM", TRIM, "LTRIM", LTRIM, "RTRIM", RTRIM)
         .forEach((name, function) -> functions.add(name, 1, 2, given -> trim(function, given)));
@@ -84,6 +96,34 @@ final class TextFunctions {
 
   private static Expression like(Arguments given) {
     return new Expression.Call(LIKE, given.all(given::text), Type.BOOLEAN);
+  }
+
+  private static Expression regular(
+      ScalarFunction function, Type type, int texts, Arguments given) {
+    given.tried(1, pattern -> call(REGEXP, Type.BOOLEAN, Literals.text(""), pattern));
+    return ofTextsThenIntegers(function, type, texts, given);
+  }
+
+  private static Expression hasAtEnd(ScalarFunction end, Arguments given) {
+    Expression part =
+        call(end, Type.STRING, given.text(0), call(CHAR_LENGTH, Type.INT, given.text(1)));
+    return call(EQUAL, Type.BOOLEAN, part, given.text(1));
+  }
+
+  private static Expression overlay(Arguments given) {
+    Expression start = given.integer(2);
+    Expression length =
+        given.count() == 3 ? call(CHAR_LENGTH, Type.INT, given.text(1)) : given.integer(3);
+    return call(
+        CONCAT,
+        Type.STRING,
+        call(
+            LEFT,
+            Type.STRING,
+            given.text(0),
+            call(SUBTRACT, Type.BIGINT, start, Literals.integer(1))),
+        given.text(1),
+        call(SUBSTRING, Type.STRING, given.text(0), call(ADD, Type.BIGINT, start, length)));
   }
 
   private static Expression ofAnyValues(ScalarFunction function, Arguments given) {

@@ -1,6 +1,7 @@
 package dev.strum.engine.sql;
 
 import static dev.strum.columns.expression.Expression.call;
+import static dev.strum.columns.expression.ScalarFunction.CHANGE_ZONE;
 import static dev.strum.columns.expression.ScalarFunction.DATE_FORMAT;
 import static dev.strum.columns.expression.ScalarFunction.EXTRACT;
 import static dev.strum.columns.expression.ScalarFunction.FROM_EPOCH;
@@ -13,6 +14,7 @@ import static dev.strum.columns.expression.ScalarFunction.TO_TIMESTAMP;
 import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.ScalarFunction;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +23,10 @@ import java.util.stream.Stream;
 /** The functions of dates and timestamps. */
 final class TimeFunctions {
   private static final int MILLISECOND_DIGITS = 3;
+  private static final Expression DEFAULT_PATTERN = Literals.text("yyyy-MM-dd HH:mm:ss");
+  private static final Expression UTC = Literals.text("UTC");
+  private static final Expression EPOCH =
+      new Expression.Literal(LocalDate.EPOCH.atStartOfDay(), Type.timestamp(0));
   private static final List<String> UNITS =
       List.of(
           "MICROSECOND",
@@ -40,7 +46,8 @@ final class TimeFunctions {
 
   static void define(Functions functions) {
     functions.add("EXTRACT", 2, 2, given -> extract(unit(given, 0, FIELDS), given.timestamp(1)));
-    for (String field : List.of("SECOND", "MINUTE", "HOUR", "WEEK", "MONTH", "QUARTER", "YEAR")) {
+    for (String field :
+        List.of("SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "QUARTER", "YEAR")) {
       functions.add(field, 1, 1, given -> extract(field, given.timestamp(0)));
     }
     Map.of("DAYOFMONTH", "DAY", "DAYOFWEEK", "DOW", "DAYOFYEAR", "DOY")
@@ -73,9 +80,9 @@ final class TimeFunctions {
         3,
         given -> new Expression.Call(MAKE_DATE, given.all(given::integer), Type.DATE));
     functions.add("TO_TIMESTAMP", 1, 2, TimeFunctions::toTimestamp);
-    functions.add(
-        "TO_DATE", 1, 2, given -> new Expression.Call(TO_DATE, given.all(given::text), Type.DATE));
-    functions.add("TO_TIMESTAMP_LTZ", 1, 2, TimeFunctions::toTimestampInUtc);
+    functions.add("TO_DATE", 1, 2, given -> parse(TO_DATE, Type.DATE, given));
+    functions.add("TO_TIMESTAMP_LTZ", 1, 3, TimeFunctions::toTimestampInUtc);
+    functions.add("CONVERT_TZ", 3, 3, TimeFunctions::convertZone);
     functions.add("DATE_FORMAT", 2, 2, TimeFunctions::format);
     functions.add("FROM_UNIXTIME", 1, 2, TimeFunctions::fromUnixTime);
     functions.add("UNIX_TIMESTAMP", 1, 2, given -> extract("EPOCH", toTimestamp(given)));
@@ -124,13 +131,44 @@ final class TimeFunctions {
         given.count() == 2
             && given.get(1) instanceof Expression.Literal pattern
             && !String.valueOf(pattern.value()).matches(".*(SSSS|n|N).*");
-    return new Expression.Call(
+    return parse(
         TO_TIMESTAMP,
-        given.all(given::text),
-        Type.timestamp(isCoarse ? MILLISECOND_DIGITS : Type.MAX_TIMESTAMP_PRECISION));
+        Type.timestamp(isCoarse ? MILLISECOND_DIGITS : Type.MAX_TIMESTAMP_PRECISION),
+        given);
+  }
+
+  private static Expression parse(ScalarFunction function, Type type, Arguments given) {
+    return given.count() == 1
+        ? call(function, type, given.text(0))
+        : call(
+            function,
+            type,
+            given.text(0),
+            given.tried(1, pattern -> call(function, type, Literals.text(""), pattern)));
+  }
+
+  private static Expression zone(Arguments given, int index) {
+    return given.tried(index, zone -> call(CHANGE_ZONE, EPOCH.type(), EPOCH, zone, UTC));
+  }
+
+  private static Expression convertZone(Arguments given) {
+    Expression time = call(TO_TIMESTAMP, EPOCH.type(), given.text(0));
+    return call(
+        DATE_FORMAT,
+        Type.STRING,
+        call(CHANGE_ZONE, time.type(), time, zone(given, 1), zone(given, 2)),
+        DEFAULT_PATTERN);
+  }
+
+  private static Expression formatPattern(Arguments given) {
+    return given.tried(1, pattern -> call(DATE_FORMAT, Type.STRING, EPOCH, pattern));
   }
 
   private static Expression toTimestampInUtc(Arguments given) {
+    if (given.count() == 3) {
+      Expression local = toTimestamp(given.pair(0, 1));
+      return call(CHANGE_ZONE, local.type(), local, zone(given, 2), UTC);
+    }
     if (given.get(0).type().equals(Type.STRING) && !given.get(0).equals(Conversions.NULL)) {
       return toTimestamp(given);
     }
@@ -154,7 +192,7 @@ final class TimeFunctions {
   }
 
   private static Expression fromUnixTime(Arguments given) {
-    Expression pattern = given.count() == 1 ? Literals.text("yyyy-MM-dd HH:mm:ss") : given.text(1);
+    Expression pattern = given.count() == 1 ? DEFAULT_PATTERN : formatPattern(given);
     return call(DATE_FORMAT, Type.STRING, fromEpoch(given, 0), pattern);
   }
 
@@ -163,6 +201,6 @@ final class TimeFunctions {
         given.get(0).type().equals(Type.STRING)
             ? given.as(0, Type.timestamp(Type.MAX_TIMESTAMP_PRECISION))
             : given.timestamp(0);
-    return call(DATE_FORMAT, Type.STRING, time, given.text(1));
+    return call(DATE_FORMAT, Type.STRING, time, formatPattern(given));
   }
 }

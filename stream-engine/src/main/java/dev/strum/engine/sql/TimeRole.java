@@ -1,6 +1,9 @@
 package dev.strum.engine.sql;
 
 import dev.strum.engine.plan.Window;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What a column says about time, by the rules that {@link dev.strum.engine.plan.Plan} states. All
@@ -20,7 +23,60 @@ sealed interface TimeRole {
 
   record EventTime() implements TimeRole {}
 
-  record OfWindow(Part part, Window window) implements TimeRole {}
+  record OfWindow(Part part, Window window) implements TimeRole {
+    /** What to add to this column to get another of its window's. */
+    long microsTo(Part other) {
+      return microsAfterStart(other) - microsAfterStart(part);
+    }
+
+    private long microsAfterStart(Part which) {
+      return switch (which) {
+        case START -> 0;
+        case END -> window.sizeMicros();
+        case TIME -> window.sizeMicros() - Window.TIME_BEFORE_END_MICROS;
+      };
+    }
+  }
+
+  /** The side of the latest join that a padded column is from. A row has one side or both. */
+  enum Side {
+    LEFT,
+    RIGHT,
+    /** It was padded before that join, so it says nothing of which side a row has. */
+    EARLIER
+  }
+
+  /** A column that has a role except where an outer join has made it NULL. */
+  record Padded(TimeRole role, Side side) implements TimeRole {}
+
+  /** The role in the rows where the column is not NULL. */
+  default TimeRole whereKnown() {
+    return this instanceof Padded padded ? padded.role() : this;
+  }
+
+  /** The role of this column plus a span. */
+  default Optional<TimeRole> shifted(long micros) {
+    if (micros != 0 && this instanceof OfWindow column) {
+      return Stream.of(Part.values())
+          .filter(part -> column.microsTo(part) == micros)
+          .<TimeRole>map(part -> new OfWindow(part, column.window()))
+          .findFirst();
+    }
+    return micros == 0 ? Optional.of(this) : Optional.empty();
+  }
+
+  /** The role of COALESCE of this column and another. */
+  default TimeRole coalesce(TimeRole other) {
+    if (!(this instanceof Padded padded)) {
+      return this;
+    }
+    boolean fillsEveryNull =
+        !(other instanceof Padded second)
+            || EnumSet.of(padded.side(), second.side()).equals(EnumSet.of(Side.LEFT, Side.RIGHT));
+    return fillsEveryNull && padded.role().equals(other.whereKnown())
+        ? padded.role()
+        : new None(whyNoEventTime());
+  }
 
   default boolean is(Part part) {
     return this instanceof OfWindow column && column.part() == part;
@@ -32,6 +88,9 @@ sealed interface TimeRole {
 
   /** Why this column, which is not an event time, is none. */
   default String whyNoEventTime() {
+    if (this instanceof Padded) {
+      return "an outer join can make it NULL. Use the time of the side that is always there, or COALESCE of both sides' times";
+    }
     return this instanceof None none
         ? none.reason()
         : "it is the bound of a window. That window's event time is window_time, which GROUP BY may list too";
@@ -39,7 +98,9 @@ sealed interface TimeRole {
 
   /** This role after a step that ends it. A column that had none keeps its earlier reason. */
   default TimeRole lost(String reason) {
-    return this instanceof None ? this : new None(reason);
+    return this instanceof None
+        ? this
+        : new None(this instanceof Padded ? whyNoEventTime() : reason);
   }
 
   /** This role after a step that keeps event times, and nothing else of a window. */
@@ -52,8 +113,8 @@ sealed interface TimeRole {
     if (equals(other) || this instanceof None) {
       return this;
     }
-    if (other instanceof None none) {
-      return new None("in one input of UNION ALL, " + none.reason());
+    if (other instanceof None || other instanceof Padded) {
+      return new None("in one input of UNION ALL, " + other.whyNoEventTime());
     }
     return isEventTime() && other.isEventTime()
         ? new EventTime()

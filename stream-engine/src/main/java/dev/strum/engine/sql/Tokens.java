@@ -1,46 +1,26 @@
 package dev.strum.engine.sql;
 
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ASOF;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BTID;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CASE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.COMMA;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.DATETIME;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.DOUBLE_QUOTE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.END;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.EOF;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.EQ;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.FRIDAY;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.IDENTIFIER;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.INTERVAL;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JOIN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LPAREN;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MEASURE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MINUS;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MONDAY;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.NAMED_ARGUMENT_ASSIGNMENT;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.NAMES;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ORDINAL;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.PLUS;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.QUOTE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.QUOTED_STRING;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.RPAREN;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SAFE_CAST;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SAFE_OFFSET;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SAFE_ORDINAL;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SATURDAY;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SECOND;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SELECT;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SEMICOLON;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SUNDAY;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.TABLE;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.THURSDAY;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.TIMESTAMP;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.TUESDAY;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.UNSIGNED;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.UUID;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.VALUE;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.VARIANT;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WEDNESDAY;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WHEN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WITH;
 
@@ -50,7 +30,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.parser.impl.SimpleCharStream;
 import org.apache.calcite.sql.parser.impl.SqlParserImplTokenManager;
@@ -63,27 +42,6 @@ import org.apache.calcite.sql.parser.impl.TokenMgrError;
  * generated copy of the grammar.
  */
 final class Tokens {
-  /** Words that Calcite reserves and that are names here. */
-  private static final Set<Integer> NAMES =
-      Set.of(
-          DATETIME,
-          MEASURE,
-          ORDINAL,
-          SAFE_CAST,
-          SAFE_OFFSET,
-          SAFE_ORDINAL,
-          UNSIGNED,
-          UUID,
-          VALUE,
-          VARIANT,
-          MONDAY,
-          TUESDAY,
-          WEDNESDAY,
-          THURSDAY,
-          FRIDAY,
-          SATURDAY,
-          SUNDAY);
-
   /** The interval units that Calcite's grammar lacks, as digits after a second's point. */
   private static final Map<String, Integer> FRACTIONS_OF_A_SECOND =
       Map.of("MILLISECOND", 3, "MILLISECONDS", 3, "MICROSECOND", 6, "MICROSECONDS", 6);
@@ -175,7 +133,7 @@ final class Tokens {
     Token next = token.next;
     boolean namesArgument =
         next.kind == NAMED_ARGUMENT_ASSIGNMENT && Character.isLetter(token.image.charAt(0));
-    if (namesArgument || NAMES.contains(token.kind) || (token.kind == ASOF && next.kind != JOIN)) {
+    if (namesArgument || ReservedWords.isNameAfter(before)) {
       token.kind = IDENTIFIER;
     } else if (token.kind == EQ && next.kind == EQ && next.beginColumn == token.endColumn + 1) {
       token.next = next.next;

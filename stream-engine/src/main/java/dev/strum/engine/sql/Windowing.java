@@ -49,7 +49,7 @@ record Windowing(int time, Window window) {
       throw Refusal.invalid(
           data, function + " takes TABLE name, or a query in parentheses, as its data");
     }
-    Relation input = queries.bind(data);
+    Relation input = queries.bind(data).rows();
     SqlNode descriptor = parameters.get("TIMECOL");
     if (!(descriptor instanceof SqlCall columns
         && Functions.name(columns).equals("DESCRIPTOR")
@@ -57,7 +57,7 @@ record Windowing(int time, Window window) {
         && columns.operand(0) instanceof SqlIdentifier column)) {
       throw Refusal.invalid(descriptor, function + " takes its time as DESCRIPTOR(column)");
     }
-    Expression time = Scope.of("", input, 0).resolve(column);
+    Expression time = Scope.of("", input.plan().schema(), 0).resolve(column);
     return new Windowing(eventTime(time, input, column, function), parameters.window())
         .assign(input);
   }
@@ -85,11 +85,11 @@ record Windowing(int time, Window window) {
     List<String> names = rows.names();
     for (int column : columns) {
       if (NameLists.indexOf(names.get(column), COLUMN_NAMES.subList(0, 2)) >= 0
-          && rows.roles().get(column) instanceof TimeRole.None none) {
+          && !rows.roles().get(column).isEventTime()) {
         return Optional.of(
             Refusal.quote(names.get(column))
                 + " is not a window's bound here, because "
-                + none.reason());
+                + rows.roles().get(column).whyNoEventTime());
       }
     }
     return Optional.empty();
@@ -132,7 +132,13 @@ record Windowing(int time, Window window) {
               + " is not one, because "
               + role.whyNoEventTime());
     }
-    return ShiftedTime.columnOf(time).orElseThrow();
+    return ShiftedTime.of(time)
+        .filter(shifted -> shifted.shiftMicros() == 0)
+        .flatMap(ShiftedTime::column)
+        .orElseThrow(
+            () ->
+                Refusal.invalid(node, function + " takes a column as its time")
+                    .advise("Name this one in a subquery"));
   }
 
   /** A call's arguments, whether given by position or by name. */

@@ -239,6 +239,12 @@ public final class RandomPlans {
             .<Expression>map(column -> new Reference(column, SCHEMA.field(column).type()))
             .toList();
     return new Table(
-        name, SCHEMA, SCHEMA, columns, Optional.of(new Table.EventTime(TIME, 0)), Map.of());
+        name,
+        SCHEMA,
+        List.of(),
+        SCHEMA,
+        columns,
+        Optional.of(new Table.EventTime(TIME, 0)),
+        Map.of());
   }
 }

@@ -2,6 +2,7 @@ package dev.strum.engine.connector.filesystem;
 
 import dev.strum.columns.Batch;
 import dev.strum.columns.Column;
+import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
 import dev.strum.columns.expression.Evaluator;
 import dev.strum.columns.expression.Expressions;
@@ -82,12 +83,17 @@ final class ChunkParser {
   }
 
   private Batch compute(Batch stored) {
+    for (int column : table.notNull()) {
+      if (stored.column(column).hasNull()) {
+        throw fault(table.stored(), column, "it is declared NOT NULL, and has no value");
+      }
+    }
     List<Column> columns = new ArrayList<>();
     for (Evaluator definition : definitions) {
       try {
         columns.add(definition.evaluate(stored));
       } catch (UserException e) {
-        throw fault(columns.size(), String.valueOf(e.getMessage()));
+        throw fault(table.schema(), columns.size(), String.valueOf(e.getMessage()));
       }
     }
     table.eventTime().ifPresent(time -> requireTimes(columns.get(time.column()), time.column()));
@@ -95,8 +101,8 @@ final class ChunkParser {
   }
 
   private void requireTimes(Column times, int column) {
-    if (times.nulls() != null && IntStream.range(0, times.size()).anyMatch(times::isNull)) {
-      throw fault(column, "the event time is NULL");
+    if (times.hasNull()) {
+      throw fault(table.schema(), column, "the event time is NULL");
     }
   }
 
@@ -105,9 +111,8 @@ final class ChunkParser {
         table.schema().types().stream().map(type -> Column.ofNulls(type, 0)).toList(), 0);
   }
 
-  private UserException fault(int column, String cause) {
+  private static UserException fault(Schema schema, int column, String cause) {
     return new UserException(
-        UserException.Category.BAD_ROW,
-        "column " + table.schema().field(column).name() + ": " + cause);
+        UserException.Category.BAD_ROW, "column " + schema.field(column).name() + ": " + cause);
   }
 }

@@ -35,7 +35,11 @@ final class ColumnFillers {
    *
    * @param type what it makes: the declared type, or DOUBLE for a reading that a cast will convert
    */
-  record Filler(Type type, Function<Reports, Column> fill) {}
+  record Filler(Type type, Function<Reports, Column> fill) {
+    Filler withoutDropouts() {
+      return new Filler(type, fill.andThen(column -> column.withNulls(null)));
+    }
+  }
 
   private final Plant plant;
   private final List<Schema.Field> sensorFields;

@@ -60,7 +60,8 @@ final class RowGenerator {
   private Expression fill(Expression.Reference stored, ColumnFillers available) {
     if (!storedColumns.contains(stored.index())) {
       storedColumns.add(stored.index());
-      fillers.add(available.of(table.stored().field(stored.index())));
+      ColumnFillers.Filler filler = available.of(table.stored().field(stored.index()));
+      fillers.add(table.notNull().contains(stored.index()) ? filler.withoutDropouts() : filler);
     }
     int index = storedColumns.indexOf(stored.index());
     Expression filled = new Expression.Reference(index, fillers.get(index).type());

@@ -32,9 +32,8 @@ final class WideSum extends CellAccumulator {
     long[] lows = new long[groups.length];
     long[] highs = new long[groups.length];
     for (int i = 0; i < groups.length; i++) {
-      BigInteger value = WideDecimals.get((BytesColumn) values, i);
-      lows[i] = value.longValue();
-      highs[i] = value.shiftRight(Long.SIZE).longValue() + (lows[i] >>> 63);
+      lows[i] = WideDecimals.lowWord((BytesColumn) values, i);
+      highs[i] = WideDecimals.highWord((BytesColumn) values, i) + (lows[i] >>> 63);
     }
     low.add(groups, LongColumn.of(lows));
     high.add(groups, LongColumn.of(highs));

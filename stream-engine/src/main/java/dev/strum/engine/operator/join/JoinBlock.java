@@ -66,11 +66,11 @@ public final class JoinBlock implements WorkingBlock {
   public Iterator<Batch> process(int input, Batch batch) {
     Side side = side(input);
     Batch rows = withoutLate(batch);
-    List<Column> keys = keysOf(rows).columns();
+    List<Column> keys = rows.columns().subList(0, step.keyCount() + 1);
     if (keys.stream().allMatch(key -> key.nulls() == null)) {
       return match(side, rows);
     }
-    // A NULL key matches nothing, so such a row need not wait.
+    // A NULL key or time matches nothing, so such a row need not wait.
     boolean[] nulls = anyNull(keys, rows.size());
     int[] keyed = IntStream.range(0, rows.size()).filter(row -> !nulls[row]).toArray();
     Iterator<Batch> matches = match(side, rows.filter(keyed, keyed.length));
@@ -91,7 +91,7 @@ public final class JoinBlock implements WorkingBlock {
     int[] onTime = new int[batch.size()];
     int count = 0;
     for (int row = 0; row < batch.size(); row++) {
-      if (times[row] >= batch.watermark()) {
+      if (times[row] >= batch.watermark() || batch.column(step.keyCount()).isNull(row)) {
         onTime[count++] = row;
       }
     }

@@ -1,0 +1,81 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.Schema;
+import dev.strum.columns.expression.Expression;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlNode;
+
+/**
+ * A query whose names and types are settled. Its joins are planned only when it is read, since the
+ * reader's conditions may be what bounds them in time.
+ *
+ * @param depth how many levels of it wait to be planned
+ * @param planner gives the rows that meet some conditions over the query's columns
+ */
+record Query(Schema schema, int depth, Function<List<Expression>, Relation> planner) {
+  /** Each reader plans the waiting levels again, so their number bounds the work. */
+  private static final int MAX_DEPTH = 16;
+
+  static Query of(Relation rows) {
+    return new Query(rows.plan().schema(), 0, rows::filter);
+  }
+
+  /** A query over so many waiting levels. Over none, or too many, it is planned at once. */
+  static Query over(int depth, Schema schema, Function<List<Expression>, Relation> planner) {
+    return depth == 0 || depth >= MAX_DEPTH
+        ? of(planner.apply(List.of()))
+        : new Query(schema, depth + 1, planner);
+  }
+
+  Relation rows() {
+    return where(List.of());
+  }
+
+  Relation where(List<Expression> conditions) {
+    return planner.apply(conditions);
+  }
+
+  /** This query with whatever planning it refuses reworded. */
+  Query rewording(UnaryOperator<Refusal> rewording) {
+    return over(
+        depth,
+        schema,
+        conditions -> {
+          try {
+            return where(conditions);
+          } catch (Refusal refusal) {
+            throw rewording.apply(refusal);
+          }
+        });
+  }
+
+  /** This query under a list of column names, unless that is empty. */
+  Query renamed(List<SqlNode> identifiers) {
+    if (identifiers.isEmpty()) {
+      return this;
+    }
+    if (identifiers.size() != schema.size()) {
+      throw Refusal.invalid(
+          identifiers.get(0),
+          "the list names "
+              + identifiers.size()
+              + " columns, but the query gives "
+              + schema.size());
+    }
+    List<String> names = NameLists.distinct(identifiers);
+    List<Schema.Field> fields =
+        IntStream.range(0, names.size())
+            .mapToObj(i -> new Schema.Field(names.get(i), schema.field(i).type()))
+            .toList();
+    return over(
+        depth,
+        new Schema(fields),
+        conditions -> {
+          Relation rows = where(conditions);
+          return rows.project(rows.references(), names);
+        });
+  }
+}
