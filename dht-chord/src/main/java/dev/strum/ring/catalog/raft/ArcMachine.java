@@ -73,6 +73,7 @@ final class ArcMachine extends BaseStateMachine {
   public void initialize(RaftServer server, RaftGroupId group, RaftStorage raftStorage)
       throws IOException {
     super.initialize(server, group, raftStorage);
+    TornWrites.discard(raftStorage);
     storage.init(raftStorage);
     reinitialize();
   }

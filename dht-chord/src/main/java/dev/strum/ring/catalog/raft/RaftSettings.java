@@ -22,7 +22,7 @@ final class RaftSettings {
   /** A failover takes up to twice this, or three times after a split vote. */
   static final Duration LONGEST_ELECTION_TIMEOUT = Duration.ofMillis(1400);
 
-  private static final int MAX_ENTRY_BYTES = Catalog.MAX_VALUE_BYTES + (16 << 10);
+  static final int MAX_ENTRY_BYTES = Catalog.MAX_VALUE_BYTES + (16 << 10);
   private static final SizeInBytes SEGMENT = SizeInBytes.valueOf(1 << 20);
 
   private RaftSettings() {}

@@ -11,6 +11,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -80,6 +81,32 @@ class StorageTest {
         }
       }
       assertThatThrownBy(away::start).hasMessageContainingAll("cannot open", "arc-0.0");
+    }
+  }
+
+  @Test
+  void discardsAWriteThatACrashCutShortButNotOneThatIsDamaged() throws IOException {
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK)) {
+      List<Key> key = KEYS.subList(0, 1);
+      Node node = cluster.add();
+      node.putAll(key, "kept");
+      node.putAll(key, "x".repeat(10_000));
+      node.kill();
+      Path log = files(node, "log_inprogress").get(0).toPath();
+      byte[] written = Files.readAllBytes(log);
+      int middle = written.length - 5000;
+      byte[] padded = Arrays.copyOf(written, 64 << 10);
+
+      padded[middle] = 0;
+      padded[written.length - 1] |= 1;
+      Files.write(log, padded);
+      assertThatThrownBy(node::start).hasMessageContainingAll("cannot open", "checksum");
+      assertThat(log).hasBinaryContent(padded);
+
+      Arrays.fill(padded, middle, padded.length, (byte) 0);
+      Files.write(log, padded);
+      node.start();
+      assertThat(node.getAll(key)).containsExactly("kept");
     }
   }
 
