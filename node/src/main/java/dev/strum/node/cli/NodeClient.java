@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.strum.columns.UserException;
+import dev.strum.ring.catalog.Key;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonObject;
 import java.io.BufferedReader;
@@ -12,6 +13,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -81,6 +83,7 @@ final class NodeClient {
           reader.accept(checked(response.statusCode(), line));
         }
       }
+      checkSilentRefusal(response.statusCode());
     } catch (IOException lost) {
       String doubt = method.equals("GET") ? "" : "; the request may or may not take effect";
       throw failure("lost the node at " + address + ": " + describe(lost) + doubt);
@@ -124,6 +127,18 @@ final class NodeClient {
     throw status / 100 == 4
         ? new UserException(UserException.Category.BAD_VALUE, error)
         : failure(error);
+  }
+
+  /** The server turns some requests away before Strum sees them, and then gives no cause. */
+  private static void checkSilentRefusal(int status) {
+    if (status == HttpURLConnection.HTTP_REQ_TOO_LONG) {
+      throw new UserException(
+          UserException.Category.BAD_VALUE,
+          "a namespace or a name has at most " + Key.MAX_BYTES + " bytes");
+    }
+    if (status != HttpURLConnection.HTTP_OK) {
+      throw failure("the request was refused with HTTP status " + status);
+    }
   }
 
   private static String describe(IOException failure) {
