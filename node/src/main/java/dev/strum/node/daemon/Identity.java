@@ -5,6 +5,7 @@ import dev.strum.proto.NodeState.Stage;
 import dev.strum.proto.PeerInfo;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
+import java.nio.file.Files;
 import java.security.SecureRandom;
 import java.util.random.RandomGenerator;
 
@@ -37,6 +38,10 @@ final class Identity {
       case MEMBER -> {
         if (isRenamed) {
           throw folder.refusal("belongs to the node '" + name + "', which cannot be renamed");
+        }
+        if (state.getHasCatalog() && !Files.exists(folder.catalog())) {
+          throw folder.refusal(
+              "has lost its catalog; run 'strum forget " + name + "', and use an empty folder");
         }
       }
       case RETIRED, UNRECOGNIZED ->

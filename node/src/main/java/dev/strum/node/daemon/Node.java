@@ -167,11 +167,13 @@ public final class Node implements AutoCloseable {
   }
 
   private ReplicatedCatalog openCatalog(ChordNode chord, Transport transport) {
+    // To found it twice would set an empty catalog against the ring's own.
+    boolean founds = folder.state().getFounder() && !folder.state().getHasCatalog();
     try {
       ReplicatedCatalog catalog =
-          ReplicatedCatalog.open(
-              folder.catalog(), self, chord, transport, folder.state().getFounder());
+          ReplicatedCatalog.open(folder.catalog(), self, chord, transport, founds);
       parts.register(catalog::close);
+      folder.update(state -> state.setHasCatalog(true));
       return catalog;
     } catch (IOException failure) {
       throw folder.refusal("has a catalog that cannot be opened: " + failure.getMessage());

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -154,6 +155,23 @@ class OneNodeTest {
         start("late", "--port", "0", "--join", dead + "," + node.address(), "--name", "one"),
         "the name 'one' belongs to the node at " + node.address());
     assertRefusal(start("late", "--port", "0"), "has yet to join its ring");
+  }
+
+  @Test
+  void aFounderThatHasLostItsCatalogDoesNotFoundAnother() throws Exception {
+    ring.add("robbed").launch().awaitReady().kill();
+    Path catalog = folder.resolve("robbed/catalog");
+    Files.move(catalog, folder.resolve("loot"));
+    assertRefusal(start("robbed", "--port", "0"), "has lost its catalog");
+
+    Files.createDirectory(catalog);
+    ring.add("robbed").launch().awaitReady().kill();
+    assertThat(catalog).isDirectoryNotContaining("glob:**/arc-*");
+  }
+
+  @Test
+  void aNameTooLongForARequestIsRefused() throws Exception {
+    assertRefusal(catalog("put", "user", "n".repeat(9000), "value"), "at most 1024 bytes");
   }
 
   @Test

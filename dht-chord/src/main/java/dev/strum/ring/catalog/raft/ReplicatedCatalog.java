@@ -64,8 +64,8 @@ public final class ReplicatedCatalog implements AutoCloseable {
    * the ring need not have been joined yet.
    *
    * @param path a folder for the catalog alone, which is made if need be
-   * @param founder whether this node founded the ring. Say so at each of its starts: the arcs are
-   *     made only once, and a founding that was cut short is finished.
+   * @param founder whether to make the arcs. Say so until one call has returned, for a founding
+   *     that was cut short is then finished, and never after: a lost folder would be founded anew.
    * @throws IOException if the folder is damaged, or in a newer format
    */
   public static ReplicatedCatalog open(
