@@ -71,7 +71,11 @@ public record Batch(List<Column> columns, int size, long watermark) {
 
   /** The columns at these indexes, in that order. */
   public Batch select(List<Integer> indexes) {
-    return new Batch(indexes.stream().map(columns::get).toList(), size, watermark);
+    Column[] selected = new Column[indexes.size()];
+    for (int i = 0; i < selected.length; i++) {
+      selected[i] = columns.get(indexes.get(i));
+    }
+    return new Batch(List.of(selected), size, watermark);
   }
 
   /** The columns from one index up to another. */

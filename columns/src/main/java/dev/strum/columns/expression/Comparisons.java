@@ -93,8 +93,15 @@ final class Comparisons {
     return accepted >> (1 + order) & 1;
   }
 
+  private interface OfNumbers extends Criterion {
+    @Override
+    default boolean toleratesNulls() {
+      return true;
+    }
+  }
+
   /** Tests {@code value - origin}, which wraps around, so that equality is one comparison too. */
-  private record LongsUnder(int operand, long origin, long limit, int invert) implements Criterion {
+  private record LongsUnder(int operand, long origin, long limit, int invert) implements OfNumbers {
     @Override
     public int narrow(Operands operands, Rows candidates, int flip, int[] matches) {
       long[] values = operands.longs(operand);
@@ -111,13 +118,21 @@ final class Comparisons {
   }
 
   /** A limit of zero must be -0, since {@code -0.0 - 0.0} has its sign bit set. */
-  private record DoublesUnder(int operand, double limit, int invert) implements Criterion {
+  private record DoublesUnder(int operand, double limit, int invert) implements OfNumbers {
     @Override
     public int narrow(Operands operands, Rows candidates, int flip, int[] matches) {
       double[] values = operands.doubles(operand);
       int[] positions = candidates.positions();
       int inversion = flip ^ invert;
       int count = 0;
+      if (candidates.count() == operands.size()) {
+        // The first condition of a query sees every row, and so is most of a filter's work.
+        for (int row = 0, size = operands.size(); row < size; row++) {
+          matches[count] = row;
+          count += isNegative(values[row] - limit) ^ inversion;
+        }
+        return count;
+      }
       for (int i = 0; i < candidates.count(); i++) {
         int row = positions[i];
         matches[count] = row;
@@ -127,7 +142,7 @@ final class Comparisons {
     }
   }
 
-  private record Longs(int accepted) implements Criterion {
+  private record Longs(int accepted) implements OfNumbers {
     @Override
     public int narrow(Operands operands, Rows candidates, int flip, int[] matches) {
       long[] left = operands.longs(0);
@@ -144,7 +159,7 @@ final class Comparisons {
     }
   }
 
-  private record Doubles(int accepted) implements Criterion {
+  private record Doubles(int accepted) implements OfNumbers {
     @Override
     public int narrow(Operands operands, Rows candidates, int flip, int[] matches) {
       double[] left = operands.doubles(0);

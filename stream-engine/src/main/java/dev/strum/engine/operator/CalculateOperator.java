@@ -26,8 +26,11 @@ public final class CalculateOperator implements Operator {
   @Override
   public Iterator<Batch> process(int input, Batch batch) {
     Batch rows = passing(batch);
-    List<Column> columns = results.stream().map(result -> result.evaluate(rows)).toList();
-    return Outputs.of(new Batch(columns, rows.size(), rows.watermark()));
+    Column[] columns = new Column[results.size()];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = results.get(i).evaluate(rows);
+    }
+    return Outputs.of(new Batch(List.of(columns), rows.size(), rows.watermark()));
   }
 
   private Batch passing(Batch batch) {

@@ -54,7 +54,10 @@ final class Alignment {
           recent[oldest] = watermark;
           oldest = (oldest + 1) % recent.length;
         }
-        slowest = members.stream().mapToLong(member -> member.watermark).min().orElseThrow();
+        slowest = Watermarks.END;
+        for (Member member : members) {
+          slowest = Math.min(slowest, member.watermark);
+        }
         for (Member member : members) {
           if (member.held && member.mayRead()) {
             member.wake.run();

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** One share of a stage: moves rows from an inlet through operators to outlets, in short turns. */
 final class Task {
-  private static final int STEPS_PER_TURN = 128;
+  private static final int STEPS_PER_TURN = 512;
 
   /** How a turn ended. */
   enum Outcome {
@@ -58,8 +58,10 @@ final class Task {
   }
 
   private Outcome send() {
-    if (!outlets.stream().allMatch(Outlet::hasRoom)) {
-      return Outcome.WAITING;
+    for (Outlet outlet : outlets) {
+      if (!outlet.hasRoom()) {
+        return Outcome.WAITING;
+      }
     }
     Batch batch = output.next();
     if (!batch.isEmpty()) {

@@ -87,7 +87,7 @@ final class SensorsSuite implements Callable<Integer> {
     try (BufferedReader lines = process.inputReader(UTF_8)) {
       for (Trial trial : trials) {
         System.err.printf("%-7s%-14s%-13s", engine, trial.workload(), trial.variant());
-        for (int i = 0; i < effort.repeats; i++) {
+        for (int i = 0; i < trial.workload().runs(effort.repeats); i++) {
           String line = lines.readLine();
           if (line == null) {
             System.err.printf("%n%s failed with exit code %d%n", engine.title, process.waitFor());

@@ -47,7 +47,7 @@ public final class Worker {
       Duration nextWarmUp = warmUp.multipliedBy(5);
       for (Trial trial : Arrays.stream(arguments).skip(3).map(Trial::decode).toList()) {
         worker.warmUp(trial, nextWarmUp);
-        worker.measure(trial, repeats);
+        worker.measure(trial, trial.workload().runs(repeats));
         nextWarmUp = warmUp;
       }
       System.exit(0);

@@ -32,6 +32,13 @@ public enum Workload {
     return this == CSV || this == JSON;
   }
 
+  /**
+   * Every engine filters in under a second, which one hiccup can double, so that runs more often.
+   */
+  public int runs(int repeats) {
+    return this == FILTER ? 3 * repeats : repeats;
+  }
+
   /** The rows of all inputs at full scale, chosen so that the slowest engine takes seconds. */
   public int rows(Variant variant) {
     return switch (variant) {
