@@ -15,7 +15,7 @@
 
   <properties>
     <jmh.version>1.37</jmh.version>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(target/generated-|ring/simulation/).* -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</errorprone.options>
+    <errorprone.options>-Xep:ArrayRecordComponent:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(target/generated-|dht-chord/src/test/).* -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</errorprone.options>
   </properties>
 
   <dependencies>
@@ -65,6 +65,7 @@
           <execution>
             <id>default-compile</id>
             <configuration>
+              <implicit>class</implicit>
               <compileSourceRoots>
                 <root>${project.build.sourceDirectory}</root>
                 <root>${project.basedir}/../../dht-chord/src/test/java</root>

@@ -39,8 +39,14 @@ class ElectionStormTest {
     Seeds.forEach(seed -> weather(Electorate.of(seed, algorithm, size(seed))));
   }
 
+  /** In this storm, rounds that restarted with a stale list of members once went on for ever. */
   @Test
-  void soItDoesWhenNodesPreferDifferentElections() {
+  void aPriorityElectionEndsThoughItsMembersChangeUnderIt() {
+    weather(Electorate.of(933, Algorithm.PRIORITY, size(933)));
+  }
+
+  @Test
+  void aStormEndsSoWhenNodesPreferDifferentElections() {
     var all = List.of(Algorithm.values());
     Seeds.forEach(
         seed -> {

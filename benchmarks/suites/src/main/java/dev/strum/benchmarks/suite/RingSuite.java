@@ -6,6 +6,7 @@ import dev.strum.benchmarks.ring.ChordTrial.Outcome;
 import dev.strum.benchmarks.ring.ClockTrial;
 import dev.strum.benchmarks.ring.ElectionTrial;
 import dev.strum.benchmarks.ring.ElectionTrial.Cost;
+import dev.strum.benchmarks.ring.FailoverTrial;
 import dev.strum.benchmarks.ring.NodeProcess;
 import dev.strum.ring.election.Algorithm;
 import java.io.IOException;
@@ -27,14 +28,15 @@ import picocli.CommandLine.Option;
 /** Prints a table for each part as it is measured, and then the targets. */
 @Command(
     name = "ring",
-    description = "Routing, elections and the clock in simulation, and idle nodes through ./strum.")
+    description = "Routing, elections and the clock in simulation, and real nodes through ./strum.")
 final class RingSuite implements Callable<Integer> {
   enum Part {
     ROUTING,
     FAILURE,
     ELECTIONS,
     CLOCK,
-    PROCESSES
+    PROCESSES,
+    FAILOVER
   }
 
   private static final int ELECTION_SEEDS = 20;
@@ -59,6 +61,7 @@ final class RingSuite implements Callable<Integer> {
         case ELECTIONS -> elections();
         case CLOCK -> clock();
         case PROCESSES -> processes();
+        case FAILOVER -> failover();
       }
     }
     System.out.print(targets);
@@ -144,7 +147,7 @@ final class RingSuite implements Callable<Integer> {
   }
 
   private void processes() throws IOException, InterruptedException {
-    List<NodeProcess> nodes = startRing();
+    List<NodeProcess> nodes = startRing(Scratch.create());
     Thread.sleep(IDLE_SPAN.toMillis());
     List<Duration> cpuBefore = nodes.stream().map(NodeProcess::cpuTime).toList();
     Thread.sleep(IDLE_SPAN.toMillis());
@@ -169,9 +172,28 @@ final class RingSuite implements Callable<Integer> {
     atMost("MB resident in the largest idle node", largest, 300);
   }
 
-  private static List<NodeProcess> startRing() throws IOException, InterruptedException {
-    Path launcher = Suites.root().resolve("strum");
+  private void failover() throws IOException, InterruptedException {
     Path scratch = Scratch.create();
+    List<NodeProcess> nodes = startRing(scratch);
+    header("killed", "answers again (s)", "three copies again (s)");
+    double slowest = 0;
+    for (int i = 0; i < PROCESSES; i++) {
+      var recovery = new FailoverTrial(nodes.get((i + 1) % PROCESSES)).kill(nodes.get(i));
+      row(i == 0 ? "founder" : "joiner " + i, recovery.answerSeconds(), recovery.repairSeconds());
+      slowest = Math.max(slowest, recovery.answerSeconds());
+      nodes.set(i, NodeProcess.start(launcher(), scratch.resolve("node-" + i), List.of()));
+    }
+    nodes.forEach(node -> node.process().destroyForcibly());
+    atMost("seconds until the catalog answers after a kill", slowest, 5);
+  }
+
+  private static Path launcher() {
+    return Suites.root().resolve("strum");
+  }
+
+  private static List<NodeProcess> startRing(Path scratch)
+      throws IOException, InterruptedException {
+    Path launcher = launcher();
     // The first start builds the program and its class-data archive.
     new ProcessBuilder(launcher.toString(), "--version")
         .inheritIO()
