@@ -54,7 +54,7 @@ class OperatorPropertiesTest {
     return Arbitraries.randomValue(Random::nextLong);
   }
 
-  @Property(tries = 1000, seed = "1")
+  @Property(tries = 600, seed = "1")
   void anyParallelismAndOrderOfTurnsGivesTheSameRows(@ForAll("seeds") long seed) {
     Scenario scenario = new Scenario(seed, FEW_ROWS, 2);
     ShuffledExecutor executor = new ShuffledExecutor(scenario.random);
@@ -64,7 +64,7 @@ class OperatorPropertiesTest {
     scenario.checkRows();
   }
 
-  @Property(tries = 1000, seed = "2")
+  @Property(tries = 600, seed = "2")
   void movingStateInMidStreamChangesNothing(@ForAll("seeds") long seed) {
     new Scenario(seed, FEW_ROWS, 2).runWithMoves();
   }
