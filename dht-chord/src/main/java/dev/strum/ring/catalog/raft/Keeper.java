@@ -43,6 +43,7 @@ final class Keeper {
   private volatile @Nullable Replica copy;
   private volatile long lastLedNanos = System.nanoTime();
   private volatile long enlistments;
+  private long lastReleaseNanos = System.nanoTime();
 
   /**
    * A copy from disk serves no client until the ring has had the chance to say it is superseded.
@@ -131,13 +132,16 @@ final class Keeper {
     reopenIfClosed();
   }
 
-  /** Does what cannot wait for {@link #tend}, and does not block. */
+  /** Does what cannot wait for {@link #tend}, and does not block. For one thread at a time. */
   void doChores() {
     Replica running = copy;
     if (running == null) {
       return;
     }
-    running.state().releasePolls();
+    if (!running.leads() || System.nanoTime() - lastReleaseNanos > Router.POLL_HOLD.toNanos()) {
+      lastReleaseNanos = System.nanoTime();
+      running.state().releasePolls();
+    }
     if (running.isSnapshotDue() && running.isOpen() && !snapshotting.getAndSet(true)) {
       workers.execute(() -> snapshot(running));
     }

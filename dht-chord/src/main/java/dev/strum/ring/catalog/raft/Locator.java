@@ -26,6 +26,7 @@ final class Locator {
   private final Link link;
   private final Ring ring;
   private volatile List<NodeId> lastMembers = List.of();
+  private volatile CompletableFuture<?> lastPoll = CompletableFuture.completedFuture(null);
   private CompletableFuture<Optional<NodeId>> leader =
       CompletableFuture.completedFuture(Optional.empty());
   private long lastSweepNanos = System.nanoTime() - SWEEP_INTERVAL.toNanos();
@@ -46,10 +47,15 @@ final class Locator {
     return leader;
   }
 
-  synchronized void doubt(NodeId node) {
-    if (leader.getNow(Optional.empty()).equals(Optional.of(node))) {
-      leader = CompletableFuture.completedFuture(Optional.empty());
+  void doubt(NodeId node) {
+    if (forget(node)) {
+      lastPoll.cancel(false);
     }
+  }
+
+  /** Spares the watches a long wait for a leader that has failed another request. */
+  void cancelOnDoubt(CompletableFuture<?> poll) {
+    lastPoll = poll;
   }
 
   /** Completes when all who might know of the arc have answered, or have had time to. */
@@ -63,6 +69,14 @@ final class Locator {
 
   void remember(List<NodeId> members) {
     lastMembers = members;
+  }
+
+  private synchronized boolean forget(NodeId node) {
+    boolean wasLeader = leader.getNow(Optional.empty()).equals(Optional.of(node));
+    if (wasLeader) {
+      leader = CompletableFuture.completedFuture(Optional.empty());
+    }
+    return wasLeader;
   }
 
   private synchronized boolean maySweep() {

@@ -32,6 +32,7 @@ final class Mover {
   /** Runs while a step that is not urgent waits out its grace. */
   private final Stopwatch waiting = Stopwatch.createUnstarted();
 
+  private final Stopwatch sinceLookup = Stopwatch.createStarted();
   private volatile boolean moving;
 
   Mover(Link link, Ring ring, Pace pace) {
@@ -48,10 +49,23 @@ final class Mover {
 
   /** Takes steps until none is due. Blocks. */
   void follow(Replica copy) throws InterruptedException {
+    if (mayRest(copy)) {
+      return;
+    }
+    sinceLookup.reset().start();
     Optional<Roster> roster = roster(copy);
     while (roster.isPresent() && advance(copy, roster.get())) {
       roster = roster(copy);
     }
+  }
+
+  /** A lookup probes every follower, and a sound arc can learn only of a move that may wait. */
+  private boolean mayRest(Replica copy) {
+    List<Seat> seats = seats(copy.membership(), copy.silences());
+    return seats.size() == Arcs.COPIES
+        && seats.stream().allMatch(Seat::stays)
+        && !waiting.isRunning()
+        && sinceLookup.elapsed().compareTo(pace.joinGrace().multipliedBy(2)) < 0;
   }
 
   private boolean advance(Replica copy, Roster roster) throws InterruptedException {
@@ -116,10 +130,6 @@ final class Mover {
     if (followers.isEmpty() || !copy.leads() || !copy.isSettledOn(membership)) {
       return Optional.empty();
     }
-    List<Seat> seats =
-        Quorum.voters(membership).stream()
-            .map(node -> new Seat(node, health(silences, node), link.isLeaving(node)))
-            .toList();
     List<NodeId> wanted =
         followers.get().stream()
             .map(link::meet)
@@ -127,7 +137,14 @@ final class Mover {
             .filter(node -> health(silences, node) != Health.DEAD)
             .limit(Arcs.COPIES)
             .toList();
-    return Optional.of(new Roster(link.self().id(), seats, wanted));
+    return Optional.of(
+        new Roster(copy.arc(), link.self().id(), seats(membership, silences), wanted));
+  }
+
+  private List<Seat> seats(Membership membership, Map<NodeId, Duration> silences) {
+    return Quorum.voters(membership).stream()
+        .map(node -> new Seat(node, health(silences, node), link.isLeaving(node)))
+        .toList();
   }
 
   private Health health(Map<NodeId, Duration> silences, NodeId node) {

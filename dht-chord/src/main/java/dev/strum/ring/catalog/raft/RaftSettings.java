@@ -1,26 +1,29 @@
 package dev.strum.ring.catalog.raft;
 
 import dev.strum.ring.catalog.Catalog;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.RaftServerConfigKeys.LeaderElection;
 import org.apache.ratis.server.RaftServerConfigKeys.Log;
 import org.apache.ratis.server.RaftServerConfigKeys.Rpc;
+import org.apache.ratis.util.JvmPauseMonitor;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
 
 /** Sizes Ratis for eight small groups that are mostly idle, where it expects one that is busy. */
 final class RaftSettings {
   /** Heartbeats come twice in this time. */
-  private static final Duration SHORTEST_ELECTION_TIMEOUT = Duration.ofMillis(900);
+  private static final Duration SHORTEST_ELECTION_TIMEOUT = Duration.ofMillis(1200);
 
   /** A failover takes up to twice this, or three times after a split vote. */
-  static final Duration LONGEST_ELECTION_TIMEOUT = Duration.ofMillis(1400);
+  static final Duration LONGEST_ELECTION_TIMEOUT = Duration.ofMillis(1500);
 
   static final int MAX_ENTRY_BYTES = Catalog.MAX_VALUE_BYTES + (16 << 10);
   private static final SizeInBytes SEGMENT = SizeInBytes.valueOf(1 << 20);
@@ -38,6 +41,21 @@ final class RaftSettings {
     return settings;
   }
 
+  /**
+   * Each server's monitor wakes three times a second, has no setting to turn it off, and would shut
+   * the server down after a laptop's sleep. A paused leader steps down without it, for want of
+   * answers.
+   */
+  static void stopPauseMonitor(RaftServer server) {
+    try {
+      Field monitor = server.getClass().getDeclaredField("pauseMonitor");
+      monitor.setAccessible(true);
+      ((JvmPauseMonitor) monitor.get(server)).stop();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("this version of Ratis keeps its pause monitor elsewhere", e);
+    }
+  }
+
   private static void setTimes(RaftProperties settings) {
     Rpc.setTimeoutMin(settings, of(SHORTEST_ELECTION_TIMEOUT));
     Rpc.setTimeoutMax(settings, of(LONGEST_ELECTION_TIMEOUT));
@@ -47,8 +65,6 @@ final class RaftSettings {
     Rpc.setSleepTime(settings, of(Duration.ofMillis(250)));
     LeaderElection.setLeaderStepDownWaitTime(settings, of(LONGEST_ELECTION_TIMEOUT));
     RaftServerConfigKeys.setSleepDeviationThreshold(settings, of(SHORTEST_ELECTION_TIMEOUT));
-    // Ratis would shut down after a pause of a minute, such as a laptop's sleep.
-    RaftServerConfigKeys.setCloseThreshold(settings, of(Duration.ofDays(365)));
     // The arc itself remembers outcomes, also across snapshots.
     RaftServerConfigKeys.RetryCache.setExpiryTime(settings, of(Duration.ofSeconds(5)));
   }

@@ -79,6 +79,7 @@ final class Replica implements AutoCloseable {
             .build();
     try {
       server.start();
+      RaftSettings.stopPauseMonitor(server);
       division = server.getDivision(group);
     } catch (IOException | RuntimeException e) {
       server.close();

@@ -12,7 +12,7 @@ import java.util.Optional;
  *
  * @param wanted the nodes that should keep the arc, nearest first
  */
-record Roster(NodeId leader, List<Seat> seats, List<NodeId> wanted) {
+record Roster(int arc, NodeId leader, List<Seat> seats, List<NodeId> wanted) {
   enum Health {
     ANSWERING,
     /** It may yet come back. */
@@ -24,16 +24,20 @@ record Roster(NodeId leader, List<Seat> seats, List<NodeId> wanted) {
     boolean answers() {
       return health == Health.ANSWERING;
     }
+
+    boolean stays() {
+      return answers() && !leaving;
+    }
   }
 
   enum Action {
     ADD,
     REMOVE,
-    /** Makes the node the leader, so that it can remove this one. */
+    /** Makes the node the leader, so that it can remove this one or take its share. */
     PASS_LEAD
   }
 
-  /** A step that only moves a healthy copy to a better place is not urgent. */
+  /** A step that only moves a healthy copy, or the lead, to a better place is not urgent. */
   record Step(Action action, NodeId node, boolean urgent) {}
 
   Optional<Step> next() {
@@ -46,8 +50,14 @@ record Roster(NodeId leader, List<Seat> seats, List<NodeId> wanted) {
     Optional<NodeId> recruit =
         wanted.stream().filter(node -> !members().contains(node)).findFirst();
     if (recruit.isPresent()) {
-      boolean urgent = seats.stream().filter(Roster::stays).count() < Arcs.COPIES;
+      boolean urgent = seats.stream().filter(Seat::stays).count() < Arcs.COPIES;
       return Optional.of(new Step(Action.ADD, recruit.get(), urgent));
+    }
+    if (wanted.size() == Arcs.COPIES && seats.stream().allMatch(Seat::stays)) {
+      // Neighbouring arcs have much the same members, who thus share the work of leading.
+      return Optional.of(wanted.get(arc % Arcs.COPIES))
+          .filter(heir -> !heir.equals(leader))
+          .map(heir -> new Step(Action.PASS_LEAD, heir, false));
     }
     // With nobody to take its place, a dead member keeps its seat unless another wants to go.
     return seats.size() > 1 && seats.stream().anyMatch(Seat::leaving) ? shed() : Optional.empty();
@@ -73,9 +83,5 @@ record Roster(NodeId leader, List<Seat> seats, List<NodeId> wanted) {
         worst.equals(leader)
             ? new Step(Action.PASS_LEAD, kept.get(kept.size() - 1).node(), true)
             : new Step(Action.REMOVE, worst, true));
-  }
-
-  private static boolean stays(Seat seat) {
-    return seat.answers() && !seat.leaving();
   }
 }

@@ -18,8 +18,13 @@ import java.util.stream.IntStream;
 
 /** Takes requests to arcs' leaders, again and again until one answers or patience runs out. */
 final class Router implements Arcs {
-  /** Long enough for a sync or a waiting poll, and short enough to get past a paused leader. */
+  /** A leader answers a poll that has no news at its first tick after this long. */
+  static final Duration POLL_HOLD = Duration.ofSeconds(5);
+
+  /** Long enough for a sync, and short enough to get past a paused leader. */
   private static final Duration ATTEMPT_LIMIT = Duration.ofSeconds(3);
+
+  private static final Duration POLL_LIMIT = POLL_HOLD.plusSeconds(2);
 
   private static final long FIRST_RETRY_MILLIS = 25;
   private static final long LONGEST_RETRY_MILLIS = 300;
@@ -93,7 +98,7 @@ final class Router implements Arcs {
       if (leader.isEmpty()) {
         retry();
       } else if (beginAttempt()) {
-        link.call(leader.get(), arc, call.toBuilder(), ATTEMPT_LIMIT)
+        callLeader(leader.get())
             .whenComplete(
                 (reply, failure) -> {
                   if (failure == null && (reply.hasAnswer() || reply.hasReport())) {
@@ -109,6 +114,15 @@ final class Router implements Arcs {
                   retry();
                 });
       }
+    }
+
+    private CompletableFuture<CatalogReply> callLeader(NodeId leader) {
+      if (!call.getRequest().hasPoll() || call.getRequest().getPoll().getAtOnce()) {
+        return link.call(leader, arc, call.toBuilder(), ATTEMPT_LIMIT);
+      }
+      var poll = link.call(leader, arc, call.toBuilder(), POLL_LIMIT);
+      locator(arc).cancelOnDoubt(poll);
+      return poll;
     }
 
     private void retry() {

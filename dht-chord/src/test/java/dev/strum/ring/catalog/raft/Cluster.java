@@ -13,12 +13,11 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Real catalogs on real disks, joined by {@link Wires}. The first node is the founder. */
@@ -92,7 +91,7 @@ final class Cluster implements AutoCloseable {
     return leader[0];
   }
 
-  /** Waits until each arc is on the running nodes that follow it, caught up, and on no others. */
+  /** Waits until each arc is on just the nodes that follow it, caught up and rightly led. */
   void awaitSettled() {
     await("the arcs have settled", () -> reports().stream().allMatch(this::isSettled));
   }
@@ -126,11 +125,13 @@ final class Cluster implements AutoCloseable {
   }
 
   private boolean isSettled(ArcReport report) {
-    Set<NodeId> followers =
+    List<NodeId> followers =
         running().get(0).socket.followers(Arcs.position(report.arc()), Arcs.COPIES).join().stream()
             .map(Peer::id)
-            .collect(Collectors.toSet());
+            .toList();
     return report.members().size() == followers.size()
+        && (followers.size() < Arcs.COPIES
+            || report.leader().equals(Optional.of(followers.get(report.arc() % Arcs.COPIES))))
         && report.members().stream().allMatch(m -> m.caughtUp() && followers.contains(m.id()))
         && running().stream().allMatch(n -> n.holds(report.arc()) == followers.contains(n.id));
   }

@@ -15,6 +15,8 @@ class RosterTest {
   @ParameterizedTest(name = "{0}")
   @CsvSource({
     "in place,                               a b c,    abc, nothing",
+    "shares the work of leading,             a b c,    bca, PASS_LEAD b later",
+    "passes no lead to a silent member,      a b? c,   bca, nothing",
     "grows at once,                          a,        bac, ADD b",
     "moves after a grace,                    a b c,    dab, ADD d later",
     "waits for a silent member,              a b c?,   abd, nothing",
@@ -33,7 +35,7 @@ class RosterTest {
   void takesTheRightStep(String claim, String members, String wanted, String expected) {
     List<Seat> seats = Stream.of(members.split(" ")).map(RosterTest::seat).toList();
     Roster roster =
-        new Roster(new NodeId('a'), seats, wanted.chars().mapToObj(NodeId::new).toList());
+        new Roster(0, new NodeId('a'), seats, wanted.chars().mapToObj(NodeId::new).toList());
 
     assertThat(roster.next().map(RosterTest::describe).orElse("nothing")).isEqualTo(expected);
   }
