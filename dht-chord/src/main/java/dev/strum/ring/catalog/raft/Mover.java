@@ -53,6 +53,7 @@ final class Mover {
       return;
     }
     sinceLookup.reset().start();
+    resignIfStuck(copy);
     Optional<Roster> roster = roster(copy);
     while (roster.isPresent() && advance(copy, roster.get())) {
       roster = roster(copy);
@@ -66,6 +67,28 @@ final class Mover {
         && seats.stream().allMatch(Seat::stays)
         && !waiting.isRunning()
         && sinceLookup.elapsed().compareTo(pace.joinGrace().multipliedBy(2)) < 0;
+  }
+
+  /**
+   * A leader that finishes another's change can be left calling the node that it removed, and would
+   * never count as settled. The next leader starts afresh.
+   */
+  private void resignIfStuck(Replica copy) {
+    Membership membership = copy.membership();
+    Map<NodeId, Duration> silences = copy.silences();
+    if (membership.getPreviousCount() > 0 || silences.size() < membership.getCurrentCount()) {
+      return;
+    }
+    for (Seat seat : seats(membership, silences)) {
+      if (seat.answers() && !seat.node().equals(link.self().id())) {
+        try {
+          copy.passLead(seat.node());
+          return;
+        } catch (IOException e) {
+          Keeper.LOG.log(Level.DEBUG, () -> "Arc " + copy.arc() + " kept its leader", e);
+        }
+      }
+    }
   }
 
   private boolean advance(Replica copy, Roster roster) throws InterruptedException {
