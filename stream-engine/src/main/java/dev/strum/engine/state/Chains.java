@@ -2,11 +2,11 @@ package dev.strum.engine.state;
 
 import it.unimi.dsi.fastutil.ints.IntArrays;
 
-/** The {@link Rows} of each key of a {@link KeyIndex}, as lists linked from newest to oldest. */
+/**
+ * The {@link Rows} of each key of a {@link KeyIndex}, as lists linked from newest to oldest. A
+ * chain ends in -1, which loops can test without a branch.
+ */
 public final class Chains {
-  /** What follows a chain's last row. It is negative, which loops can test without a branch. */
-  public static final int END = -1;
-
   /** By key number plus one, so that an absent key has a slot. Holds a row plus one. */
   private int[] newest;
 
