@@ -14,6 +14,8 @@
     <module>proto</module>
     <module>columns</module>
     <module>dht-chord</module>
+    <module>stream-log</module>
+    <module>client</module>
     <module>stream-engine</module>
     <module>node</module>
     <module>benchmarks</module>
@@ -38,6 +40,30 @@
       <dependency>
         <groupId>dev.strum</groupId>
         <artifactId>dht-chord</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.strum</groupId>
+        <artifactId>dht-chord</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.strum</groupId>
+        <artifactId>stream-log</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.strum</groupId>
+        <artifactId>stream-log</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.strum</groupId>
+        <artifactId>client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

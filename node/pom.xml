@@ -23,6 +23,10 @@
       <artifactId>dht-chord</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.strum</groupId>
+      <artifactId>client</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-web</artifactId>
     </dependency>
@@ -46,9 +50,7 @@
     <dependency>
       <groupId>dev.strum</groupId>
       <artifactId>dht-chord</artifactId>
-      <version>${project.version}</version>
       <type>test-jar</type>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>

@@ -19,6 +19,20 @@
       <artifactId>columns</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.strum</groupId>
+      <artifactId>stream-log</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.strum</groupId>
+      <artifactId>dht-chord</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>dev.strum</groupId>
+      <artifactId>stream-log</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>

@@ -38,14 +38,24 @@ class ArchitectureTest {
 
   @Test
   void modulesImportDownwardOnly() {
-    checkDownward("dev.strum.", List.of("node", "engine", "ring", "columns", "proto"));
+    checkDownward("dev.strum.", List.of("node", "engine", "log", "ring", "columns", "proto"));
   }
 
   @Test
   void theEnginesPackagesImportDownwardOnly() {
     checkDownward(
         "dev.strum.engine.",
-        List.of("session", "sql", "connector", "planner", "task", "operator", "state", "plan"));
+        List.of(
+            "session",
+            "sql",
+            "query",
+            "stream",
+            "connector",
+            "planner",
+            "task",
+            "operator",
+            "state",
+            "plan"));
   }
 
   @Test

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import dev.strum.proto.ElectionMessage;
 import dev.strum.proto.Parcel;
+import dev.strum.ring.FailureDetector;
 import dev.strum.ring.Host;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Catalog;
@@ -51,6 +52,11 @@ public final class Elections {
     roles.put(name, role);
     register.load(role::begin);
     return role;
+  }
+
+  /** The detector that watches the leaders, for others to share. */
+  public FailureDetector failureDetector() {
+    return liveness;
   }
 
   private void onRecord(String name) {

@@ -4,6 +4,7 @@ import dev.strum.proto.ElectionMessage;
 import dev.strum.proto.Parcel;
 import dev.strum.proto.PeerInfo;
 import dev.strum.proto.Probe;
+import dev.strum.ring.FailureDetector;
 import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
@@ -23,7 +24,7 @@ import java.util.Set;
  * silent node is also probed through others that it has named, so one bad link does not make it
  * dead.
  */
-final class Liveness {
+final class Liveness implements FailureDetector {
   static final Duration TICK = Duration.ofMillis(250);
   private static final int TICKS_TO_PROBE = 2;
   private static final int TICKS_TO_ASK_WITNESSES = 4;
@@ -50,11 +51,8 @@ final class Liveness {
     this.host = host;
   }
 
-  /**
-   * Runs the watcher whenever the node falls silent or starts afresh. One that nobody watched
-   * before is taken to be alive at first.
-   */
-  void watch(Peer peer, Runnable watcher) {
+  @Override
+  public void watch(Peer peer, Runnable watcher) {
     if (isSelf(peer)) {
       return;
     }
@@ -66,7 +64,8 @@ final class Liveness {
     keepTicking();
   }
 
-  void unwatch(Peer peer, Runnable watcher) {
+  @Override
+  public void unwatch(Peer peer, Runnable watcher) {
     Contact contact = contacts.get(peer.id());
     if (contact != null) {
       contact.watchers.remove(watcher);
@@ -79,8 +78,8 @@ final class Liveness {
     return contact == null || contact.silentTicks < TICKS_TO_GIVE_UP;
   }
 
-  /** Whether this very start of the node is, as far as is known. */
-  boolean isAlive(Peer peer) {
+  @Override
+  public boolean isAlive(Peer peer) {
     if (isSelf(peer)) {
       return peer.equals(host.self());
     }

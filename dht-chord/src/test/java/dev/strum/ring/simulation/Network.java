@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /**
@@ -110,17 +111,22 @@ public final class Network {
     for (Tap tap : taps) {
       tap.sent(sender, recipient, parcel);
     }
+    carry(sender, recipient, host -> host.receive(sender, parcel));
+  }
+
+  /** Takes a message to whichever start of the recipient then has its address, or loses it. */
+  void carry(Peer sender, Peer recipient, Consumer<SimulatedHost> arrival) {
     if (sender.id().equals(recipient.id())) {
-      simulation.schedule(0, () -> deliver(sender, recipient, parcel));
+      simulation.schedule(0, () -> deliver(recipient, arrival));
     } else if (isOpen(sender.id(), recipient.id()) && !happens(lostShare)) {
-      simulation.schedule(drawDelayNanos(), () -> deliver(sender, recipient, parcel));
+      simulation.schedule(drawDelayNanos(), () -> deliver(recipient, arrival));
     }
   }
 
-  private void deliver(Peer sender, Peer recipient, Parcel parcel) {
+  private void deliver(Peer recipient, Consumer<SimulatedHost> arrival) {
     Port port = ports.get(recipient.id());
     if (port != null && port.machine.peer().address().equals(recipient.address())) {
-      port.machine.host().receive(sender, parcel);
+      arrival.accept(port.machine.host());
     }
   }
 

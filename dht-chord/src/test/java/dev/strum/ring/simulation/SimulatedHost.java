@@ -24,6 +24,7 @@ public final class SimulatedHost implements Host {
       new EnumMap<>(ProtocolCase.class);
   private final List<Runnable> overdueWork = new ArrayList<>();
   private final List<Runnable> unreadParcels = new ArrayList<>();
+  private final SimulatedCalls calls = new SimulatedCalls(this);
   private int pauses;
   private boolean crashed;
 
@@ -40,6 +41,10 @@ public final class SimulatedHost implements Host {
 
   public Machine<?> machine() {
     return machine;
+  }
+
+  public SimulatedCalls calls() {
+    return calls;
   }
 
   public boolean hasCrashed() {

@@ -3,6 +3,7 @@ package dev.strum.node.daemon;
 import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
 import dev.strum.node.daemon.RingStatus.Sighting;
+import dev.strum.proto.Messages;
 import dev.strum.proto.NodeRecord;
 import dev.strum.proto.NodeReport;
 import dev.strum.ring.Calls;

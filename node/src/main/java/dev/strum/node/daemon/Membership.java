@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
+import dev.strum.proto.Messages;
 import dev.strum.proto.NodeRecord;
 import dev.strum.proto.NodeState;
 import dev.strum.proto.Verdict;

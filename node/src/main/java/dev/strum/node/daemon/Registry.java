@@ -3,6 +3,7 @@ package dev.strum.node.daemon;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.strum.proto.Messages;
 import dev.strum.proto.NodeRecord;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Catalog;

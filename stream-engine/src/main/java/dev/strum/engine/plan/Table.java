@@ -1,19 +1,26 @@
 package dev.strum.engine.plan;
 
 import dev.strum.columns.Schema;
+import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
- * Outside data, as CREATE TABLE declares it.
+ * Outside data, as CREATE TABLE declares it, or a stream, as CREATE STREAM does.
+ *
+ * <p>A stream has the {@link #HIDDEN} columns too. They end its {@code schema}, and its {@code
+ * definitions} see them after the stored ones.
  *
  * @param stored the columns that the connector reads or writes
  * @param notNull those of the stored columns that are declared NOT NULL
  * @param schema the columns that queries see: stored and computed ones, in declared order
  * @param definitions each column of {@code schema} as an expression over {@code stored}
  * @param options the WITH clause, with its keys in lower case
+ * @param streamId present for a stream, and never shared with another of the same name. It is 0
+ *     until the stream has been created
  */
 public record Table(
     String name,
@@ -22,7 +29,32 @@ public record Table(
     Schema schema,
     List<Expression> definitions,
     Optional<EventTime> eventTime,
-    Map<String, String> options) {
+    Map<String, String> options,
+    OptionalLong streamId) {
+
+  /** When a row was stored, the topic that it came by if any, and whether it was late. */
+  public static final Schema HIDDEN =
+      new Schema(
+          List.of(
+              new Schema.Field("_arrived", Type.timestamp(6)),
+              new Schema.Field("_topic", Type.STRING),
+              new Schema.Field("_late", Type.BOOLEAN)));
+
+  /** Outside data. */
+  public Table(
+      String name,
+      Schema stored,
+      List<Integer> notNull,
+      Schema schema,
+      List<Expression> definitions,
+      Optional<EventTime> eventTime,
+      Map<String, String> options) {
+    this(name, stored, notNull, schema, definitions, eventTime, options, OptionalLong.empty());
+  }
+
+  public boolean isStream() {
+    return streamId.isPresent();
+  }
 
   /**
    * The WATERMARK clause.

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.strum.proto.ArcRequest;
+import dev.strum.proto.Messages;
 import dev.strum.ring.catalog.arc.Arc;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -53,7 +54,7 @@ final class ArcMachine extends BaseStateMachine {
 
   static ArcRequest request(LogEntryProto entry) {
     var data = entry.getStateMachineLogEntry().getLogData();
-    return Link.parse(ArcRequest.parser(), ByteString.copyFrom(data.asReadOnlyByteBuffer()));
+    return Messages.parse(ArcRequest.parser(), ByteString.copyFrom(data.asReadOnlyByteBuffer()));
   }
 
   Arc arc() {

@@ -2,17 +2,15 @@ package dev.strum.ring.catalog.raft;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Parser;
 import dev.strum.proto.CatalogCall;
 import dev.strum.proto.CatalogReply;
+import dev.strum.proto.Messages;
 import dev.strum.proto.PeerInfo;
 import dev.strum.ring.Calls;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.Ring;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -93,7 +91,7 @@ final class Link {
     calls.serve(
         METHOD,
         (caller, bytes) -> {
-          CatalogCall call = parse(CatalogCall.parser(), bytes);
+          CatalogCall call = Messages.parse(CatalogCall.parser(), bytes);
           meet(caller);
           folder.learnGeneration(call.getArc(), call.getGeneration());
           return handler
@@ -109,7 +107,7 @@ final class Link {
     return peer(node)
         .map(peer -> calls.call(peer, METHOD, bytes, timeout))
         .orElseGet(() -> CompletableFuture.failedFuture(new IOException("no address for " + node)))
-        .thenApply(answer -> hear(node, arc, parse(CatalogReply.parser(), answer)))
+        .thenApply(answer -> hear(node, arc, Messages.parse(CatalogReply.parser(), answer)))
         .whenComplete(
             (reply, failure) -> {
               if (failure != null) {
@@ -148,14 +146,6 @@ final class Link {
   private void seek(NodeId node) {
     if (sought.putIfAbsent(node, true) == null) {
       ring.followers(node, 1).thenAccept(found -> found.forEach(this::meet));
-    }
-  }
-
-  static <T> T parse(Parser<T> parser, ByteString bytes) {
-    try {
-      return parser.parseFrom(bytes);
-    } catch (InvalidProtocolBufferException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.strum.proto.ArcRequest;
 import dev.strum.proto.CatalogCall;
 import dev.strum.proto.CopyStatus;
 import dev.strum.proto.Membership;
+import dev.strum.proto.Messages;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.catalog.arc.Arc;
 import java.io.IOException;
@@ -289,7 +290,7 @@ final class Replica implements AutoCloseable {
       throw new CompletionException(reply.getException());
     }
     var content = reply.getMessage().getContent().asReadOnlyByteBuffer();
-    return Link.parse(ArcAnswer.parser(), ByteString.copyFrom(content));
+    return Messages.parse(ArcAnswer.parser(), ByteString.copyFrom(content));
   }
 
   private static void check(RaftClientReply reply) throws IOException {

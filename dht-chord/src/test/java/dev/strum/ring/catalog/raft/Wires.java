@@ -2,6 +2,7 @@ package dev.strum.ring.catalog.raft;
 
 import com.google.protobuf.ByteString;
 import dev.strum.proto.CatalogCall;
+import dev.strum.proto.Messages;
 import dev.strum.ring.Calls;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
@@ -90,7 +91,7 @@ final class Wires implements AutoCloseable {
           .thenCompose(arrived -> other.handler.answer(self, arrived))
           .thenCompose(
               reply ->
-                  losesReply.test(Link.parse(CatalogCall.parser(), request))
+                  losesReply.test(Messages.parse(CatalogCall.parser(), request))
                       ? CompletableFuture.failedFuture(new IOException("connection reset"))
                       : carry(other, reply))
           .orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS);

@@ -1,15 +1,15 @@
-package dev.strum.node.daemon;
+package dev.strum.proto;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import java.io.UncheckedIOException;
 
-final class Messages {
+/** Reads messages where no checked exception may be thrown, as in the stages of a future. */
+public final class Messages {
   private Messages() {}
 
-  /** For use in the stages of a future, where no checked exception may be thrown. */
-  static <T> T parse(Parser<T> parser, ByteString bytes) {
+  public static <T> T parse(Parser<T> parser, ByteString bytes) {
     try {
       return parser.parseFrom(bytes);
     } catch (InvalidProtocolBufferException garbled) {

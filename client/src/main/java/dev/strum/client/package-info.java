@@ -1,0 +1,2 @@
+/** Talks to a ring from another program. */
+package dev.strum.client;

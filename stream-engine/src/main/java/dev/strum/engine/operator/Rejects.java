@@ -1,0 +1,15 @@
+package dev.strum.engine.operator;
+
+import dev.strum.columns.UserException;
+
+/** Hears of each row that an operator leaves out for a bad value, such as one that overflows. */
+public interface Rejects {
+  /** Stops the query at the first bad value. */
+  Rejects FAIL =
+      (row, cause) -> {
+        throw cause;
+      };
+
+  /** Takes the row's values, as JSON. */
+  void reject(String row, UserException cause);
+}

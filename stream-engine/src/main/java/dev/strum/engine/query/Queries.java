@@ -1,0 +1,22 @@
+package dev.strum.engine.query;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The lasting queries of a ring, as one node sees them. Any thread may call. Futures complete on
+ * any thread, and fail after a bounded time, or with a {@link dev.strum.columns.UserException}.
+ */
+public interface Queries {
+  /** Stores a query, which then runs until it is dropped or its inputs end. Names ignore case. */
+  CompletableFuture<Void> create(Query query);
+
+  /** Completes once the query and all that it held are gone, a stream that it owns included. */
+  CompletableFuture<Void> drop(String name);
+
+  /** By name. */
+  CompletableFuture<List<Query>> list();
+
+  /** Asks a query's coordinator. If none answers soon, the status says so. */
+  CompletableFuture<QueryStatus> status(String name);
+}

@@ -1,0 +1,29 @@
+package dev.strum.engine.query;
+
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.plan.Table;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A lasting query, as plain data. Rows that it cannot compute go to its target's rejects.
+ *
+ * @param sql the statement, for people
+ * @param stages they read streams, constants and outside tables, and give the target's stored
+ *     columns
+ * @param target a stream that exists
+ * @param ownsTarget whether CREATE STREAM AS made the two together
+ * @param timed whether the result's watermark speaks for the target's event time
+ * @param startsNow whether to skip the rows that its streams hold when it is created
+ */
+public record Query(
+    String name,
+    String sql,
+    List<Stage> stages,
+    Table target,
+    boolean ownsTarget,
+    boolean timed,
+    int parallelism,
+    boolean startsNow,
+    Optional<Duration> idleTimeout) {}

@@ -1,0 +1,13 @@
+package dev.strum.engine.stream;
+
+import dev.strum.engine.task.Source;
+import java.util.OptionalLong;
+
+/** One partition's rows, in the log's order and under the log's watermarks. */
+public interface PartitionSource extends Source {
+  /** Where another source would give exactly the rows that this one has yet to. */
+  Position position();
+
+  /** When the last row given was stored, if the partition is known to hold more. */
+  OptionalLong behindSinceMicros();
+}
