@@ -22,10 +22,17 @@ import java.util.function.IntFunction;
 public final class Session {
   /** Hears what a script's statements give, on the thread that runs the script. */
   public interface Listener {
-    /** Where the rows of a SELECT go. */
+    /**
+     * Where the rows of a SELECT, a SHOW or a DESCRIBE go. The sink is called on the statement's
+     * own threads, so it may block, which slows that statement alone. It may be a {@link
+     * ResumableSink}.
+     */
     Sink select(Schema schema);
 
     default void explain(String plan) {}
+
+    /** A remark for people, such as the name that a query was given. Any thread may make one. */
+    default void notice(String text) {}
 
     /** A SELECT or an INSERT begins, and will count its work here. */
     default void started(Progress progress) {}
@@ -55,6 +62,16 @@ public final class Session {
    */
   public void run(String script, String origin, Listener listener) {
     compiler.compile(script, origin).forEach(statement -> run(statement, listener));
+  }
+
+  /**
+   * As {@link #run(String, String, Listener)}. A SELECT that follows streams ends only by failing.
+   *
+   * @throws java.util.concurrent.CancellationException once cancelled, with all freed
+   */
+  public void run(Script script, Listener listener, Cancellation cancellation) {
+    cancellation.check();
+    run(script.text(), script.origin(), listener);
   }
 
   private void run(Statement statement, Listener listener) {
