@@ -1,5 +1,6 @@
 package dev.strum.engine.task;
 
+import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.state.KeyedState;
 import java.util.ArrayList;
@@ -72,7 +73,10 @@ public final class Job {
       for (Slot slot : slots.get(stage)) {
         Pipeline pipeline =
             new Pipeline(
-                stages.get(stage).steps(), KeyedState.DEFAULT_BLOCK_BYTES, progress.rowsLate);
+                stages.get(stage).steps(),
+                KeyedState.DEFAULT_BLOCK_BYTES,
+                progress.rowsLate,
+                Rejects.FAIL);
         tasks.add(new Task(slot.inlet, pipeline, slot.outlets));
       }
     }

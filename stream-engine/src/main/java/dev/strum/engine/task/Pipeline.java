@@ -5,6 +5,7 @@ import dev.strum.engine.operator.CalculateOperator;
 import dev.strum.engine.operator.Operator;
 import dev.strum.engine.operator.OrderBlock;
 import dev.strum.engine.operator.Outputs;
+import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.operator.aggregate.SliceBlock;
 import dev.strum.engine.operator.aggregate.StartAggregateOperator;
 import dev.strum.engine.operator.join.JoinBlock;
@@ -22,8 +23,9 @@ public final class Pipeline implements Operator {
    * Makes an operator for each step.
    *
    * @param blockBytes the size past which a block of state is cut in two
+   * @param rejects hears of what the operators leave out for a bad value
    */
-  public Pipeline(List<Step> steps, long blockBytes, LongAdder lateRows) {
+  public Pipeline(List<Step> steps, long blockBytes, LongAdder lateRows, Rejects rejects) {
     operators = steps.stream().map(step -> operator(step, blockBytes, lateRows)).toList();
   }
 

@@ -6,6 +6,7 @@ import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
 import dev.strum.columns.codec.BatchCodec;
 import dev.strum.engine.operator.KeyedOperator;
+import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.state.ColdStore;
 import dev.strum.engine.state.KeyGroups;
@@ -166,7 +167,7 @@ final class MovingStage {
   }
 
   private Pipeline newTask() {
-    return new Pipeline(stage.steps(), blockBytes, new LongAdder());
+    return new Pipeline(stage.steps(), blockBytes, new LongAdder(), Rejects.FAIL);
   }
 
   private boolean isKeyed() {
