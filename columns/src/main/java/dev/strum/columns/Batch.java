@@ -2,6 +2,7 @@ package dev.strum.columns;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Rows that travel together, as immutable columns of one size.
@@ -67,6 +68,11 @@ public record Batch(List<Column> columns, int size, long watermark) {
   /** As {@link #gather}, for positions that rise strictly: all the rows then cost no copy. */
   public Batch filter(int[] positions, int count) {
     return count == size ? this : gather(positions, count);
+  }
+
+  /** The rows from one position up to another. */
+  public Batch slice(int from, int to) {
+    return to - from == size ? this : gather(IntStream.range(from, to).toArray());
   }
 
   /** The columns at these indexes, in that order. */

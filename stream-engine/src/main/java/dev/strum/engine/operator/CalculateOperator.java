@@ -15,8 +15,10 @@ public final class CalculateOperator implements Operator {
   private final @Nullable RowFilter filter;
   private final List<Integer> read;
   private final List<Evaluator> results;
+  private final Sieve sieve;
 
-  public CalculateOperator(Step.Calculate step) {
+  public CalculateOperator(Step.Calculate step, Rejects rejects) {
+    sieve = new Sieve(step.input(), rejects);
     filter = step.condition().map(RowFilter::new).orElse(null);
     read = Expression.columnsOf(step.results());
     results =
@@ -25,12 +27,16 @@ public final class CalculateOperator implements Operator {
 
   @Override
   public Iterator<Batch> process(int input, Batch batch) {
+    return sieve.apply(batch, this::calculate);
+  }
+
+  private Batch calculate(Batch batch) {
     Batch rows = passing(batch);
     Column[] columns = new Column[results.size()];
     for (int i = 0; i < columns.length; i++) {
       columns[i] = results.get(i).evaluate(rows);
     }
-    return Outputs.of(new Batch(List.of(columns), rows.size(), rows.watermark()));
+    return new Batch(List.of(columns), rows.size(), rows.watermark());
   }
 
   private Batch passing(Batch batch) {

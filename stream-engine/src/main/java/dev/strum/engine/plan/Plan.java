@@ -100,6 +100,19 @@ public sealed interface Plan {
     }
   }
 
+  /** Rows that are computed once, for all the steps that have an equal one as their input. */
+  record Shared(Plan input) implements Unary {
+    @Override
+    public Schema schema() {
+      return input.schema();
+    }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return new Shared(inputs.get(0));
+    }
+  }
+
   /** The rows of all inputs, which have the same types. The first one gives the names. */
   record Union(List<Plan> inputs) implements Plan {
     @Override

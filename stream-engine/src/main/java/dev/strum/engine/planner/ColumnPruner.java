@@ -53,7 +53,11 @@ final class ColumnPruner {
     if (plan instanceof Plan.Aggregate aggregate) {
       return keepOfAggregate(aggregate, wanted);
     }
-    return plan instanceof Plan.Join join ? keepOfJoin(join, wanted) : select(plan, wanted);
+    if (plan instanceof Plan.Join join) {
+      return keepOfJoin(join, wanted);
+    }
+    return select(
+        plan.withInputs(plan.inputs().stream().map(ColumnPruner::prune).toList()), wanted);
   }
 
   private static Plan keepOfWindows(Plan.AssignWindows assign, List<Integer> wanted) {

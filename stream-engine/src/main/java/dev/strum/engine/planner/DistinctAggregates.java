@@ -3,7 +3,9 @@ package dev.strum.engine.planner;
 import static dev.strum.engine.planner.Projections.range;
 
 import dev.strum.columns.Schema.Field;
+import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression;
+import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.AggregateCall;
 import dev.strum.engine.plan.AggregateCall.Function;
 import dev.strum.engine.plan.Plan;
@@ -19,9 +21,18 @@ import java.util.stream.Stream;
  * <p>Each distinct argument gets a branch that groups by it as well, which leaves each value once.
  * The plain aggregates get one more. Every branch has columns of its own, NULL in the others, and
  * an aggregate over their union finishes the job. A key with very many values is spread over tasks.
+ *
+ * <p>The branches share their input, so that a row with a bad value is left out of them all. A
+ * group whose plain aggregates have a bad value is left out of that branch alone. Its lack of a
+ * count of rows then tells the last step to drop it.
  */
 final class DistinctAggregates {
+  private static final AggregateCall ROWS =
+      new AggregateCall(
+          Function.COUNT, OptionalInt.empty(), false, new Field("COUNT(*)", Type.BIGINT));
+
   private final Aggregate aggregate;
+  private final Plan input;
   private final List<AggregateCall> plainCalls;
   private final List<Integer> distinctArguments;
 
@@ -30,13 +41,22 @@ final class DistinctAggregates {
 
   private DistinctAggregates(Aggregate aggregate) {
     this.aggregate = aggregate;
-    plainCalls = aggregate.calls().stream().filter(call -> !needsDistinct(call)).toList();
+    List<AggregateCall> plain =
+        aggregate.calls().stream().filter(call -> !needsDistinct(call)).toList();
+    plainCalls =
+        plain.isEmpty()
+            ? plain
+            : Stream.concat(plain.stream(), Stream.of(ROWS)).distinct().toList();
     distinctArguments =
         aggregate.calls().stream()
             .filter(DistinctAggregates::needsDistinct)
             .map(call -> call.argument().orElseThrow())
             .distinct()
             .toList();
+    input =
+        plain.isEmpty() && distinctArguments.size() == 1
+            ? aggregate.input()
+            : new Plan.Shared(aggregate.input());
     values =
         Stream.concat(
                 plainCalls.stream().map(AggregateCall::result),
@@ -61,17 +81,31 @@ final class DistinctAggregates {
       keys.add(distinctArguments.get(i));
       branches.add(branch(keys, List.of(), plainCalls.size() + i));
     }
+    Plan union = branches.size() == 1 ? branches.get(0) : new Plan.Union(branches);
+    if (plainCalls.isEmpty()) {
+      return finish(union, aggregate.calls());
+    }
+    Plan counted =
+        finish(union, Stream.concat(aggregate.calls().stream(), Stream.of(ROWS)).toList());
+    int width = aggregate.schema().size();
+    Expression isDropped =
+        Expression.call(ScalarFunction.IS_NULL, Type.BOOLEAN, counted.column(width));
+    return Projections.select(
+        new Plan.Filter(counted, Expression.call(ScalarFunction.NOT, Type.BOOLEAN, isDropped)),
+        range(0, width));
+  }
+
+  private Plan finish(Plan union, List<AggregateCall> calls) {
     return new Aggregate(
-        branches.size() == 1 ? branches.get(0) : new Plan.Union(branches),
+        union,
         range(0, aggregate.keys().size()),
         aggregate.keys().indexOf(aggregate.time()),
-        aggregate.calls().stream().map(this::overUnion).toList());
+        calls.stream().map(this::overUnion).toList());
   }
 
   /** An aggregate whose columns past the original keys fill the union's from {@code firstValue}. */
   private Plan branch(List<Integer> keys, List<AggregateCall> calls, int firstValue) {
-    Plan grouped =
-        new Aggregate(aggregate.input(), keys, aggregate.time(), aggregate.window(), calls);
+    Plan grouped = new Aggregate(input, keys, aggregate.time(), aggregate.window(), calls);
     int keyCount = aggregate.keys().size();
     List<Expression> columns = new ArrayList<>();
     List<String> names = new ArrayList<>(grouped.schema().names().subList(0, keyCount));

@@ -22,8 +22,10 @@ public final class Planner {
   }
 
   private static Plan optimize(Plan plan) {
-    Plan plain = rewrite(plan, DistinctAggregates::rewrite);
-    return ColumnPruner.prune(rewrite(plain, WindowSlicing::rewrite));
+    // What the branches of a DISTINCT aggregate share cannot be narrowed once it is shared.
+    Plan narrow = ColumnPruner.prune(rewrite(plan, WindowSlicing::rewrite));
+    Plan plain = rewrite(narrow, DistinctAggregates::rewrite);
+    return plain.equals(narrow) ? narrow : ColumnPruner.prune(plain);
   }
 
   private static Plan rewrite(Plan plan, UnaryOperator<Plan> rule) {

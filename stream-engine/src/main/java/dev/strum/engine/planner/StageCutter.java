@@ -13,12 +13,15 @@ import dev.strum.engine.plan.Stage.Routing;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.plan.Table;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Cuts a pruned plan into stages wherever rows must change tasks. Each table is read once. */
@@ -28,12 +31,11 @@ final class StageCutter {
     final Set<Integer> columns = new LinkedHashSet<>();
     int scans;
     boolean timed;
-
-    /** The stage that reads for all the scans, if there are several. */
-    Optional<Integer> stage = Optional.empty();
   }
 
   private final Map<Table, Demand> demands = new LinkedHashMap<>();
+  private final Set<Map.Entry<Plan, Boolean>> surveyed = new HashSet<>();
+  private final Map<Plan, Integer> sharedStages = new HashMap<>();
   private final List<Stage> stages = new ArrayList<>();
 
   private StageCutter() {}
@@ -52,6 +54,9 @@ final class StageCutter {
   }
 
   private void survey(Plan plan, boolean timed) {
+    if (plan instanceof Plan.Shared && !surveyed.add(Map.entry(plan, timed))) {
+      return;
+    }
     if (plan instanceof Plan.Scan scan) {
       Demand demand = demands.computeIfAbsent(scan.table(), table -> new Demand());
       demand.columns.addAll(scan.columns());
@@ -72,6 +77,9 @@ final class StageCutter {
     }
     if (plan instanceof Plan.Constant constant) {
       return new Stage(new Stage.Fixed(constant), List.of(), plan.schema());
+    }
+    if (plan instanceof Plan.Shared shared) {
+      return share(shared, () -> open(shared.input()));
     }
     if (plan instanceof Plan.Filter filter) {
       return calculate(
@@ -100,15 +108,20 @@ final class StageCutter {
     List<Integer> columns = List.copyOf(demand.columns);
     Plan.Scan whole = new Plan.Scan(scan.table(), columns);
     Stage stage = new Stage(new Stage.Read(whole, demand.timed), List.of(), whole.schema());
-    if (demand.scans > 1) {
-      if (demand.stage.isEmpty()) {
-        demand.stage = Optional.of(list(stage));
-      }
-      stage =
-          receive(
-              List.of(new Exchange(demand.stage.get(), 0, new Stage.Forward())), stage.schema());
+    return pick(
+        demand.scans > 1 ? share(whole, () -> stage) : stage,
+        narrowed(scan.columns(), columns),
+        scan.schema());
+  }
+
+  /** One more reader of the stage that gives this plan's rows, which is made for the first. */
+  private Stage share(Plan plan, Supplier<Stage> rows) {
+    Integer stage = sharedStages.get(plan);
+    if (stage == null) {
+      stage = list(rows.get());
+      sharedStages.put(plan, stage);
     }
-    return pick(stage, narrowed(scan.columns(), columns), scan.schema());
+    return receive(List.of(new Exchange(stage, 0, new Stage.Forward())), plan.schema());
   }
 
   private Stage project(Plan.Project project) {

@@ -26,12 +26,13 @@ public final class Pipeline implements Operator {
    * @param rejects hears of what the operators leave out for a bad value
    */
   public Pipeline(List<Step> steps, long blockBytes, LongAdder lateRows, Rejects rejects) {
-    operators = steps.stream().map(step -> operator(step, blockBytes, lateRows)).toList();
+    operators = steps.stream().map(step -> operator(step, blockBytes, lateRows, rejects)).toList();
   }
 
-  private static Operator operator(Step step, long blockBytes, LongAdder lateRows) {
+  private static Operator operator(
+      Step step, long blockBytes, LongAdder lateRows, Rejects rejects) {
     if (step instanceof Step.Calculate calculate) {
-      return new CalculateOperator(calculate);
+      return new CalculateOperator(calculate, rejects);
     }
     if (step instanceof Step.AssignWindows assign) {
       return new AssignWindowsOperator(assign, lateRows);
@@ -40,10 +41,10 @@ public final class Pipeline implements Operator {
       return new StartAggregateOperator(start, lateRows);
     }
     if (step instanceof Step.FinishAggregate finish) {
-      return SliceBlock.operator(finish, blockBytes);
+      return SliceBlock.operator(finish, blockBytes, rejects);
     }
     if (step instanceof Step.Join join) {
-      return JoinBlock.operator(join, blockBytes, lateRows);
+      return JoinBlock.operator(join, blockBytes, lateRows, rejects);
     }
     return OrderBlock.operator((Step.Order) step, blockBytes);
   }

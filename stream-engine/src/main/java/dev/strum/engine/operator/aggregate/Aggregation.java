@@ -1,7 +1,9 @@
 package dev.strum.engine.operator.aggregate;
 
+import dev.strum.columns.Batch;
 import dev.strum.columns.Column;
 import dev.strum.columns.LongColumn;
+import dev.strum.columns.Schema;
 import dev.strum.columns.Type;
 import dev.strum.engine.plan.AggregateCall;
 import dev.strum.engine.plan.Step;
@@ -71,9 +73,21 @@ final class Aggregation {
     return summaries.subList(first, first + part.summary.columns());
   }
 
-  /** The aggregates, from the columns of all parts. */
-  List<Column> results(List<Column> summaries) {
-    return grouping.calls().stream().map(call -> result(call, summaries)).toList();
+  /** What tells one group of the result from another: the keys and the window's end. */
+  Schema groupSchema() {
+    return new Schema(
+        Stream.concat(
+                grouping.keys().stream().map(grouping.input()::field),
+                Stream.of(new Schema.Field("window_end", typeOf(grouping.time()))))
+            .toList());
+  }
+
+  /** Turns the parts into aggregates, in partials that each sum up all of one window. */
+  Batch results(Batch partials) {
+    List<Column> summaries = partials.columns().subList(keyCount() + 1, partials.columns().size());
+    return partials
+        .selectRange(0, keyCount() + 1)
+        .append(grouping.calls().stream().map(call -> result(call, summaries)).toList());
   }
 
   private Column result(AggregateCall call, List<Column> summaries) {

@@ -38,7 +38,8 @@ final class ClosingHops extends AbstractIterator<Iterator<Batch>> {
     this.watermark = watermark;
   }
 
-  Iterator<Batch> results() {
+  /** A partial for each group of each window. */
+  Iterator<Batch> windows() {
     return Outputs.ofEach(this, Function.identity());
   }
 
@@ -92,7 +93,7 @@ final class ClosingHops extends AbstractIterator<Iterator<Batch>> {
         merging,
         () -> {
           groupsPerRound = windows.size();
-          return Outputs.inChunks(windows.allGroups(), windows::results);
+          return Outputs.inChunks(windows.allGroups(), windows::partials);
         });
   }
 

@@ -9,13 +9,11 @@ import java.util.stream.IntStream;
 
 /** Distinct keys, each with its accumulators. Groups are numbered in the order they appear. */
 final class GroupTable {
-  private final Aggregation aggregation;
   private final int keyWidth;
   private final KeyIndex index;
   private final Accumulators accumulators;
 
   GroupTable(Aggregation aggregation, List<Type> keyTypes, int capacity) {
-    this.aggregation = aggregation;
     keyWidth = keyTypes.size();
     index = new KeyIndex(keyTypes, capacity);
     accumulators = new Accumulators(aggregation, capacity);
@@ -52,11 +50,6 @@ final class GroupTable {
 
   Batch partials(int[] groups) {
     return keys().gather(groups).append(summaries(groups));
-  }
-
-  /** The keys and aggregates of these groups. */
-  Batch results(int[] groups) {
-    return keys().gather(groups).append(aggregation.results(summaries(groups)));
   }
 
   int[] allGroups() {

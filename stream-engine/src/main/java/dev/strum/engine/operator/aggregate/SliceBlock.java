@@ -4,6 +4,8 @@ import dev.strum.columns.Batch;
 import dev.strum.columns.Column;
 import dev.strum.engine.operator.KeyedOperator;
 import dev.strum.engine.operator.Outputs;
+import dev.strum.engine.operator.Rejects;
+import dev.strum.engine.operator.Sieve;
 import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
@@ -20,18 +22,24 @@ public final class SliceBlock implements WorkingBlock {
   private final Aggregation aggregation;
   private final GroupTable slices;
   private final Timers timers;
+  private final Sieve sieve;
 
-  private SliceBlock(Aggregation aggregation, int capacity) {
+  private SliceBlock(Aggregation aggregation, Sieve sieve, int capacity) {
+    this.sieve = sieve;
     this.aggregation = aggregation;
     slices = new GroupTable(aggregation, aggregation.sliceTypes(), capacity);
     timers = new Timers(capacity);
   }
 
-  public static KeyedOperator operator(Step.FinishAggregate step, long blockBytes) {
+  public static KeyedOperator operator(
+      Step.FinishAggregate step, long blockBytes, Rejects rejects) {
     Aggregation aggregation = new Aggregation(step.grouping());
+    Sieve sieve = new Sieve(aggregation.groupSchema(), rejects);
     return new KeyedOperator(
         new KeyedState<>(
-            aggregation.keyCount(), blockBytes, capacity -> new SliceBlock(aggregation, capacity)),
+            aggregation.keyCount(),
+            blockBytes,
+            capacity -> new SliceBlock(aggregation, sieve, capacity)),
         // Rows that came with their windows came under a watermark that already allows for them.
         watermark ->
             step.grouping().window().map(w -> w.timeOfFirstOpen(watermark)).orElse(watermark));
@@ -51,10 +59,16 @@ public final class SliceBlock implements WorkingBlock {
 
   @Override
   public Iterator<Batch> advance(long watermark) {
-    return aggregation
-        .overlappingWindows()
-        .map(window -> new ClosingHops(aggregation, window, slices, timers, watermark).results())
-        .orElseGet(() -> Outputs.inChunks(timers.fire(watermark).rows(), slices::results));
+    Iterator<Batch> closed =
+        aggregation
+            .overlappingWindows()
+            .map(
+                window -> new ClosingHops(aggregation, window, slices, timers, watermark).windows())
+            .orElseGet(() -> Outputs.inChunks(timers.fire(watermark).rows(), slices::partials));
+    return Outputs.ofEach(
+        closed,
+        partials ->
+            partials.isEmpty() ? Outputs.pause() : sieve.apply(partials, aggregation::results));
   }
 
   /** Gives partials whose spans begin with the first window that has not closed. */

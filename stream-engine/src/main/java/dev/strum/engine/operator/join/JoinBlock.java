@@ -8,6 +8,7 @@ import dev.strum.columns.LongColumn;
 import dev.strum.columns.Type;
 import dev.strum.engine.operator.KeyedOperator;
 import dev.strum.engine.operator.Outputs;
+import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.plan.JoinKind;
 import dev.strum.engine.plan.Step;
@@ -50,8 +51,9 @@ public final class JoinBlock implements WorkingBlock {
             types.subList(step.leftWidth(), types.size()), time, Reach.ofRight(step.bound()), half);
   }
 
-  public static KeyedOperator operator(Step.Join step, long blockBytes, LongAdder lateRows) {
-    Pairing pairing = new Pairing(step);
+  public static KeyedOperator operator(
+      Step.Join step, long blockBytes, LongAdder lateRows, Rejects rejects) {
+    Pairing pairing = new Pairing(step, rejects);
     long lagMicros =
         Math.max(Reach.ofLeft(step.bound()).lagMicros(), Reach.ofRight(step.bound()).lagMicros());
     return new KeyedOperator(

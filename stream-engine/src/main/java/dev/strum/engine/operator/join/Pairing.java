@@ -1,11 +1,19 @@
 package dev.strum.engine.operator.join;
 
+import com.google.common.collect.Streams;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Column;
+import dev.strum.columns.LongColumn;
+import dev.strum.columns.UserException;
 import dev.strum.columns.expression.Expression;
+import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.operator.RowFilter;
+import dev.strum.engine.operator.Sieve;
 import dev.strum.engine.plan.Step;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a join's result rows out of positions in its two sides. */
@@ -13,25 +21,55 @@ final class Pairing {
   private final Step.Join step;
   private final List<Integer> conditionColumns;
   private final @Nullable RowFilter condition;
+  private final Sieve sieve;
 
-  Pairing(Step.Join step) {
+  Pairing(Step.Join step, Rejects rejects) {
+    sieve = new Sieve(step.input(), rejects);
     this.step = step;
     conditionColumns = Expression.columnsOf(step.condition().stream().toList());
     condition = step.condition().map(c -> new RowFilter(c.over(conditionColumns))).orElse(null);
   }
 
-  /** Narrows the pairs, in place, to those that meet the join's condition, and counts them. */
+  /**
+   * Narrows the pairs, in place, to those that meet the join's condition, and counts them. A pair
+   * for which it has no value is rejected, and is no match.
+   */
   int filter(Batch left, int[] leftRows, Batch right, int[] rightRows, int count) {
     if (condition == null) {
       return count;
     }
-    int kept = condition.select(gather(conditionColumns, left, leftRows, right, rightRows, count));
-    int[] positions = condition.positions();
+    int kept;
+    int[] positions;
+    try {
+      kept = condition.select(gather(conditionColumns, left, leftRows, right, rightRows, count));
+      positions = condition.positions();
+    } catch (UserException badValue) {
+      List<Integer> all = IntStream.range(0, step.input().size()).boxed().toList();
+      positions = sift(condition, gather(all, left, leftRows, right, rightRows, count));
+      kept = positions.length;
+    }
     for (int i = 0; i < kept; i++) {
       leftRows[i] = leftRows[positions[i]];
       rightRows[i] = rightRows[positions[i]];
     }
     return kept;
+  }
+
+  /** The positions of the pairs that meet the condition, the slow way. */
+  private int[] sift(RowFilter filter, Batch pairs) {
+    int width = pairs.columns().size();
+    Batch numbered =
+        pairs.append(List.of(LongColumn.of(LongStream.range(0, pairs.size()).toArray())));
+    return Streams.stream(
+            sieve.apply(
+                numbered,
+                some -> {
+                  int count = filter.select(some.select(conditionColumns));
+                  return some.selectRange(width, width + 1).filter(filter.positions(), count);
+                }))
+        .flatMapToLong(numbers -> Arrays.stream(numbers.longs(0), 0, numbers.size()))
+        .mapToInt(Math::toIntExact)
+        .toArray();
   }
 
   Batch pairs(Batch left, int[] leftRows, Batch right, int[] rightRows, int count) {
