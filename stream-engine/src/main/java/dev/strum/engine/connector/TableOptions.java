@@ -103,7 +103,8 @@ public final class TableOptions {
 
   public UserException error(String cause) {
     return new UserException(
-        UserException.Category.BAD_OPTION, "table " + table.name() + ": " + cause);
+        UserException.Category.BAD_OPTION,
+        (table.isStream() ? "stream " : "table ") + table.name() + ": " + cause);
   }
 
   private static Optional<Long> parseDurationMicros(String text) {

@@ -3,7 +3,7 @@ package dev.strum.engine.stream;
 /**
  * A place in a partition. It means the same on every node, and for ever.
  *
- * @param offset that of the next record to read
+ * @param offset rises as rows are read, though not by their number
  * @param watermark the watermark that the reader had reached
  */
 public record Position(long offset, long watermark) {}

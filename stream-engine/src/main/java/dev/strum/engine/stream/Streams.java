@@ -2,10 +2,13 @@ package dev.strum.engine.stream;
 
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.task.Sink;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
@@ -16,16 +19,25 @@ import java.util.function.UnaryOperator;
  * <p>A {@link Table} that was fetched before columns were added goes on working.
  */
 public interface Streams {
-  /** Makes a stream and its rejects, and gives it with its id. Names ignore case. */
+  /**
+   * Makes a stream that has passed {@link StreamOptions#check}, and gives it with its id. Its
+   * rejects cost nothing until they are used. Names ignore case.
+   */
   CompletableFuture<Table> create(Table declared);
 
-  /** Finds a stream, or the rejects of one. */
+  /**
+   * Finds a stream, or the rejects of one, as every change that has completed on any node left it.
+   * It is cheap enough to call for each request.
+   */
   CompletableFuture<Optional<Table>> find(String name);
 
   /** All streams but the rejects, by name. */
   CompletableFuture<List<Table>> list();
 
-  /** Adds stored columns after the others, or changes options. The change may be tried twice. */
+  /**
+   * Adds stored columns after the others, or changes options, if {@link StreamOptions#checkChange}
+   * allows. The change may be tried twice.
+   */
   CompletableFuture<Table> alter(String name, UnaryOperator<Table> change);
 
   /** Frees a stream and its rejects, if they are still there. Their readers fail. */
@@ -36,7 +48,13 @@ public interface Streams {
    */
   Table rejectsOf(Table stream);
 
-  /** Raises the watermark. {@link dev.strum.columns.Watermarks#END} ends the stream. */
+  CompletableFuture<StreamStatus> status(Table stream);
+
+  /**
+   * Raises the watermark, as soon as loads and queries that write to the stream let it. {@link
+   * dev.strum.columns.Watermarks#END} ends the stream and its rejects in that way, and refuses
+   * clients' rows from now on.
+   */
   CompletableFuture<Void> advance(Table stream, long watermark);
 
   /** Where each partition's oldest row is. */
@@ -54,12 +72,62 @@ public interface Streams {
   /** Sends rows as a client. The same id and numbers store nothing twice, from any node. */
   Producer producer(Table stream, String producerId);
 
-  /** Writes a query's rows, which count only once they are committed. */
-  Transactions transactions(Table stream, String writer);
+  /**
+   * Stores one live delivery, whose number does not matter. Small ones that are sent together share
+   * their records and syncs.
+   *
+   * @param idempotencyKey makes a repeat, to any node, store nothing and get the same receipt
+   */
+  CompletableFuture<Producer.Receipt> send(
+      Table stream, Optional<String> idempotencyKey, Producer.Delivery delivery);
 
   /**
-   * Streams as a table's connector, for statements that run in one session. It reads the committed
-   * rows as of now, as a file that has no late ones, and writes rows as one load.
+   * Begins a load, or takes up the one with this id. It is refused if it is behind the watermark.
+   *
+   * @param earliest an event time that no row still to be sent precedes. If it is NONE, the refusal
+   *     comes only with the first delivery that is behind
+   * @param backfill whether to store such rows as late ones instead
    */
-  Connector snapshots();
+  CompletableFuture<Load> load(Table stream, String producerId, long earliest, boolean backfill);
+
+  /**
+   * Writes a query's rows, which count only once they are committed.
+   *
+   * @param timed whether the query's watermarks speak for the stream's event time. If not, they are
+   *     ignored but for END, and the stream keeps time by its own rule
+   */
+  Transactions transactions(Table stream, String writer, boolean timed);
+
+  /**
+   * Streams as a table's connector, for a SELECT that follows them in one session.
+   *
+   * @param startsNow whether to skip the rows that they hold
+   * @param from what an earlier run's {@link Following} gave, to begin there instead; or nothing
+   */
+  Following following(Reading reading, boolean startsNow, List<List<Position>> from);
+
+  /**
+   * Streams as a table's connector that gives the batch answer: the committed rows as of now, as a
+   * file that has no late ones. Its {@code read} waits for the ring.
+   *
+   * @param stages those of the query, whose conditions on time say which records can be skipped
+   */
+  Connector snapshots(List<Stage> stages);
+
+  /**
+   * A sink for an INSERT that runs in one session. It blocks its caller while the ring is behind.
+   *
+   * @param receipts is told of each delivery, on any thread
+   */
+  Sink insert(Table stream, Insertion insertion, Consumer<Producer.Receipt> receipts);
+
+  /** How an INSERT's rows reach a stream. */
+  enum Insertion {
+    /** Each batch is a delivery as it comes: for VALUES, and for sources with no end. */
+    LIVE,
+    /** The rows are kept until the commit, and then sent in time order as one {@link Load}. */
+    LOAD,
+    /** A load that may be behind the watermark. */
+    BACKFILL
+  }
 }

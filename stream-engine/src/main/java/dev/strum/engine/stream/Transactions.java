@@ -37,8 +37,8 @@ public interface Transactions {
    * also aborts all other rows, and refuses older epochs from then on. It may be repeated, and does
    * nothing where a later epoch or checkpoint is settled.
    *
-   * @param watermark one that all rows of later checkpoints carry or exceed; NONE if the stream's
-   *     event time is not the query's, and the stream then keeps time by its own rule
+   * @param watermark one that all rows of later checkpoints carry or exceed. END says that there
+   *     are none, which ends a stream that the query owns
    */
   CompletableFuture<Void> settle(long epoch, long checkpoint, long watermark);
 
