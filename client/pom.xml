@@ -22,5 +22,14 @@
       <groupId>dev.strum</groupId>
       <artifactId>proto</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-grpc-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-grpc-server</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,159 @@
+package dev.strum.client;
+
+import dev.strum.columns.UserException;
+import dev.strum.proto.api.DescribeRequest;
+import dev.strum.proto.api.IngestRequest;
+import dev.strum.proto.api.StreamDescription;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A program's way to a ring. It talks to one node, learns of the others from it, and turns to
+ * another when that one dies or is silent for two seconds. Any thread may call.
+ *
+ * <pre>{@code
+ * try (StrumClient client = StrumClient.connect("127.0.0.1:7400");
+ *     Producer readings = client.producer("readings");
+ *     SqlSession session = client.session()) {
+ *   readings.send(batch).join();
+ *   session.run("SELECT * FROM readings WHERE temp > 80", rows -> alarm(rows));
+ * }
+ * }</pre>
+ */
+public final class StrumClient implements AutoCloseable {
+  /** Long enough for a whole ring to be restarted. */
+  public static final Duration DEFAULT_PATIENCE = Duration.ofMinutes(1);
+
+  /** For a first answer from nodes that neither give one nor refuse. */
+  private static final Duration GREETING_PATIENCE = Duration.ofSeconds(15);
+
+  private final Vertx vertx;
+  private final Nodes nodes;
+  private final Duration patience;
+
+  private StrumClient(List<String> addresses, Duration patience) {
+    this.patience = patience;
+    vertx =
+        Vertx.vertx(
+            new VertxOptions()
+                .setEventLoopPoolSize(1)
+                .setUseDaemonThread(true)
+                .setBlockedThreadCheckInterval(1)
+                .setBlockedThreadCheckIntervalUnit(TimeUnit.DAYS)
+                .setFileSystemOptions(
+                    new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)));
+    nodes = new Nodes(vertx.getOrCreateContext(), addresses);
+  }
+
+  /** Connects with the {@link #DEFAULT_PATIENCE}. */
+  public static StrumClient connect(String... addresses) {
+    return connect(List.of(addresses), DEFAULT_PATIENCE);
+  }
+
+  /**
+   * Connects to the first node that answers.
+   *
+   * @param addresses HOST:PORT of one or more nodes of one ring
+   * @param patience how long producers and sessions go on trying while no node can serve them
+   * @throws StrumException if no node answers
+   */
+  public static StrumClient connect(List<String> addresses, Duration patience) {
+    if (addresses.isEmpty()) {
+      throw new UserException(UserException.Category.BAD_OPTION, "give a node's address");
+    }
+    addresses.forEach(StrumClient::checkAddress);
+    StrumClient client = new StrumClient(addresses, patience);
+    try {
+      client.greet();
+      return client;
+    } catch (RuntimeException failure) {
+      client.close();
+      throw failure;
+    }
+  }
+
+  /** Throws a {@link UserException} unless the text is HOST:PORT. */
+  public static void checkAddress(String text) {
+    Nodes.checkAddress(text);
+  }
+
+  private void greet() {
+    Outage outage =
+        new Outage(nodes, patience.compareTo(GREETING_PATIENCE) < 0 ? patience : GREETING_PATIENCE);
+    while (!outage.isRefusedByAll()) {
+      try {
+        nodes.greetBest();
+        return;
+      } catch (NodeLost lost) {
+        outage.note(lost);
+      }
+    }
+    throw outage.failure();
+  }
+
+  /** The nodes known so far, in the order in which they would be tried. Some may be down. */
+  public List<String> addresses() {
+    return nodes.addresses();
+  }
+
+  /** Finds a stream. Names ignore case. */
+  public StreamInfo describe(String stream) {
+    return new Outage(nodes, patience)
+        .retry(
+            () -> {
+              try (Call<DescribeRequest, StreamDescription> call = nodes.call(Wire.DESCRIBE)) {
+                call.send(DescribeRequest.newBuilder().setStream(stream).build());
+                return Wire.stream(call.receive());
+              }
+            });
+  }
+
+  /** Opens a producer of live rows. */
+  public Producer producer(String stream) {
+    return producer(describe(stream));
+  }
+
+  /** Opens a producer of live rows, for this very stream and no later one of its name. */
+  public Producer producer(StreamInfo stream) {
+    return open(stream, IngestRequest.Open.newBuilder());
+  }
+
+  /**
+   * Opens a producer of one load. The stream's watermark waits for it, so that none of its rows is
+   * late. See {@link Producer.Delivery#restFromMicros}.
+   *
+   * @param earliestMicros the least event time in the load
+   * @param backfill whether to store rows that are behind the watermark already, as late ones
+   * @throws UserException if there are such rows and no {@code backfill}. Nothing is then stored
+   */
+  public Producer load(StreamInfo stream, long earliestMicros, boolean backfill) {
+    IngestRequest.Load.Builder load =
+        IngestRequest.Load.newBuilder().setEarliestMicros(earliestMicros).setBackfill(backfill);
+    return open(stream, IngestRequest.Open.newBuilder().setLoad(load));
+  }
+
+  private Producer open(StreamInfo stream, IngestRequest.Open.Builder open) {
+    open.setStream(stream.name())
+        .setStreamId(stream.id())
+        .setProducerId(UUID.randomUUID().toString());
+    return new Producer(stream, Pipeline.open(nodes, new Outage(nodes, patience), open.build()));
+  }
+
+  /** Opens a session, which connects when it first runs a script. */
+  public SqlSession session() {
+    return new SqlSession(nodes, patience);
+  }
+
+  /** Frees the client's threads and connections. Close its producers and sessions first. */
+  @Override
+  public void close() {
+    vertx.close();
+  }
+}
