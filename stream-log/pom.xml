@@ -23,6 +23,11 @@
       <artifactId>dht-chord</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <groupId>org.rocksdb</groupId>
+      <artifactId>rocksdbjni</artifactId>
+      <version>11.8.1</version>
+    </dependency>
   </dependencies>
 
   <build>

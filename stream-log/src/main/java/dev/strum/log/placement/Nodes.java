@@ -1,0 +1,17 @@
+package dev.strum.log.placement;
+
+import dev.strum.ring.NodeId;
+
+/** What the choice of a lineup depends on. */
+public interface Nodes {
+  /** Those that are neither leaving nor forgotten, alive or not, clockwise from a position. */
+  Iterable<NodeId> stayingFrom(NodeId position);
+
+  int stayingCount();
+
+  boolean isStaying(NodeId node);
+
+  Health health(NodeId node);
+
+  boolean isFull(NodeId node);
+}

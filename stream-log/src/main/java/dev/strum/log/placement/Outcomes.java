@@ -1,0 +1,38 @@
+package dev.strum.log.placement;
+
+import dev.strum.ring.Host;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * Brings futures' outcomes to the host's thread. A future's own stages would swallow what the work
+ * throws, where a broken invariant must stop the node.
+ */
+public final class Outcomes {
+  private Outcomes() {}
+
+  public static <T> void on(
+      Host host,
+      CompletableFuture<T> future,
+      Consumer<T> onSuccess,
+      Consumer<Throwable> onFailure) {
+    var unused =
+        future.whenComplete(
+            (value, failure) ->
+                host.execute(
+                    failure == null
+                        ? () -> onSuccess.accept(value)
+                        : () -> onFailure.accept(failure)));
+  }
+
+  /** For a future whose failure must stop the node. */
+  public static <T> void onOrStop(Host host, CompletableFuture<T> future, Consumer<T> onSuccess) {
+    on(
+        host,
+        future,
+        onSuccess,
+        failure -> {
+          throw new IllegalStateException(failure.getMessage(), failure);
+        });
+  }
+}

@@ -1,0 +1,59 @@
+package dev.strum.log.placement;
+
+import com.google.protobuf.ByteString;
+import dev.strum.log.LogId;
+import dev.strum.proto.LogPlacement;
+import dev.strum.proto.LogPlacementNews;
+import dev.strum.proto.Messages;
+import dev.strum.ring.NodeId;
+import java.util.List;
+
+/**
+ * What the catalog says of a log at one revision.
+ *
+ * @param epoch the revision that named the primary. It outlasts changes among the other nodes
+ */
+public record Placement(LogId log, long revision, long epoch, Lineup lineup) {
+  /** Stands for the revision of the very write that has it. */
+  private static final long NEW_EPOCH = 0;
+
+  /** The value that begins a term of the lineup's primary. */
+  public static ByteString newTerm(Lineup lineup) {
+    return encode(NEW_EPOCH, lineup).toByteString();
+  }
+
+  /** The value that follows this one, which goes on with the term unless the primary changes. */
+  public ByteString changeTo(Lineup next) {
+    return next.primary().equals(lineup.primary())
+        ? encode(epoch, next).toByteString()
+        : newTerm(next);
+  }
+
+  public LogPlacementNews toNews() {
+    return LogPlacementNews.newBuilder()
+        .setRevision(revision)
+        .setPlacement(encode(epoch, lineup))
+        .build();
+  }
+
+  static Placement decode(String name, long revision, ByteString value) {
+    LogPlacement stored = Messages.parse(LogPlacement.parser(), value);
+    Mirror.checkFormat("the log " + name, stored.getFormatVersion());
+    return new Placement(
+        LogId.parse(name),
+        revision,
+        stored.getEpoch() == NEW_EPOCH ? revision : stored.getEpoch(),
+        new Lineup(nodes(stored.getInSyncList()), nodes(stored.getLaggingList())));
+  }
+
+  private static LogPlacement encode(long epoch, Lineup lineup) {
+    var stored = LogPlacement.newBuilder().setFormatVersion(Mirror.FORMAT_VERSION).setEpoch(epoch);
+    lineup.inSync().forEach(node -> stored.addInSync(node.bits()));
+    lineup.lagging().forEach(node -> stored.addLagging(node.bits()));
+    return stored.build();
+  }
+
+  private static List<NodeId> nodes(List<Long> bits) {
+    return bits.stream().map(NodeId::new).toList();
+  }
+}

@@ -1,0 +1,135 @@
+package dev.strum.log.placement;
+
+import dev.strum.ring.NodeId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Chooses lineups. It adds a copy before it removes one, and keeps two in sync if it ever had. */
+public final class Planner {
+  private static final int COPIES = 3;
+  private static final int LEAST_IN_SYNC = 2;
+
+  private final Nodes nodes;
+
+  public Planner(Nodes nodes) {
+    this.nodes = nodes;
+  }
+
+  /** For a new log, whose copies are all empty and thus in sync. Empty if no node will have it. */
+  public Optional<Lineup> first(NodeId position) {
+    List<NodeId> chosen = new ArrayList<>();
+    fill(chosen, COPIES, position, node -> isUp(node) && !nodes.isFull(node));
+    fill(chosen, leastInSync(), position, this::isUp);
+    fill(chosen, leastInSync(), position, node -> true);
+    return chosen.isEmpty() ? Optional.empty() : Optional.of(new Lineup(chosen, List.of()));
+  }
+
+  /** The node that is the primary, or should take over since the primary is not up. */
+  public Optional<NodeId> leader(Lineup lineup) {
+    return lineup.inSync().stream().filter(this::isUp).findFirst();
+  }
+
+  /** The lineup with which an in-sync node begins a term. */
+  public Lineup takeOver(Lineup lineup, NodeId heir) {
+    List<NodeId> inSync = withFirst(heir, lineup.inSync());
+    shed(inSync, node -> !isUp(node));
+    return new Lineup(inSync, lineup.all().stream().filter(n -> !inSync.contains(n)).toList());
+  }
+
+  /**
+   * A primary's next step toward the nodes that follow the log's position, which may be none.
+   *
+   * @param caughtUp the lagging nodes that have every record that may be durable
+   */
+  public Lineup next(NodeId position, Lineup lineup, Collection<NodeId> caughtUp) {
+    List<NodeId> wanted = new ArrayList<>();
+    fill(
+        wanted,
+        COPIES,
+        position,
+        node ->
+            nodes.health(node) != Health.DEAD
+                && (!nodes.isFull(node) || lineup.inSync().contains(node)));
+    List<NodeId> inSync = new ArrayList<>(lineup.inSync());
+    caughtUp.stream().filter(this::isUp).forEach(inSync::add);
+    shed(inSync, node -> !isUp(node));
+    if (inSync.containsAll(wanted)) {
+      shed(inSync, node -> !wanted.contains(node) && (!nodes.isStaying(node) || isEnough(wanted)));
+    }
+    List<NodeId> lagging = lagging(lineup, inSync, wanted);
+    Optional<NodeId> heir = heir(lineup.primary(), wanted, inSync);
+    return new Lineup(heir.map(node -> withFirst(node, inSync)).orElse(inSync), lagging);
+  }
+
+  /** Whether fewer in-sync copies are up than the ring has room for. */
+  public boolean isShort(Lineup lineup) {
+    long up = lineup.inSync().stream().filter(this::isUp).count();
+    return up < Math.min(COPIES, nodes.stayingCount());
+  }
+
+  /** A node that has dropped out keeps its copy until it is replaced, for it may come back. */
+  private List<NodeId> lagging(Lineup before, List<NodeId> inSync, List<NodeId> wanted) {
+    boolean isShort = !isEnough(inSync);
+    Stream<NodeId> kept =
+        Stream.concat(before.lagging().stream(), before.inSync().stream())
+            .filter(node -> wanted.contains(node) || (isShort && nodes.isStaying(node)));
+    Stream<NodeId> recruits =
+        wanted.stream().filter(node -> isShort ? isUp(node) : isSettled(node));
+    return Stream.concat(kept, recruits).distinct().filter(n -> !inSync.contains(n)).toList();
+  }
+
+  /** A primary that is wanted yields only to the nearest node, so that the role moves once. */
+  private Optional<NodeId> heir(NodeId primary, List<NodeId> wanted, List<NodeId> inSync) {
+    boolean isReplaced = !wanted.contains(primary) && inSync.containsAll(wanted);
+    return wanted.stream()
+        .findFirst()
+        .filter(node -> inSync.contains(node) && (isReplaced ? isUp(node) : isSettled(node)));
+  }
+
+  /** Removes backups, the last first, but never so many that a write would reach too few disks. */
+  private void shed(List<NodeId> inSync, Predicate<NodeId> isUnfit) {
+    for (int index = inSync.size() - 1; index > 0 && inSync.size() > leastInSync(); index--) {
+      if (isUnfit.test(inSync.get(index))) {
+        inSync.remove(index);
+      }
+    }
+  }
+
+  private void fill(List<NodeId> chosen, int count, NodeId position, Predicate<NodeId> isFit) {
+    for (NodeId node : nodes.stayingFrom(position)) {
+      if (chosen.size() >= count) {
+        return;
+      }
+      if (!chosen.contains(node) && isFit.test(node)) {
+        chosen.add(node);
+      }
+    }
+  }
+
+  private int leastInSync() {
+    return Math.min(LEAST_IN_SYNC, nodes.stayingCount());
+  }
+
+  private static boolean isEnough(List<NodeId> copies) {
+    return copies.size() >= COPIES;
+  }
+
+  private boolean isUp(NodeId node) {
+    return nodes.health(node).isUp();
+  }
+
+  private boolean isSettled(NodeId node) {
+    return nodes.health(node) == Health.SETTLED;
+  }
+
+  private static List<NodeId> withFirst(NodeId first, List<NodeId> all) {
+    List<NodeId> ordered = new ArrayList<>(all);
+    ordered.remove(first);
+    ordered.add(0, first);
+    return ordered;
+  }
+}

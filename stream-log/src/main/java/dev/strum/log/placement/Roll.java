@@ -1,0 +1,287 @@
+package dev.strum.log.placement;
+
+import com.google.common.collect.Iterables;
+import com.google.protobuf.ByteString;
+import dev.strum.proto.LogKeeper;
+import dev.strum.proto.LogKeeper.Standing;
+import dev.strum.proto.Messages;
+import dev.strum.ring.FailureDetector;
+import dev.strum.ring.Host;
+import dev.strum.ring.NodeId;
+import dev.strum.ring.Peer;
+import dev.strum.ring.catalog.Catalog;
+import dev.strum.ring.site.Site;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nodes that keep logs, each as it has entered itself in the catalog, and their health. Chord
+ * cannot tell a ring of one from a node that is cut off, and the copies that a write needs depend
+ * on which it is. Use this on the host's thread.
+ */
+public final class Roll implements Nodes {
+  static final String NAMESPACE = "log-keepers";
+
+  /** Longer than the failure detector takes to doubt a node that it has just begun to watch. */
+  private static final Duration JOIN_GRACE = Duration.ofSeconds(3);
+
+  private static final Duration DEATH_GRACE = Duration.ofSeconds(10);
+  private static final Duration SHUNNING = Duration.ofSeconds(2);
+
+  /** The failure detector does not say when a node is back, so a doubtful one is polled. */
+  private static final Duration TICK = Duration.ofMillis(250);
+
+  private final Host host;
+  private final Catalog catalog;
+  private final FailureDetector failures;
+  private final Mirror<LogKeeper> mirror;
+  private final Map<NodeId, Member> members = new LinkedHashMap<>();
+  private final NavigableSet<NodeId> staying = new TreeSet<>();
+  private final Runnable checkHealth = this::checkHealth;
+  private Runnable listener = () -> {};
+  private LogKeeper own;
+  private boolean isLoaded;
+  private boolean isEntering;
+  private boolean isTicking;
+
+  private static final class Member {
+    private LogKeeper entry;
+    private Peer peer;
+
+    /** Null until someone cares, since to watch a node costs messages. */
+    private @Nullable Health health;
+
+    private long sinceNanos;
+    private boolean isShunned;
+
+    Member(LogKeeper entry) {
+      this.entry = entry;
+      this.peer = Peer.from(entry.getPeer());
+    }
+  }
+
+  public Roll(Site site) {
+    host = site.host();
+    catalog = site.catalog();
+    failures = site.failures();
+    mirror = new Mirror<>(host, catalog, NAMESPACE, (name, revision, value) -> decode(name, value));
+    own =
+        LogKeeper.newBuilder()
+            .setFormatVersion(Mirror.FORMAT_VERSION)
+            .setPeer(host.self().toInfo())
+            .build();
+  }
+
+  /** Completes once the roll is known. The listener hears of each change in an entry or health. */
+  public CompletableFuture<Void> start(Runnable listener) {
+    this.listener = listener;
+    var loaded = mirror.start(this::onEntry);
+    Outcomes.onOrStop(
+        host,
+        loaded,
+        done -> {
+          isLoaded = true;
+          enter();
+        });
+    return loaded;
+  }
+
+  /** Whether the catalog has this node as it now is. */
+  public boolean isEntered() {
+    return Objects.equals(own, mirror.get(host.self().id().toString()));
+  }
+
+  public void setLeaving(boolean isLeaving) {
+    own = own.toBuilder().setStanding(isLeaving ? Standing.LEAVING : Standing.STAYING).build();
+    enter();
+  }
+
+  public void setFull(boolean isFull) {
+    own = own.toBuilder().setFull(isFull).build();
+    enter();
+  }
+
+  /** Declares a node dead for good. Should it be running after all, it enters itself again. */
+  public CompletableFuture<Void> forget(NodeId node) {
+    Member member = members.get(node);
+    return member == null
+        ? CompletableFuture.completedFuture(null)
+        : write(member.entry.toBuilder().setStanding(Standing.FORGOTTEN).build());
+  }
+
+  /** Takes a node for silent for a while, although the failure detector does not. */
+  public void shun(NodeId node) {
+    Member member = members.get(node);
+    if (member != null && !member.isShunned) {
+      member.isShunned = true;
+      host.schedule(SHUNNING, () -> member.isShunned = false);
+      checkHealth();
+    }
+  }
+
+  /** A node's latest start. */
+  public Optional<Peer> peer(NodeId node) {
+    return Optional.ofNullable(members.get(node)).map(member -> member.peer);
+  }
+
+  /** How many nodes have ever entered. */
+  public int size() {
+    return members.size();
+  }
+
+  @Override
+  public Iterable<NodeId> stayingFrom(NodeId position) {
+    return Iterables.concat(staying.tailSet(position), staying.headSet(position));
+  }
+
+  @Override
+  public int stayingCount() {
+    return staying.size();
+  }
+
+  @Override
+  public boolean isStaying(NodeId node) {
+    return staying.contains(node);
+  }
+
+  @Override
+  public boolean isFull(NodeId node) {
+    Member member = members.get(node);
+    return member != null && member.entry.getFull();
+  }
+
+  public boolean isUp(NodeId node) {
+    return health(node).isUp();
+  }
+
+  @Override
+  public Health health(NodeId node) {
+    if (node.equals(host.self().id())) {
+      return Health.SETTLED;
+    }
+    Member member = members.get(node);
+    if (member == null) {
+      return Health.SILENT;
+    }
+    if (member.entry.getStanding() == Standing.FORGOTTEN) {
+      return Health.DEAD;
+    }
+    if (member.health == null) {
+      failures.watch(member.peer, checkHealth);
+      member.health = failures.isAlive(member.peer) ? Health.FRESH : Health.SILENT;
+      member.sinceNanos = host.elapsedNanos();
+      keepTicking();
+    }
+    return member.health;
+  }
+
+  private void onEntry(String name) {
+    LogKeeper entry = mirror.get(name);
+    if (entry != null) {
+      Peer peer = Peer.from(entry.getPeer());
+      Member member = members.computeIfAbsent(peer.id(), id -> new Member(entry));
+      if (!peer.equals(member.peer) || entry.getStanding() != member.entry.getStanding()) {
+        failures.unwatch(member.peer, checkHealth);
+        member.health = null;
+        member.isShunned = false;
+      }
+      member.entry = entry;
+      member.peer = peer;
+      if (entry.getStanding() == Standing.STAYING) {
+        staying.add(peer.id());
+      } else {
+        staying.remove(peer.id());
+      }
+      listener.run();
+    }
+    enter();
+  }
+
+  private void enter() {
+    if (!isLoaded || isEntering || isEntered()) {
+      return;
+    }
+    isEntering = true;
+    Runnable again =
+        () -> {
+          isEntering = false;
+          enter();
+        };
+    Outcomes.on(
+        host, write(own), done -> again.run(), failure -> host.schedule(Mirror.RETRY_DELAY, again));
+  }
+
+  private CompletableFuture<Void> write(LogKeeper entry) {
+    String name = new NodeId(entry.getPeer().getId()).toString();
+    ByteString value = entry.toByteString();
+    var written = new CompletableFuture<Void>();
+    Outcomes.on(
+        host,
+        catalog.put(mirror.key(name), value),
+        revision -> {
+          mirror.offer(name, revision, value);
+          written.complete(null);
+        },
+        written::completeExceptionally);
+    return written;
+  }
+
+  private void checkHealth() {
+    boolean hasChanged = false;
+    for (Member member : members.values()) {
+      Health before = member.health;
+      if (before == null) {
+        continue;
+      }
+      Health now = judge(member, before);
+      if (now != before) {
+        member.health = now;
+        member.sinceNanos = host.elapsedNanos();
+        hasChanged = true;
+      }
+      if (now != Health.SETTLED) {
+        keepTicking();
+      }
+    }
+    if (hasChanged) {
+      listener.run();
+    }
+  }
+
+  private Health judge(Member member, Health before) {
+    boolean isUp = !member.isShunned && failures.isAlive(member.peer);
+    if (isUp != before.isUp()) {
+      return isUp ? Health.FRESH : Health.SILENT;
+    }
+    Duration grace = isUp ? JOIN_GRACE : DEATH_GRACE;
+    if (host.elapsedNanos() - member.sinceNanos < grace.toNanos()) {
+      return before;
+    }
+    return isUp ? Health.SETTLED : Health.DEAD;
+  }
+
+  private void keepTicking() {
+    if (!isTicking) {
+      isTicking = true;
+      host.schedule(
+          TICK,
+          () -> {
+            isTicking = false;
+            checkHealth();
+          });
+    }
+  }
+
+  private static LogKeeper decode(String name, ByteString value) {
+    LogKeeper entry = Messages.parse(LogKeeper.parser(), value);
+    Mirror.checkFormat("the keeper of logs " + name, entry.getFormatVersion());
+    return entry;
+  }
+}

@@ -1,0 +1,276 @@
+package dev.strum.log.replication;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import com.google.protobuf.ByteString;
+import dev.strum.log.LogId;
+import dev.strum.log.Logs;
+import dev.strum.log.Primary;
+import dev.strum.log.Steward;
+import dev.strum.log.placement.Lineup;
+import dev.strum.log.placement.Outcomes;
+import dev.strum.log.placement.Placement;
+import dev.strum.log.placement.Placements;
+import dev.strum.log.placement.Planner;
+import dev.strum.log.placement.Roll;
+import dev.strum.log.store.Space;
+import dev.strum.log.store.Store;
+import dev.strum.proto.LogQuestion;
+import dev.strum.proto.LogReceipts;
+import dev.strum.proto.LogShipment;
+import dev.strum.ring.Host;
+import dev.strum.ring.NodeId;
+import dev.strum.ring.catalog.Catalog;
+import dev.strum.ring.site.Site;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * One node's part in the logs of its ring. Any thread may call. It ends with its host, after which
+ * the store may be closed. If the store fails, it throws on the host's thread, which stops the
+ * node.
+ */
+public final class ReplicatedLogs implements Logs {
+  private static final long TAIL_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 16);
+
+  /** For what takes only a few answers from the catalog. */
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private static final long LONGEST_POLL_MILLIS = 100;
+
+  private final Site site;
+  private final Host host;
+  private final Store store;
+  private final Roll roll;
+  private final Placements placements;
+  private final Planner planner;
+  private final Keeper keeper;
+  private final Desk desk;
+  private final Asker asker;
+  private final Gauge gauge;
+
+  /** Whether the roll, the placements and the store's copies are all known. */
+  private boolean isLoaded;
+
+  private ReplicatedLogs(Site site, Store store, long tailBytes) {
+    this.site = site;
+    this.store = store;
+    host = site.host();
+    roll = new Roll(site);
+    placements = new Placements(host, site.catalog());
+    planner = new Planner(roll);
+    var tails = new Tails(tailBytes);
+    keeper = new Keeper(site, store, roll, placements, tails);
+    desk = new Desk(host, keeper, tails);
+    asker = new Asker(site, roll, placements, desk);
+    gauge = new Gauge(host, store, roll);
+  }
+
+  /** Returns at once. What is asked of it waits until the catalog and the store have been read. */
+  public static ReplicatedLogs start(Site site, Store store) {
+    return start(site, store, TAIL_BYTES);
+  }
+
+  /**
+   * Starts with a given bound on memory.
+   *
+   * @param tailBytes the memory for recent records, and as much again for those not yet durable
+   */
+  public static ReplicatedLogs start(Site site, Store store, long tailBytes) {
+    var logs = new ReplicatedLogs(site, store, tailBytes);
+    site.calls().serve(Courier.METHOD, (caller, bytes) -> logs.onShipment(bytes));
+    site.calls().serve(Asker.METHOD, (caller, bytes) -> logs.onQuestion(bytes));
+    site.host().execute(logs::load);
+    return logs;
+  }
+
+  @Override
+  public void serve(String kind, Function<Primary, Steward> stewards) {
+    desk.serve(kind, stewards);
+  }
+
+  @Override
+  public CompletableFuture<Void> create(LogId log) {
+    return onceEntered(() -> placements.of(log) == null ? awaitCompany(log) : completedFuture(null))
+        .thenComposeAsync(ready -> place(log), host);
+  }
+
+  @Override
+  public CompletableFuture<Void> drop(LogId log) {
+    return onceEntered(() -> placements.delete(log))
+        .thenCompose(
+            deleted ->
+                until(() -> placements.of(log) == null, PATIENCE, () -> "the catalog is silent"));
+  }
+
+  @Override
+  public CompletableFuture<ByteString> ask(LogId log, ByteString request, Duration patience) {
+    checkArgument(request.size() <= MAX_BYTES, "a request of %s bytes", request.size());
+    var result = new CompletableFuture<ByteString>();
+    host.execute(() -> asker.ask(log, request, patience, result));
+    return result;
+  }
+
+  public CompletableFuture<LogStatus> status() {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          Space space = store.space();
+          List<Lineup> own = lineupsWith(site.self().id());
+          return new LogStatus(
+              space.usedBytes(),
+              space.freeBytes(),
+              space.isFull(),
+              gauge.daysUntilFull(),
+              own.size(),
+              (int) own.stream().filter(planner::isShort).count());
+        },
+        host);
+  }
+
+  /**
+   * Gives this node's copies to others, and completes once no log needs it. It takes no more until
+   * it starts again or is told to {@link #stay}, which it is if the patience runs out.
+   */
+  public CompletableFuture<Void> handOver(Duration patience) {
+    return onceEntered(
+            () -> {
+              roll.setLeaving(true);
+              return onceEntered(() -> awaitRelease(site.self().id(), patience));
+            })
+        .whenComplete(
+            (done, failure) -> {
+              if (failure != null) {
+                stay();
+              }
+            });
+  }
+
+  /** Undoes {@link #handOver}. */
+  public void stay() {
+    host.execute(() -> roll.setLeaving(false));
+  }
+
+  /**
+   * Declares a node dead for good, so that its copies are replaced at once, and a ring that is left
+   * with one node goes on. It completes once that is recorded: see {@link #awaitRelease}.
+   */
+  public CompletableFuture<Void> forget(NodeId node) {
+    return onceEntered(() -> roll.forget(node));
+  }
+
+  /**
+   * Completes once no log counts on a node. It fails, saying how many do, if that takes too long.
+   */
+  public CompletableFuture<Void> awaitRelease(NodeId node, Duration patience) {
+    return until(
+        () -> isLoaded && lineupsWith(node).isEmpty(),
+        patience,
+        () -> "no other node has yet taken its copies of " + lineupsWith(node).size() + " logs");
+  }
+
+  private void load() {
+    var found = store.load();
+    var known = CompletableFuture.allOf(roll.start(this::onRoll), placements.start(this::onPlaced));
+    Outcomes.onOrStop(
+        host,
+        found.thenCompose(copies -> known.thenApply(done -> copies)),
+        copies -> {
+          isLoaded = true;
+          keeper.start(copies, desk::onTermEnded);
+        });
+  }
+
+  private void onRoll() {
+    if (isLoaded) {
+      keeper.onRollChanged();
+      asker.onRollChanged();
+    }
+  }
+
+  private void onPlaced(LogId log) {
+    gauge.ensureRunning();
+    if (isLoaded) {
+      keeper.onPlacement(log);
+      asker.onPlacement(log);
+    }
+  }
+
+  private CompletableFuture<ByteString> onShipment(ByteString bytes) {
+    Frame<LogShipment> shipment = Frame.part(LogShipment.parser(), bytes);
+    return ifLoaded(() -> keeper.receive(shipment)).thenApply(LogReceipts::toByteString);
+  }
+
+  private CompletableFuture<ByteString> onQuestion(ByteString bytes) {
+    Frame<LogQuestion> question = Frame.part(LogQuestion.parser(), bytes);
+    return ifLoaded(() -> asker.receive(question));
+  }
+
+  /** Not a stage of a future, so that a broken invariant reaches the host. */
+  private <T> CompletableFuture<T> ifLoaded(Supplier<CompletableFuture<T>> work) {
+    var begun = new CompletableFuture<CompletableFuture<T>>();
+    host.execute(
+        () -> begun.complete(isLoaded ? work.get() : failedFuture(new Refusal("it is starting"))));
+    return begun.thenCompose(Function.identity());
+  }
+
+  /** On a ring that has just formed, a log is not begun on one disk for want of a moment. */
+  private CompletableFuture<Void> awaitCompany(LogId log) {
+    if (roll.size() > 1) {
+      return completedFuture(null);
+    }
+    return site.ring()
+        .followers(log.position(), 2)
+        .thenCompose(
+            found ->
+                until(
+                    () -> roll.size() >= found.size(), PATIENCE, () -> "other nodes are starting"));
+  }
+
+  private CompletableFuture<Void> place(LogId log) {
+    return planner
+        .first(log.position())
+        .map(lineup -> placements.compareAndSet(log, Catalog.ABSENT, Placement.newTerm(lineup)))
+        .orElseGet(() -> failedFuture(new Refusal("every node of the ring is leaving")))
+        .thenAccept(applied -> {});
+  }
+
+  private List<Lineup> lineupsWith(NodeId node) {
+    return placements.all().map(Placement::lineup).filter(lineup -> lineup.has(node)).toList();
+  }
+
+  /** Runs work on the host's thread, once the ring knows this node as it is. */
+  private <T> CompletableFuture<T> onceEntered(Supplier<CompletableFuture<T>> work) {
+    return until(() -> isLoaded && roll.isEntered(), PATIENCE, () -> "the catalog does not answer")
+        .thenComposeAsync(entered -> work.get(), host);
+  }
+
+  private CompletableFuture<Void> until(
+      BooleanSupplier condition, Duration patience, Supplier<String> complaint) {
+    var met = new CompletableFuture<Void>();
+    long beganNanos = host.elapsedNanos();
+    host.execute(
+        new Runnable() {
+          private long pollMillis = 1;
+
+          @Override
+          public void run() {
+            if (condition.getAsBoolean()) {
+              met.complete(null);
+            } else if (patience.minusNanos(host.elapsedNanos() - beganNanos).isNegative()) {
+              met.completeExceptionally(new TimeoutException(complaint.get()));
+            } else {
+              host.schedule(Duration.ofMillis(pollMillis), this);
+              pollMillis = Math.min(2 * pollMillis, LONGEST_POLL_MILLIS);
+            }
+          }
+        });
+    return met;
+  }
+}

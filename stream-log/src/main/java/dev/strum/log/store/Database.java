@@ -1,0 +1,222 @@
+package dev.strum.log.store;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import dev.strum.log.LogId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
+import org.rocksdb.CompressionType;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.MutableColumnFamilyOptions;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Slice;
+import org.rocksdb.WALRecoveryMode;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/** Logs in RocksDB's terms. Every call blocks. One thread may write while others do the rest. */
+final class Database implements AutoCloseable {
+  private static final String SUBFOLDER = "rocksdb";
+  private static final long MEMTABLE_BYTES = 32 << 20;
+
+  /** Records this large go to blob files, which compactions do not rewrite. */
+  private static final long BLOB_BYTES = 2 << 10;
+
+  /** Each deleted range slows all reads until it is compacted away, so short ones go by key. */
+  private static final long MAX_SINGLE_DELETES = 1024;
+
+  private static final long WORTH_RECLAIMING_BYTES = 16 << 20;
+
+  private final Options options;
+  private final RocksDB rocks;
+
+  private final WriteOptions synced = new WriteOptions().setSync(true);
+  private final CompactRangeOptions compaction =
+      new CompactRangeOptions().setExclusiveManualCompaction(false);
+
+  private Database(Options options, RocksDB rocks) {
+    this.options = options;
+    this.rocks = rocks;
+  }
+
+  static boolean existsIn(Path folder) {
+    return Files.exists(folder.resolve(SUBFOLDER));
+  }
+
+  static Database open(Path folder) throws IOException, RocksDBException {
+    // Given a folder, the loader reuses one name there, so a killed process leaves no litter.
+    NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
+    Options options =
+        new Options()
+            .setCreateIfMissing(true)
+            // By default, damage amid the write-ahead log silently drops all that follows it.
+            .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
+            .setWriteBufferSize(MEMTABLE_BYTES)
+            .setMaxWriteBufferNumber(4)
+            .setEnableBlobFiles(true)
+            .setMinBlobSize(BLOB_BYTES)
+            // Batches come packed already.
+            .setCompressionType(CompressionType.NO_COMPRESSION)
+            .setAllowFAllocate(false)
+            .setMaxOpenFiles(512)
+            .setStatsDumpPeriodSec(0)
+            .setStatsPersistPeriodSec(0)
+            .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+            .setMaxLogFileSize(1 << 20)
+            .setKeepLogFileNum(2);
+    try {
+      return new Database(options, RocksDB.open(options, folder.resolve(SUBFOLDER).toString()));
+    } catch (RocksDBException failure) {
+      options.close();
+      throw failure;
+    }
+  }
+
+  List<Store.Found> load() throws RocksDBException {
+    List<Store.Found> found = new ArrayList<>();
+    try (RocksIterator labels = rocks.newIterator();
+        RocksIterator records = rocks.newIterator()) {
+      for (labels.seekToFirst(); labels.isValid() && Keys.isLabel(labels.key()); labels.next()) {
+        LogId log = Keys.logOfLabel(labels.key());
+        records.seekForPrev(Keys.record(log, Long.MAX_VALUE));
+        records.status();
+        long end = Keys.offsetIn(records.key(), log) + 1;
+        found.add(new Store.Found(log, UnsafeByteOperations.unsafeWrap(labels.value()), end));
+      }
+      labels.status();
+    }
+    return found;
+  }
+
+  void write(List<Edit> edits) throws RocksDBException {
+    try (var batch = new WriteBatch()) {
+      for (Edit edit : edits) {
+        add(edit, batch);
+      }
+      rocks.write(synced, batch);
+    }
+  }
+
+  List<ByteString> read(LogId log, long from, long to, int enoughBytes) throws RocksDBException {
+    try (var limit = new Slice(Keys.record(log, to));
+        var bounded = new ReadOptions().setIterateUpperBound(limit);
+        RocksIterator records = rocks.newIterator(bounded)) {
+      var run = Runs.take(from, to, enoughBytes, offset -> step(records, log, from, offset));
+      records.status();
+      return run;
+    }
+  }
+
+  long usedBytes() throws IOException {
+    try {
+      return property("total-sst-files-size")
+          + property("total-blob-file-size")
+          + property("cur-size-all-mem-tables");
+    } catch (RocksDBException failure) {
+      throw new IOException(failure);
+    }
+  }
+
+  /**
+   * Gives the room of removed records back to the disk, and tells whether there is more to give. A
+   * compaction frees the blob files that hold nothing else. The others are rewritten only when that
+   * pays, for RocksDB's own collector would copy the oldest records again in every compaction.
+   */
+  boolean reclaim(long freeBytes) throws RocksDBException {
+    compact(BottommostLevelCompaction.kSkip);
+    if (!isWorthRewritingBlobs(freeBytes)) {
+      return false;
+    }
+    double shareThatFits = Math.min(1, freeBytes / 2.0 / property("live-blob-file-size"));
+    rocks.setOptions(
+        MutableColumnFamilyOptions.builder()
+            .setEnableBlobGarbageCollection(true)
+            .setBlobGarbageCollectionAgeCutoff(shareThatFits)
+            .build());
+    compact(BottommostLevelCompaction.kForceOptimized);
+    rocks.setOptions(
+        MutableColumnFamilyOptions.builder().setEnableBlobGarbageCollection(false).build());
+    return isWorthRewritingBlobs(freeBytes);
+  }
+
+  void abortCompactions() {
+    compaction.setCanceled(true);
+  }
+
+  @Override
+  public void close() {
+    rocks.close();
+    compaction.close();
+    synced.close();
+    options.close();
+  }
+
+  private static void add(Edit edit, WriteBatch batch) throws RocksDBException {
+    LogId log = edit.log();
+    if (edit instanceof Edit.Append append) {
+      long offset = append.firstOffset();
+      for (ByteString record : append.records()) {
+        batch.put(Keys.record(log, offset++), record.toByteArray());
+      }
+    } else if (edit instanceof Edit.Erase erase) {
+      erase(log, erase.from(), erase.to(), batch);
+    } else if (edit instanceof Edit.Label label) {
+      batch.put(Keys.label(log), label.label().toByteArray());
+    } else {
+      batch.delete(Keys.label(log));
+      erase(log, 0, Long.MAX_VALUE, batch);
+    }
+  }
+
+  private static void erase(LogId log, long from, long to, WriteBatch batch)
+      throws RocksDBException {
+    if (to - from > MAX_SINGLE_DELETES) {
+      batch.deleteRange(Keys.record(log, from), Keys.record(log, to));
+      return;
+    }
+    for (long offset = from; offset < to; offset++) {
+      batch.delete(Keys.record(log, offset));
+    }
+  }
+
+  private static @Nullable ByteString step(
+      RocksIterator records, LogId log, long from, long offset) {
+    if (offset == from) {
+      records.seek(Keys.record(log, from));
+    } else {
+      records.next();
+    }
+    return records.isValid() && Keys.offsetIn(records.key(), log) == offset
+        ? UnsafeByteOperations.unsafeWrap(records.value())
+        : null;
+  }
+
+  private boolean isWorthRewritingBlobs(long freeBytes) throws RocksDBException {
+    long garbageBytes = property("live-blob-file-garbage-size");
+    return garbageBytes > WORTH_RECLAIMING_BYTES
+        && garbageBytes > Math.min(property("live-blob-file-size") / 2, freeBytes);
+  }
+
+  private void compact(BottommostLevelCompaction bottom) throws RocksDBException {
+    rocks.compactRange(
+        rocks.getDefaultColumnFamily(),
+        null,
+        null,
+        compaction.setBottommostLevelCompaction(bottom));
+  }
+
+  private long property(String name) throws RocksDBException {
+    return rocks.getLongProperty("rocksdb." + name);
+  }
+}
