@@ -48,7 +48,7 @@ class ArchitectureTest {
         List.of(
             "session",
             "sql",
-            "query",
+            "coordinator", "worker", "checkpoint", "query",
             "stream",
             "connector",
             "planner",

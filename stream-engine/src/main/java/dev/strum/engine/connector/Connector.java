@@ -17,6 +17,11 @@ public interface Connector {
    */
   void check(Table table);
 
+  /** Whether all of a table's rows are there to be read now, as a file's are. */
+  default boolean isBounded(Table table) {
+    return false;
+  }
+
   /**
    * Opens a table for one query, which may take as long as reading it through.
    *

@@ -27,6 +27,11 @@ public interface Operator {
     return Collections.emptyIterator();
   }
 
+  /** Gives up all rows that it holds outside keyed state, since a checkpoint will not save them. */
+  default Iterator<Batch> flush() {
+    return Collections.emptyIterator();
+  }
+
   /**
    * The watermark that the output may carry once the input is at a finite one. It must not make any
    * row late that is still to be given.

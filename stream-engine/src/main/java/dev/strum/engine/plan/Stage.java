@@ -31,7 +31,12 @@ public record Stage(Origin origin, List<Step> steps, Schema schema) {
    *
    * @param input which input of this stage's first step they go to
    */
-  public record Exchange(int stage, int input, Routing routing) {}
+  public record Exchange(int stage, int input, Routing routing) {
+    /** How many of a row's first columns decide where it goes. */
+    public int keyCount() {
+      return routing instanceof ByKey byKey ? byKey.keyCount() : 0;
+    }
+  }
 
   /** Which task of the receiving stage gets a row. */
   public sealed interface Routing {}

@@ -2,9 +2,12 @@ package dev.strum.engine.query;
 
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.stream.Streams;
+import dev.strum.engine.stream.Transactions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A lasting query, as plain data. Rows that it cannot compute go to its target's rejects.
@@ -26,4 +29,25 @@ public record Query(
     boolean timed,
     int parallelism,
     boolean startsNow,
-    Optional<Duration> idleTimeout) {}
+    Optional<Duration> idleTimeout) {
+
+  public List<Table> streamsRead() {
+    return stages.stream()
+        .flatMap(
+            stage ->
+                stage.origin() instanceof Stage.Read read
+                    ? Stream.of(read.scan().table())
+                    : Stream.empty())
+        .filter(Table::isStream)
+        .toList();
+  }
+
+  /** Where its results go, under its unique name. */
+  public Transactions results(Streams streams, String writer) {
+    return streams.transactions(target, writer, timed);
+  }
+
+  public Transactions rejects(Streams streams, String writer) {
+    return streams.transactions(streams.rejectsOf(target), writer, false);
+  }
+}

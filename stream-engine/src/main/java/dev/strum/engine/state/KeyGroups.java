@@ -2,6 +2,8 @@ package dev.strum.engine.state;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import java.util.Optional;
+
 /**
  * A range of key groups, both ends included. Every key falls in one of {@link #COUNT} groups, and a
  * group is the least that can change hands between tasks.
@@ -24,6 +26,12 @@ public record KeyGroups(int first, int last) {
   /** Takes the top bits, which {@link KeyIndex} does not use, so one group fills a whole index. */
   static int groupOf(long hash) {
     return (int) (hash >>> (Long.SIZE - BITS));
+  }
+
+  public Optional<KeyGroups> intersection(KeyGroups other) {
+    return first <= other.last && other.first <= last
+        ? Optional.of(new KeyGroups(Math.max(first, other.first), Math.min(last, other.last)))
+        : Optional.empty();
   }
 
   boolean contains(KeyGroups other) {

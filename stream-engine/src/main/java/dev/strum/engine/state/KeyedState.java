@@ -77,11 +77,23 @@ public final class KeyedState<B extends Block> {
     return isolate(groups).stream().map(KeyedState::snapshotOf).toList();
   }
 
-  /** A copy of those blocks among these groups that changed since they were last asked for so. */
-  public List<Snapshot> snapshotChanges(KeyGroups groups) {
-    List<Shard<B>> changed = isolate(groups).stream().filter(shard -> shard.changed).toList();
-    changed.forEach(shard -> shard.changed = false);
-    return changed.stream().map(KeyedState::snapshotOf).toList();
+  /** The groups from one on that share its block, up to a last. */
+  KeyGroups blockFrom(int first, int last) {
+    int end =
+        shards.stream()
+            .mapToInt(shard -> shard.groups.last())
+            .filter(at -> at >= first)
+            .min()
+            .orElseThrow();
+    return new KeyGroups(first, Math.min(end, last));
+  }
+
+  /** The heap that the blocks of these groups take. */
+  long bytes(KeyGroups groups) {
+    return shards.stream()
+        .filter(shard -> shard.groups.intersection(groups).isPresent())
+        .mapToLong(Shard::bytes)
+        .sum();
   }
 
   /** Replaces whatever the snapshot's groups hold. */
@@ -138,7 +150,6 @@ public final class KeyedState<B extends Block> {
         parts.get(share.owner()).open().load(table, share.rows());
       }
     }
-    parts.forEach(part -> part.changed = shard.changed);
     return parts;
   }
 

@@ -14,9 +14,6 @@ final class Shard<B extends Block> {
 
   final KeyGroups groups;
 
-  /** Whether the state may differ from the last snapshot of changes. */
-  boolean changed = true;
-
   private final IntFunction<B> newBlock;
   private @Nullable B block;
   private ColdStore.@Nullable Entry evicted;
@@ -32,7 +29,6 @@ final class Shard<B extends Block> {
 
   /** The block, brought to the heap for the caller to change. */
   B open() {
-    changed = true;
     return block != null ? block : replace(export());
   }
 

@@ -7,40 +7,58 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Batches and watermarks on their way from one task to another, in order. Each batch takes a credit
- * until it is received. Watermarks take none, since a newer one replaces the one before it.
+ * Batches, barriers and watermarks on their way from one task to another, in order. Rows take
+ * credit until they are received. Watermarks take none, since a newer one replaces the one before.
  */
-final class Channel {
-  private static final int CREDITS = 16;
+public final class Channel {
+  private static final int CREDIT_ROWS = 16 * Batch.TARGET_ROWS;
 
-  private record Entry(long watermarkBefore, Batch batch) {}
+  /** What a batch costs besides its rows, so that tiny ones are bounded too. */
+  private static final int ROWS_PER_BATCH = 64;
 
-  /** Which input of the receiver's first operator this channel feeds. */
-  final int input;
+  /** What a channel holds, after the watermark that was sent before it. */
+  public sealed interface Item {
+    long watermarkBefore();
+  }
+
+  /** Some rows. */
+  public record Rows(long watermarkBefore, Batch batch) implements Item {}
+
+  /** The end of the rows that a checkpoint covers. */
+  public record Barrier(long watermarkBefore, long checkpoint) implements Item {}
 
   private final Runnable wakeSender;
   private final Runnable wakeReceiver;
-  private final Queue<Entry> entries = new ArrayDeque<>();
+  private final Queue<Item> items = new ArrayDeque<>();
   private long latestWatermark = Watermarks.NONE;
+  private int credit = CREDIT_ROWS;
 
-  Channel(int input, Runnable wakeSender, Runnable wakeReceiver) {
-    this.input = input;
+  public Channel(Runnable wakeSender, Runnable wakeReceiver) {
     this.wakeSender = wakeSender;
     this.wakeReceiver = wakeReceiver;
   }
 
-  synchronized boolean hasCredit() {
-    return entries.size() < CREDITS;
+  /** If not, the sender is woken once it has. */
+  public synchronized boolean hasCredit() {
+    return credit > 0;
   }
 
-  void send(Batch batch) {
+  public void send(Batch batch) {
     synchronized (this) {
-      entries.add(new Entry(latestWatermark, batch));
+      items.add(new Rows(latestWatermark, batch));
+      credit -= batch.size() + ROWS_PER_BATCH;
     }
     wakeReceiver.run();
   }
 
-  void advance(long watermark) {
+  public void sendBarrier(long checkpoint) {
+    synchronized (this) {
+      items.add(new Barrier(latestWatermark, checkpoint));
+    }
+    wakeReceiver.run();
+  }
+
+  public void advance(long watermark) {
     synchronized (this) {
       latestWatermark = watermark;
     }
@@ -48,25 +66,29 @@ final class Channel {
   }
 
   /** The newest watermark that the receiver has reached. */
-  synchronized long watermark() {
-    Entry next = entries.peek();
-    return next == null ? latestWatermark : next.watermarkBefore;
+  public synchronized long watermark() {
+    Item next = items.peek();
+    return next == null ? latestWatermark : next.watermarkBefore();
   }
 
-  synchronized boolean isEmpty() {
-    return entries.isEmpty();
+  public synchronized @Nullable Item peek() {
+    return items.peek();
   }
 
-  @Nullable Batch receive() {
-    Entry entry;
-    boolean wasFull;
+  public @Nullable Item receive() {
+    Item item;
+    boolean regainedCredit;
     synchronized (this) {
-      wasFull = !hasCredit();
-      entry = entries.poll();
+      boolean hadCredit = hasCredit();
+      item = items.poll();
+      if (item instanceof Rows rows) {
+        credit += rows.batch.size() + ROWS_PER_BATCH;
+      }
+      regainedCredit = !hadCredit && hasCredit();
     }
-    if (wasFull) {
+    if (regainedCredit) {
       wakeSender.run();
     }
-    return entry == null ? null : entry.batch;
+    return item;
   }
 }

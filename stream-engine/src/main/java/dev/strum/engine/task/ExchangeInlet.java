@@ -1,6 +1,5 @@
 package dev.strum.engine.task;
 
-import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,41 +7,63 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The receiving end of a task's exchanges. It favours the channel that is furthest behind in time,
- * which keeps state small, but never refuses one, which could deadlock a self-join.
+ * which keeps state small, but refuses none, which could deadlock a self-join. A channel waits only
+ * at a barrier, until all have reached it, and what they send before it is never refused.
  */
 final class ExchangeInlet implements Inlet {
-  private final List<Channel> channels = new ArrayList<>();
+  private record Feed(int input, Channel channel) {}
+
+  private final List<Feed> feeds = new ArrayList<>();
 
   /** Where the search begins, so that channels level in time take turns. */
   private int first;
 
-  void add(Channel channel) {
-    channels.add(channel);
+  /** Adds a channel for one input of the task's first operator. */
+  void add(int input, Channel channel) {
+    feeds.add(new Feed(input, channel));
   }
 
   @Override
   public @Nullable Arrival poll() {
-    Channel behind = null;
-    first = (first + 1) % channels.size();
-    for (int i = 0; i < channels.size(); i++) {
-      Channel channel = channels.get((first + i) % channels.size());
-      if (!channel.isEmpty() && (behind == null || channel.watermark() < behind.watermark())) {
-        behind = channel;
+    Feed behind = null;
+    long least = Watermarks.END;
+    first = (first + 1) % feeds.size();
+    for (int i = 0; i < feeds.size(); i++) {
+      Feed feed = feeds.get((first + i) % feeds.size());
+      if (feed.channel.peek() instanceof Channel.Rows rows
+          && (behind == null || rows.watermarkBefore() < least)) {
+        behind = feed;
+        least = rows.watermarkBefore();
       }
     }
-    if (behind == null) {
-      return null;
-    }
-    Batch batch = behind.receive();
-    return batch == null ? null : new Arrival(behind.input, batch);
+    return behind != null && behind.channel.receive() instanceof Channel.Rows rows
+        ? new Arrival(behind.input, rows.batch())
+        : null;
   }
 
   @Override
   public long watermark() {
     long least = Watermarks.END;
-    for (Channel channel : channels) {
-      least = Math.min(least, channel.watermark());
+    for (Feed feed : feeds) {
+      least = Math.min(least, feed.channel.watermark());
     }
     return least;
+  }
+
+  @Override
+  public long barrier() {
+    long checkpoint = NO_BARRIER;
+    for (Feed feed : feeds) {
+      if (!(feed.channel.peek() instanceof Channel.Barrier barrier)) {
+        return NO_BARRIER;
+      }
+      checkpoint = barrier.checkpoint();
+    }
+    return checkpoint;
+  }
+
+  @Override
+  public void passBarrier() {
+    feeds.forEach(feed -> feed.channel.receive());
   }
 }

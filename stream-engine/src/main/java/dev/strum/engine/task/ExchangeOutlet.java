@@ -1,23 +1,18 @@
 package dev.strum.engine.task;
 
 import dev.strum.columns.Batch;
-import dev.strum.engine.state.KeyGroups;
 import dev.strum.engine.state.Router;
 import java.util.List;
-import java.util.stream.IntStream;
 
-/** The sending end of an exchange: rows go to the owners of their keys, and watermarks to all. */
+/** The sending end of an exchange: rows go to the owners of their keys, and all else to all. */
 final class ExchangeOutlet implements Outlet {
   private final List<Channel> channels;
   private final Router router;
 
-  /** Shares the key groups evenly among the channels. */
-  ExchangeOutlet(List<Channel> channels, int keyCount) {
+  /** Takes a channel for each of the router's owners. */
+  ExchangeOutlet(List<Channel> channels, Router router) {
     this.channels = channels;
-    int tasks = channels.size();
-    router =
-        new Router(
-            keyCount, IntStream.range(0, tasks).mapToObj(i -> KeyGroups.share(i, tasks)).toList());
+    this.router = router;
   }
 
   @Override
@@ -33,5 +28,10 @@ final class ExchangeOutlet implements Outlet {
   @Override
   public void advance(long watermark) {
     channels.forEach(channel -> channel.advance(watermark));
+  }
+
+  @Override
+  public void barrier(long checkpoint) {
+    channels.forEach(channel -> channel.sendBarrier(checkpoint));
   }
 }

@@ -4,13 +4,15 @@ import dev.strum.columns.Batch;
 import dev.strum.columns.Values;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Stage;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a query spells out. */
-final class FixedSource implements Source {
+public final class FixedSource implements Source {
   private @Nullable Batch rows;
 
-  FixedSource(Plan.Constant constant) {
+  public FixedSource(Stage.Fixed fixed) {
+    Plan.Constant constant = fixed.constant();
     rows = Values.toBatch(constant.schema().types(), constant.rows());
   }
 

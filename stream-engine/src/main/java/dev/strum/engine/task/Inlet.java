@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a task's rows come from. It wakes the task when it has something new. */
 interface Inlet {
+  /** Checkpoints count from 1. */
+  long NO_BARRIER = 0;
+
   /** Rows for one input of the task's first operator. */
   record Arrival(int input, Batch batch) {}
 
@@ -13,4 +16,10 @@ interface Inlet {
 
   /** A watermark that all later rows carry or exceed. */
   long watermark();
+
+  /** The checkpoint that covers just the rows given so far, if one waits to be taken. */
+  long barrier();
+
+  /** Goes on to the rows after the {@link #barrier}. */
+  void passBarrier();
 }

@@ -1,7 +1,9 @@
 package dev.strum.engine.task;
 
 import dev.strum.columns.Batch;
+import dev.strum.columns.Watermarks;
 import dev.strum.engine.operator.CalculateOperator;
+import dev.strum.engine.operator.KeyedOperator;
 import dev.strum.engine.operator.Operator;
 import dev.strum.engine.operator.OrderBlock;
 import dev.strum.engine.operator.Outputs;
@@ -13,7 +15,9 @@ import dev.strum.engine.operator.window.AssignWindowsOperator;
 import dev.strum.engine.plan.Step;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 
 /** The operators of one task, each feeding the next, as one operator. */
 public final class Pipeline implements Operator {
@@ -51,6 +55,30 @@ public final class Pipeline implements Operator {
 
   public List<Operator> operators() {
     return operators;
+  }
+
+  /** The operator with state, which can only be the first, since an exchange must feed it. */
+  public Optional<KeyedOperator> keyed() {
+    return operators.stream()
+        .limit(1)
+        .filter(KeyedOperator.class::isInstance)
+        .map(KeyedOperator.class::cast)
+        .findAny();
+  }
+
+  /** Brings a restored pipeline to its checkpoint's watermark. The output was given before. */
+  public void skipTo(long watermark) {
+    if (watermark != Watermarks.NONE) {
+      keyed().ifPresent(keyed -> keyed.replay(List.of(), watermark));
+      advance(watermark).forEachRemaining(batch -> {});
+    }
+  }
+
+  @Override
+  public Iterator<Batch> flush() {
+    return Outputs.ofEach(
+        IntStream.range(0, operators.size()).iterator(),
+        index -> feed(index + 1, operators.get(index).flush()));
   }
 
   @Override

@@ -29,6 +29,11 @@ public interface Source extends AutoCloseable {
    */
   long watermark();
 
+  /** Whether a checkpoint can say where it is. Until then, the checkpoint waits. */
+  default boolean canResume() {
+    return true;
+  }
+
   /** Frees threads and files, whether or not the source has ended. */
   @Override
   default void close() {}

@@ -4,7 +4,7 @@ import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
 import org.jspecify.annotations.Nullable;
 
-/** A source, read only while it is not too far ahead of the others. */
+/** A source, read only while it is not too far ahead of the others. Barriers start here. */
 final class SourceInlet implements Inlet {
   private final Source source;
   private final Alignment.Member alignment;
@@ -12,24 +12,44 @@ final class SourceInlet implements Inlet {
   /** As last reported, so that a task never ends before the others know that its source has. */
   private long watermark = Watermarks.NONE;
 
+  private volatile long requested = NO_BARRIER;
+  private long passed = NO_BARRIER;
+
   SourceInlet(Source source, Alignment.Member alignment) {
     this.source = source;
     this.alignment = alignment;
   }
 
+  /** Any thread may ask, once the checkpoint before has been taken. */
+  void requestBarrier(long checkpoint) {
+    requested = checkpoint;
+  }
+
   @Override
   public @Nullable Arrival poll() {
-    if (!alignment.mayRead()) {
+    // A source that keeps a checkpoint waiting must not itself wait for those held at the barrier.
+    if (watermark == Watermarks.END || (requested == passed && !alignment.mayRead())) {
       return null;
     }
     Batch batch = source.poll();
     watermark = source.watermark();
-    alignment.report(watermark, batch != null);
+    alignment.report(watermark, batch == null ? 0 : batch.size());
     return batch == null ? null : new Arrival(0, batch);
   }
 
   @Override
   public long watermark() {
     return watermark;
+  }
+
+  @Override
+  public long barrier() {
+    long checkpoint = requested;
+    return checkpoint > passed && source.canResume() ? checkpoint : NO_BARRIER;
+  }
+
+  @Override
+  public void passBarrier() {
+    passed = requested;
   }
 }

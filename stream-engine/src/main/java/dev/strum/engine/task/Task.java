@@ -23,17 +23,24 @@ final class Task {
   private final Inlet inlet;
   private final Operator operator;
   private final List<Outlet> outlets;
+  private final Keeper keeper;
 
-  /** What the operator has yet to give for the last batch or watermark. */
+  /** What the operator has yet to give for the last batch, watermark or barrier. */
   private Iterator<Batch> output = Outputs.none();
 
-  private long inputWatermark = Watermarks.NONE;
+  /** The checkpoint to take once that output is sent. */
+  private long barrier = Inlet.NO_BARRIER;
+
+  private long inputWatermark;
   private long outputWatermark = Watermarks.NONE;
 
-  Task(Inlet inlet, Operator operator, List<Outlet> outlets) {
+  /** Takes an operator that has been given all up to this watermark. */
+  Task(Inlet inlet, Operator operator, long inputWatermark, List<Outlet> outlets, Keeper keeper) {
     this.inlet = inlet;
     this.operator = operator;
+    this.inputWatermark = inputWatermark;
     this.outlets = outlets;
+    this.keeper = keeper;
   }
 
   Outcome takeTurn() {
@@ -50,11 +57,18 @@ final class Task {
       return send();
     }
     announceWatermark();
-    if (inputWatermark == Watermarks.END) {
+    if (barrier != Inlet.NO_BARRIER) {
+      passBarrier();
+    }
+    if (keeper.isDone(inputWatermark)) {
       return Outcome.DONE;
     }
+    // Seen first, so that all of a stage's tasks take it at one watermark: the last sent before it.
+    long waiting = inlet.barrier();
     // A source's watermark can move in a poll that gives no rows.
-    return takeWatermark() || takeRows() || takeWatermark() ? Outcome.READY : Outcome.WAITING;
+    return takeWatermark() || takeBarrier(waiting) || takeRows() || takeWatermark()
+        ? Outcome.READY
+        : Outcome.WAITING;
   }
 
   private Outcome send() {
@@ -86,6 +100,23 @@ final class Task {
     inputWatermark = watermark;
     output = operator.advance(watermark);
     return true;
+  }
+
+  private boolean takeBarrier(long waiting) {
+    if (waiting == Inlet.NO_BARRIER) {
+      return false;
+    }
+    barrier = waiting;
+    output = operator.flush();
+    return true;
+  }
+
+  private void passBarrier() {
+    long checkpoint = barrier;
+    barrier = Inlet.NO_BARRIER;
+    inlet.passBarrier();
+    outlets.forEach(outlet -> outlet.barrier(checkpoint));
+    keeper.save(checkpoint, inputWatermark);
   }
 
   private boolean takeRows() {

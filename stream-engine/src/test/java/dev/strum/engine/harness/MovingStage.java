@@ -51,9 +51,6 @@ final class MovingStage {
   private final long blockBytes;
   private final List<Pipeline> tasks = new ArrayList<>();
 
-  /** For each task, all the changes it has reported. */
-  private final List<List<Snapshot>> checkpoints = new ArrayList<>();
-
   private final int[] ownerOfGroup = new int[KeyGroups.COUNT];
   private long inputWatermark = Watermarks.NONE;
   private long outputWatermark = Watermarks.NONE;
@@ -65,7 +62,6 @@ final class MovingStage {
     blockBytes = random.nextInt(4) == 0 ? 4096 : KeyedState.DEFAULT_BLOCK_BYTES;
     for (int count = 1 + random.nextInt(4); count > 0; count--) {
       tasks.add(newTask());
-      checkpoints.add(new ArrayList<>());
     }
     for (int group = 0; group < KeyGroups.COUNT; group++) {
       ownerOfGroup[group] = group * tasks.size() / KeyGroups.COUNT;
@@ -108,8 +104,9 @@ final class MovingStage {
     return isKeyed() ? tasks.stream().mapToLong(task -> stateOf(task).bytes()).sum() : 0;
   }
 
-  /** Moves, evicts, checkpoints or recovers some state. */
+  /** Flushes a cache, or moves or evicts some state. */
   void disturb() {
+    drain(tasks.get(random.nextInt(tasks.size())).flush());
     if (!isKeyed()) {
       return;
     }
@@ -122,10 +119,8 @@ final class MovingStage {
         new KeyGroups(
             random.nextBoolean() ? first : runStart(first), random.nextInt(first, last + 1));
     int owner = ownerOfGroup[first];
-    switch (random.nextInt(5)) {
+    switch (random.nextInt(3)) {
       case 0 -> stateOf(tasks.get(owner)).evict(groups, COLD_STORE);
-      case 1 -> checkpoint(owner);
-      case 2 -> recover(owner);
       default -> move(groups, owner, random.nextInt(tasks.size()));
     }
   }
@@ -141,19 +136,6 @@ final class MovingStage {
     stateOf(tasks.get(giver)).drop(groups);
     moved.forEach(snapshot -> stateOf(tasks.get(taker)).restore(throughCodec(snapshot)));
     Arrays.fill(ownerOfGroup, groups.first(), groups.last() + 1, taker);
-  }
-
-  private void checkpoint(int task) {
-    checkpoints.get(task).addAll(stateOf(tasks.get(task)).snapshotChanges(KeyGroups.ALL));
-  }
-
-  /** Replaces a task's keyed operator's state by what its checkpoints add up to. */
-  private void recover(int task) {
-    checkpoint(task);
-    KeyedState<?> state = stateOf(tasks.get(task));
-    state.drop(KeyGroups.ALL);
-    checkpoints.get(task).forEach(state::restore);
-    checkpoints.get(task).clear();
   }
 
   private void drain(Iterator<Batch> batches) {

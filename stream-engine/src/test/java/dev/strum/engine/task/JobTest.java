@@ -52,7 +52,7 @@ class JobTest {
 
   @Test
   void aSilentSourceHoldsBackTheOneItIsJoinedWith() {
-    Source busy = everySecond(1000);
+    Source busy = everySecond(1000, Batch.TARGET_ROWS);
     Source silent =
         new Source() {
           @Override
@@ -149,9 +149,16 @@ class JobTest {
   }
 
   private static Source everySecond(int seconds) {
+    return everySecond(seconds, 1);
+  }
+
+  private static Source everySecond(int seconds, int rows) {
     return new ListSource(
         LongStream.range(0, seconds)
-            .mapToObj(i -> at(i * SECOND).withWatermark(i * SECOND))
+            .mapToObj(
+                i ->
+                    at(LongStream.generate(() -> i * SECOND).limit(rows).toArray())
+                        .withWatermark(i * SECOND))
             .toList());
   }
 

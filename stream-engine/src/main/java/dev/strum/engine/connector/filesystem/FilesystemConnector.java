@@ -68,10 +68,15 @@ public final class FilesystemConnector implements Connector {
   }
 
   @Override
+  public boolean isBounded(Table table) {
+    return !isStandardStream(table) && !FilePaths.isPipe(path(table));
+  }
+
+  @Override
   public List<Source> read(Plan.Scan scan, boolean timed, int parallelism, Progress progress) {
     Table table = scan.table();
     TextScan textScan = new TextScan(scan, timed, format(table), parallelism, progress);
-    if (!isStandardStream(table) && !FilePaths.isPipe(path(table))) {
+    if (isBounded(table)) {
       return textScan.ofFiles(FilePaths.expand(path(table)), budget);
     }
     Chunks.Input input =

@@ -50,6 +50,12 @@ public final class SimulatorConnector implements Connector {
   }
 
   @Override
+  public boolean isBounded(Table table) {
+    Schedule schedule = simulate(table).schedule();
+    return !schedule.isPaced() && !schedule.endless();
+  }
+
+  @Override
   public List<Source> read(Plan.Scan scan, boolean timed, int parallelism, Progress progress) {
     Simulation simulation = simulate(scan.table());
     Schedule schedule = simulation.schedule();

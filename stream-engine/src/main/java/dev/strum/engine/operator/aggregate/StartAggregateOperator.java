@@ -90,7 +90,11 @@ public final class StartAggregateOperator implements Operator {
     return slices.append(accumulators.export(groups)).withWatermark(watermark);
   }
 
-  private Iterator<Batch> flush() {
+  @Override
+  public Iterator<Batch> flush() {
+    if (table.size() == 0) {
+      return Outputs.none();
+    }
     GroupTable full = table;
     long before = watermark;
     boolean worthwhile = rowsInTable >= (long) LEAST_ROWS_PER_GROUP * full.size();

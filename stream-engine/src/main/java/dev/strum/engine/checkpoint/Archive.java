@@ -1,0 +1,157 @@
+package dev.strum.engine.checkpoint;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import dev.strum.columns.Batch;
+import dev.strum.columns.codec.BatchCodec;
+import dev.strum.engine.operator.KeyedOperator;
+import dev.strum.engine.query.Places;
+import dev.strum.engine.state.Increment;
+import dev.strum.engine.state.KeyGroups;
+import dev.strum.engine.state.Snapshot;
+import dev.strum.proto.Messages;
+import dev.strum.proto.SavedIncrement;
+import dev.strum.proto.StoredIncrement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+
+/**
+ * Puts operators' increments in a journal, and takes them out again. It handles one at a time, so
+ * that large state is never on the heap as bytes too.
+ */
+public final class Archive {
+  /**
+   * What storing a checkpoint's increments came to.
+   *
+   * @param bytes as stored
+   */
+  public record Stored(List<SavedIncrement> links, long bytes) {}
+
+  private record Link(SavedIncrement saved, long bytes) {}
+
+  private final Journal journal;
+  private final Executor workers;
+
+  /** Takes the executor on which to encode, decode and replay. */
+  public Archive(Journal journal, Executor workers) {
+    this.journal = journal;
+    this.workers = workers;
+  }
+
+  /** Stores what a task with these groups saved at a checkpoint. */
+  public CompletableFuture<Stored> store(
+      List<Increment> increments, long checkpoint, long watermark, KeyGroups groups) {
+    var common =
+        SavedIncrement.newBuilder().setCheckpoint(checkpoint).setWatermark(watermark).build();
+    return inTurn(increments, increment -> store(increment, groups, common.toBuilder()))
+        .thenApply(
+            links ->
+                new Stored(
+                    links.stream().map(Link::saved).toList(),
+                    links.stream().mapToLong(Link::bytes).sum()));
+  }
+
+  /** Replays a chain into an operator that nothing else is using, and that is not ahead of it. */
+  public CompletableFuture<?> replay(Chain chain, KeyedOperator operator, int keyCount) {
+    return inTurn(chain.byCheckpoint(), links -> replay(links, operator, keyCount));
+  }
+
+  private CompletableFuture<?> replay(
+      List<SavedIncrement> links, KeyedOperator operator, int keyCount) {
+    long watermark = links.get(0).getWatermark();
+    var inputs = links.stream().filter(link -> !link.getIsCopy()).toList();
+    var copies = links.stream().filter(SavedIncrement::getIsCopy).toList();
+    return inTurn(inputs, link -> load(link, keyCount))
+        .thenAcceptAsync(increments -> operator.replay(increments, watermark), workers)
+        .thenCompose(
+            replayed ->
+                inTurn(
+                    copies,
+                    link ->
+                        load(link, keyCount)
+                            .thenAcceptAsync(
+                                copy -> operator.replay(List.of(copy), watermark), workers)));
+  }
+
+  private CompletableFuture<Link> store(
+      Increment increment, KeyGroups taskGroups, SavedIncrement.Builder link) {
+    KeyGroups groups = taskGroups;
+    if (increment instanceof Increment.Copy copy) {
+      groups = copy.snapshot().groups();
+      link.setIsCopy(true);
+    }
+    link.setGroups(Places.range(groups));
+    return CompletableFuture.supplyAsync(() -> encode(increment, link), workers)
+        .thenCompose(
+            bytes ->
+                journal
+                    .store(bytes)
+                    .thenApply(
+                        offsets -> new Link(link.addAllOffsets(offsets).build(), bytes.size())));
+  }
+
+  private CompletableFuture<Increment> load(SavedIncrement link, int keyCount) {
+    return journal
+        .load(link.getOffsetsList())
+        .thenApplyAsync(bytes -> decode(bytes, link, keyCount), workers);
+  }
+
+  private static ByteString encode(Increment increment, SavedIncrement.Builder link) {
+    var stored = StoredIncrement.newBuilder();
+    if (increment instanceof Increment.Copy copy) {
+      copy.snapshot().tables().forEach(table -> stored.addTables(encode(table)));
+    } else {
+      for (Increment.Input input : ((Increment.Inputs) increment).inputs()) {
+        stored
+            .addInputsBuilder()
+            .setInput(input.input())
+            .setWatermarkBefore(input.watermarkBefore())
+            .setBatch(encode(input.rows()));
+      }
+    }
+    return stored.getTablesCount() + stored.getInputsCount() == 0
+        ? ByteString.EMPTY
+        : stored.setGroups(link.getGroups()).build().toByteString();
+  }
+
+  private static Increment decode(ByteString bytes, SavedIncrement link, int keyCount) {
+    StoredIncrement stored = Messages.parse(StoredIncrement.parser(), bytes);
+    KeyGroups needed = Places.groups(link.getGroups());
+    KeyGroups held = stored.hasGroups() ? Places.groups(stored.getGroups()) : needed;
+    Increment whole =
+        link.getIsCopy()
+            ? new Increment.Copy(
+                new Snapshot(held, stored.getTablesList().stream().map(Archive::decode).toList()))
+            : new Increment.Inputs(stored.getInputsList().stream().map(Archive::decode).toList());
+    return held.equals(needed) ? whole : whole.within(needed, keyCount);
+  }
+
+  private static Increment.Input decode(StoredIncrement.Input input) {
+    return new Increment.Input(
+        input.getInput(), input.getWatermarkBefore(), decode(input.getBatch()));
+  }
+
+  public static ByteString encode(Batch batch) {
+    return UnsafeByteOperations.unsafeWrap(BatchCodec.encode(batch));
+  }
+
+  public static Batch decode(ByteString bytes) {
+    return BatchCodec.decode(bytes.asReadOnlyByteBuffer());
+  }
+
+  /** Starts the work on each item once that on the one before is done. */
+  private static <T, R> CompletableFuture<List<R>> inTurn(
+      List<T> items, Function<T, CompletableFuture<? extends R>> work) {
+    List<R> results = new ArrayList<>();
+    CompletableFuture<?> last = completedFuture(null);
+    for (T item : items) {
+      last = last.thenCompose(done -> work.apply(item)).thenAccept(results::add);
+    }
+    return last.thenApply(done -> results);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.strum.engine.coordinator;
+
+import dev.strum.engine.query.Errands;
+import dev.strum.ring.Host;
+import java.time.Duration;
+import java.util.function.LongConsumer;
+
+/**
+ * Says when a query takes its checkpoints, one at a time. Results wait for one, so it follows them
+ * as soon as the cost of the last allows. Other progress is saved at leisure, and an idle query
+ * takes none. Use it on the host's thread.
+ */
+final class Cadence {
+  private static final long LEAST_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
+  private static final long LEISURE_NANOS = Duration.ofSeconds(1).toNanos();
+
+  /** About ten times what it takes to encode, copy and store a byte. */
+  private static final long PAUSE_NANOS_PER_BYTE = 60;
+
+  /** How much a checkpoint is wanted. */
+  private enum Need {
+    NONE,
+    LEISURELY,
+    URGENT
+  }
+
+  private final Host host;
+  private final Pacer pacer;
+  private final Errands errands;
+  private final LongConsumer takeCheckpoint;
+  private boolean taking = true;
+  private long next;
+  private Need need = Need.NONE;
+  private long finishedNanos;
+  private long pauseNanos;
+
+  Cadence(Host host, Pacer pacer, Errands errands, LongConsumer takeCheckpoint) {
+    this.host = host;
+    this.pacer = pacer;
+    this.errands = errands;
+    this.takeCheckpoint = takeCheckpoint;
+  }
+
+  /** Takes the first checkpoint at once. */
+  void begin(long number) {
+    next = number;
+    take();
+  }
+
+  /** Asks for a checkpoint, unless it has begun. */
+  void want(long number, boolean urgent) {
+    Need wanted = urgent ? Need.URGENT : Need.LEISURELY;
+    if (number >= next && wanted.compareTo(need) > 0) {
+      need = wanted;
+      schedule();
+    }
+  }
+
+  /** The checkpoint that was being taken is committed. */
+  void finished(long storedBytes) {
+    taking = false;
+    finishedNanos = host.elapsedNanos();
+    pauseNanos =
+        Math.min(Math.max(storedBytes * PAUSE_NANOS_PER_BYTE, LEAST_PAUSE_NANOS), LEISURE_NANOS);
+    schedule();
+  }
+
+  private void schedule() {
+    if (taking || need == Need.NONE) {
+      return;
+    }
+    long number = next;
+    boolean urgent = need == Need.URGENT;
+    long rested = host.elapsedNanos() - finishedNanos;
+    Runnable takeUnlessTaken =
+        () -> {
+          if (next == number) {
+            take();
+          }
+        };
+    errands.after(
+        Duration.ofNanos(Math.max(0, (urgent ? pauseNanos : LEISURE_NANOS) - rested)),
+        () -> {
+          if (next == number) {
+            errands.after(pacer.reserve(urgent), takeUnlessTaken);
+          }
+        });
+  }
+
+  private void take() {
+    taking = true;
+    need = Need.NONE;
+    takeCheckpoint.accept(next++);
+  }
+}

@@ -1,0 +1,148 @@
+package dev.strum.engine.coordinator;
+
+import dev.strum.columns.Watermarks;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.query.Places;
+import dev.strum.engine.query.Query;
+import dev.strum.engine.query.QueryStatus;
+import dev.strum.engine.query.QueryStatus.State;
+import dev.strum.engine.query.StoredQuery;
+import dev.strum.proto.Checkpoint;
+import dev.strum.proto.QueryRecord;
+import dev.strum.proto.TaskPlace;
+import dev.strum.proto.TaskState;
+import dev.strum.proto.TasksSaved;
+import dev.strum.ring.site.Site;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** What a coordinator knows of its query, put in words and figures for people. */
+final class Reports {
+  /** A query whose last result is older than this owes an explanation. */
+  private static final Duration SILENCE = Duration.ofSeconds(3);
+
+  private final Site site;
+  private final Query query;
+  private State state = State.STARTING;
+  private Optional<String> interruption = Optional.empty();
+  private Checkpoint checkpoint = Checkpoint.getDefaultInstance();
+  private long watermark = Watermarks.NONE;
+  private Duration lag = Duration.ZERO;
+  private OptionalLong lastResultNanos = OptionalLong.empty();
+
+  Reports(Site site, Query query) {
+    this.site = site;
+    this.query = query;
+  }
+
+  static QueryStatus withoutCoordinator(StoredQuery stored) {
+    return new QueryStatus(
+        stateOf(stored, stored.epoch() == 0 ? State.STARTING : State.RECOVERING),
+        Optional.empty(),
+        stored.epoch(),
+        Watermarks.NONE,
+        Duration.ZERO,
+        0,
+        0,
+        Optional.of("a coordinator to be elected"),
+        tasks(stored, Checkpoint.getDefaultInstance()));
+  }
+
+  void committed(Checkpoint latest, long resultWatermark, TasksSaved saved) {
+    state = State.RUNNING;
+    interruption = Optional.empty();
+    checkpoint = latest;
+    watermark = resultWatermark;
+    lag = Duration.of(saved.getLagMicros(), ChronoUnit.MICROS);
+    if (saved.getResultRows() > 0) {
+      lastResultNanos = OptionalLong.of(site.host().elapsedNanos());
+    }
+  }
+
+  void interrupted(State newState, String cause) {
+    state = newState;
+    interruption = Optional.of(cause);
+  }
+
+  /** Takes what the coordinator is retrying just now, if anything. */
+  QueryStatus status(StoredQuery stored, Optional<String> trouble) {
+    return new QueryStatus(
+        stateOf(stored, state),
+        Optional.of(site.self().name()),
+        stored.epoch(),
+        watermark,
+        lag,
+        checkpoint.getLateRows(),
+        checkpoint.getTasksList().stream().mapToLong(TaskState::getStateBytes).sum(),
+        trouble.map(cause -> "the ring: " + cause).or(() -> waitingFor(stored)),
+        tasks(stored, checkpoint));
+  }
+
+  private Optional<String> waitingFor(StoredQuery stored) {
+    if (!stored.isActive()) {
+      return Optional.empty();
+    }
+    if (state != State.RUNNING) {
+      return Optional.of(
+          "its tasks to start" + interruption.map(cause -> " again: " + cause).orElse(""));
+    }
+    long now = site.host().elapsedNanos();
+    if (lastResultNanos.isPresent() && now - lastResultNanos.getAsLong() < SILENCE.toNanos()) {
+      return Optional.empty();
+    }
+    if (lag.compareTo(SILENCE) > 0) {
+      return Optional.of("its sources to catch up on stored rows");
+    }
+    return checkpoint.getTasksList().stream()
+        .filter(task -> query.stages().get(task.getStage()).origin() instanceof Stage.Read)
+        .min(Comparator.comparingLong(TaskState::getInputWatermark))
+        .map(this::describeSlowest);
+  }
+
+  private String describeSlowest(TaskState source) {
+    var read = (Stage.Read) query.stages().get(source.getStage()).origin();
+    String table = read.scan().table().name();
+    if (!read.timed()) {
+      return "rows of %s that give a result".formatted(table);
+    }
+    if (source.getInputWatermark() == Watermarks.NONE) {
+      return "%s, which has had no rows, and so has no watermark".formatted(table);
+    }
+    return "newer rows of %s, whose watermark is at %s; if it is silent, ALTER STREAM ADVANCE or 'idle-timeout' moves it on"
+        .formatted(table, Instant.EPOCH.plus(source.getInputWatermark(), ChronoUnit.MICROS));
+  }
+
+  private static State stateOf(StoredQuery stored, State ifActive) {
+    QueryRecord.Phase phase = stored.record().getPhase();
+    return switch (phase) {
+      case ACTIVE, UNRECOGNIZED -> ifActive;
+      case FINISHED -> State.FINISHED;
+      case DROPPING -> State.DROPPING;
+    };
+  }
+
+  private static List<QueryStatus.Task> tasks(StoredQuery stored, Checkpoint checkpoint) {
+    return stored.record().getTasksList().stream()
+        .map(
+            place ->
+                new QueryStatus.Task(
+                    place.getTask(),
+                    place.getStage(),
+                    place.getNode().getName(),
+                    Places.groups(place),
+                    stateBytes(place, checkpoint)))
+        .toList();
+  }
+
+  private static long stateBytes(TaskPlace place, Checkpoint checkpoint) {
+    return checkpoint.getTasksList().stream()
+        .filter(task -> task.getTask() == place.getTask())
+        .mapToLong(TaskState::getStateBytes)
+        .sum();
+  }
+}

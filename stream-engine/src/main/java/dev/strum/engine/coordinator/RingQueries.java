@@ -1,0 +1,178 @@
+package dev.strum.engine.coordinator;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.google.common.collect.Lists;
+import com.google.protobuf.StringValue;
+import dev.strum.columns.UserException;
+import dev.strum.columns.UserException.Category;
+import dev.strum.engine.checkpoint.Journal;
+import dev.strum.engine.plan.PlanCodec;
+import dev.strum.engine.query.Method;
+import dev.strum.engine.query.Queries;
+import dev.strum.engine.query.Query;
+import dev.strum.engine.query.QueryStatus;
+import dev.strum.engine.query.StoredQuery;
+import dev.strum.engine.worker.Workshop;
+import dev.strum.log.LogId;
+import dev.strum.proto.QueryRecord;
+import dev.strum.ring.catalog.Catalog;
+import dev.strum.ring.catalog.Outcome;
+import dev.strum.ring.site.Site;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** Lasting queries by way of the catalog: a node writes what is wanted, and coordinators do it. */
+public final class RingQueries implements Queries {
+  private static final Duration DROP_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration DROP_POLL = Duration.ofMillis(20);
+
+  private final Workshop workshop;
+  private final Site site;
+  private final CompletableFuture<Offices> offices;
+
+  private RingQueries(Workshop workshop) {
+    this.workshop = workshop;
+    site = workshop.site();
+    offices = CompletableFuture.supplyAsync(() -> new Offices(workshop), site.host());
+  }
+
+  /** Takes this node's part in the ring's queries, until its host stops. Any thread may call. */
+  public static RingQueries start(Workshop workshop) {
+    Journal.serve(workshop.logs());
+    return new RingQueries(workshop);
+  }
+
+  @Override
+  public CompletableFuture<Void> create(Query query) {
+    var record =
+        QueryRecord.newBuilder()
+            .setFormatVersion(StoredQuery.FORMAT_VERSION)
+            .setDefinition(PlanCodec.encode(query))
+            .setEpoch(0);
+    if (record.getDefinition().size() > Catalog.MAX_VALUE_BYTES / 2) {
+      return CompletableFuture.failedFuture(
+          new UserException(
+              Category.LIMIT_EXCEEDED,
+              "the plan of %s takes %d bytes, and that of a lasting query may take %d"
+                  .formatted(
+                      query.name(), record.getDefinition().size(), Catalog.MAX_VALUE_BYTES / 2)));
+    }
+    return Beginning.describe(query, workshop, record)
+        .thenApplyAsync(
+            described -> record.setId(site.host().random().nextLong()).build(), site.host())
+        .thenCompose(
+            whole -> store(new StoredQuery(StoredQuery.key(query.name()), Catalog.ABSENT, whole)));
+  }
+
+  @Override
+  public CompletableFuture<Void> drop(String name) {
+    return get(name)
+        .thenCompose(
+            stored ->
+                markDropping(stored)
+                    .thenCompose(
+                        outcome ->
+                            outcome.applied()
+                                ? awaitGone(stored, site.host().elapsedNanos())
+                                : drop(name)));
+  }
+
+  @Override
+  public CompletableFuture<List<Query>> list() {
+    return site.catalog()
+        .list(StoredQuery.NAMESPACE)
+        .thenApplyAsync(
+            listing ->
+                List.copyOf(
+                    Lists.transform(listing.entries(), entry -> StoredQuery.from(entry).query())),
+            workshop.workers());
+  }
+
+  @Override
+  public CompletableFuture<QueryStatus> status(String name) {
+    return offices
+        .thenApplyAsync(all -> all.coordinatorOf(StoredQuery.key(name).name()), site.host())
+        .thenCompose(
+            coordinator ->
+                coordinator.isEmpty()
+                    ? CompletableFuture.failedFuture(new TimeoutException())
+                    : Method.STATUS.call(site.calls(), coordinator.get(), StringValue.of(name)))
+        .thenApply(answer -> PlanCodec.decode(answer.getValue(), QueryStatus.class))
+        .exceptionallyCompose(silence -> get(name).thenApply(Reports::withoutCoordinator));
+  }
+
+  /** The journal is made here, since a deposed coordinator might make it again after a drop. */
+  private CompletableFuture<Void> store(StoredQuery query) {
+    LogId journal = Journal.logOf(query);
+    return workshop
+        .logs()
+        .create(journal)
+        .thenCompose(
+            created ->
+                site.catalog()
+                    .compareAndSet(query.key(), Catalog.ABSENT, query.record().toByteString()))
+        .thenCompose(
+            outcome ->
+                outcome.applied()
+                    ? completedFuture(null)
+                    : workshop
+                        .logs()
+                        .drop(journal)
+                        .thenRun(
+                            () -> {
+                              throw new UserException(
+                                  Category.INVALID_QUERY,
+                                  "there is a query named %s already"
+                                      .formatted(query.key().name()));
+                            }));
+  }
+
+  private CompletableFuture<Outcome> markDropping(StoredQuery stored) {
+    QueryRecord marked = stored.edit().setPhase(QueryRecord.Phase.DROPPING).build();
+    return site.catalog().compareAndSet(stored.key(), stored.revision(), marked.toByteString());
+  }
+
+  private CompletableFuture<Void> awaitGone(StoredQuery dropped, long sinceNanos) {
+    return afterPause(() -> find(dropped.key().name()))
+        .thenCompose(
+            found -> {
+              if (found.isEmpty() || found.get().record().getId() != dropped.record().getId()) {
+                return completedFuture(null);
+              }
+              if (site.host().elapsedNanos() - sinceNanos > DROP_PATIENCE.toNanos()) {
+                return CompletableFuture.failedFuture(
+                    new TimeoutException(
+                        "%s has stopped, and will be gone once all that it holds can be reached"
+                            .formatted(dropped.key().name())));
+              }
+              return awaitGone(dropped, sinceNanos);
+            });
+  }
+
+  private <T> CompletableFuture<T> afterPause(Supplier<CompletableFuture<T>> work) {
+    var paused = new CompletableFuture<Boolean>();
+    site.host().execute(() -> site.host().schedule(DROP_POLL, () -> paused.complete(true)));
+    return paused.thenCompose(over -> work.get());
+  }
+
+  private CompletableFuture<StoredQuery> get(String name) {
+    return find(name)
+        .thenApply(
+            found ->
+                found.orElseThrow(
+                    () ->
+                        new UserException(
+                            Category.UNKNOWN_NAME, "there is no query named " + name)));
+  }
+
+  private CompletableFuture<Optional<StoredQuery>> find(String name) {
+    return site.catalog()
+        .get(StoredQuery.key(name))
+        .thenApply(entry -> entry.map(StoredQuery::from));
+  }
+}

@@ -1,0 +1,103 @@
+package dev.strum.engine.coordinator;
+
+import static java.util.concurrent.CompletableFuture.allOf;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.strum.columns.Watermarks;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.query.Errands;
+import dev.strum.engine.query.Query;
+import dev.strum.engine.query.StoredQuery;
+import dev.strum.engine.stream.Position;
+import dev.strum.engine.stream.Streams;
+import dev.strum.engine.stream.Transactions;
+import dev.strum.proto.Checkpoint;
+import dev.strum.proto.TaskState;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/**
+ * What a query holds in streams: the rows that it may read again, and those it has yet to commit.
+ */
+final class Ties {
+  private final Streams streams;
+  private final Query query;
+  private final String name;
+  private final Errands errands;
+  private final Transactions results;
+  private final Transactions rejects;
+
+  Ties(Streams streams, StoredQuery stored, Query query, Errands errands) {
+    this.streams = streams;
+    this.query = query;
+    this.errands = errands;
+    name = stored.uniqueName();
+    results = query.results(streams, name);
+    rejects = query.rejects(streams, name);
+  }
+
+  /** The watermark of the query's result at a checkpoint. */
+  long watermarkOf(Checkpoint checkpoint) {
+    return tasksOf(query.stages().size() - 1, checkpoint).stream()
+        .mapToLong(TaskState::getOutputWatermark)
+        .min()
+        .orElse(Watermarks.NONE);
+  }
+
+  /**
+   * Lets readers see what a committed checkpoint covers. The first call of an epoch also aborts
+   * what earlier ones wrote after it.
+   *
+   * @param withRejects whether the rejects may have anything to settle
+   */
+  CompletableFuture<?> settle(long epoch, Checkpoint checkpoint, boolean withRejects) {
+    long number = checkpoint.getNumber();
+    long watermark = watermarkOf(checkpoint);
+    return allOf(
+        errands.insist(() -> results.settle(epoch, number, watermark)),
+        withRejects || watermark == Watermarks.END
+            ? errands.insist(() -> rejects.settle(epoch, number, watermark))
+            : completedFuture(null));
+  }
+
+  /** Lets retention take the rows that a committed checkpoint covers, and no others. */
+  CompletableFuture<?> pin(Checkpoint checkpoint) {
+    List<CompletableFuture<?>> pins = new ArrayList<>();
+    for (int stage = 0; stage < query.stages().size(); stage++) {
+      if (query.stages().get(stage).origin() instanceof Stage.Read read
+          && read.scan().table().isStream()) {
+        List<Position> positions =
+            tasksOf(stage, checkpoint).stream()
+                .sorted(Comparator.comparing(TaskState::getTask))
+                .map(task -> new Position(task.getPosition(), task.getInputWatermark()))
+                .toList();
+        pins.add(errands.insist(() -> streams.pin(read.scan().table(), name, positions)));
+      }
+    }
+    return allOf(pins.toArray(CompletableFuture<?>[]::new));
+  }
+
+  /** Lets go of everything, for good. */
+  CompletableFuture<?> release() {
+    List<CompletableFuture<?>> all = new ArrayList<>();
+    all.add(unlessGone(results::release));
+    all.add(unlessGone(rejects::release));
+    for (Table stream : query.streamsRead()) {
+      all.add(unlessGone(() -> streams.pin(stream, name, List.of())));
+    }
+    return allOf(all.toArray(CompletableFuture<?>[]::new));
+  }
+
+  /** An errand fails only if its stream has been dropped, and nothing is held in one that has. */
+  private CompletableFuture<?> unlessGone(Supplier<CompletableFuture<Void>> request) {
+    return errands.insist(request).exceptionally(gone -> null);
+  }
+
+  private static List<TaskState> tasksOf(int stage, Checkpoint checkpoint) {
+    return checkpoint.getTasksList().stream().filter(task -> task.getStage() == stage).toList();
+  }
+}

@@ -1,0 +1,114 @@
+package dev.strum.engine.query;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Comparators;
+import dev.strum.columns.UserException;
+import dev.strum.log.NoSuchLogException;
+import dev.strum.ring.Host;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Requests that may be repeated, and are until they succeed or the work they are for is given up.
+ * Any thread may use it.
+ */
+public final class Errands implements AutoCloseable {
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(4);
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(250);
+
+  private final Host host;
+
+  private final Set<Runnable> cancellations = new LinkedHashSet<>();
+  private volatile boolean closed;
+  private volatile @Nullable Throwable trouble;
+
+  public Errands(Host host) {
+    this.host = host;
+  }
+
+  /**
+   * Tries until it succeeds. The future completes on the host's thread, and never after {@link
+   * #close}. It fails only for a cause that no retry would cure.
+   */
+  public <T> CompletableFuture<T> insist(Supplier<CompletableFuture<T>> request) {
+    var result = new CompletableFuture<T>();
+    attempt(request, FIRST_PAUSE, result);
+    return result;
+  }
+
+  /** Runs work on the host's thread, which alone may ask, unless this is closed by then. */
+  public void after(Duration delay, Runnable work) {
+    host.schedule(
+        delay,
+        () -> {
+          if (!closed) {
+            work.run();
+          }
+        });
+  }
+
+  /** Why the latest try failed, if it did. */
+  public Optional<String> trouble() {
+    return Optional.ofNullable(trouble).map(Errands::describe);
+  }
+
+  /** A failure's first cause, in words. */
+  public static String describe(Throwable failure) {
+    Throwable cause = Throwables.getRootCause(failure);
+    return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+  }
+
+  @Override
+  public void close() {
+    List<Runnable> open;
+    synchronized (cancellations) {
+      closed = true;
+      open = List.copyOf(cancellations);
+    }
+    open.forEach(Runnable::run);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handled.
+  private <T> void attempt(
+      Supplier<CompletableFuture<T>> request, Duration pause, CompletableFuture<T> result) {
+    if (closed) {
+      return;
+    }
+    CompletableFuture<T> answer = request.get();
+    Runnable cancel = () -> answer.cancel(false);
+    synchronized (cancellations) {
+      cancellations.add(cancel);
+    }
+    answer.whenCompleteAsync(
+        (value, failure) -> {
+          synchronized (cancellations) {
+            cancellations.remove(cancel);
+          }
+          trouble = failure;
+          if (closed) {
+            return;
+          }
+          if (failure == null) {
+            result.complete(value);
+          } else if (isFinal(failure)) {
+            result.completeExceptionally(failure);
+          } else {
+            Duration longer = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
+            after(pause, () -> attempt(request, longer, result));
+          }
+        },
+        host);
+  }
+
+  private static boolean isFinal(Throwable failure) {
+    return Throwables.getCausalChain(failure).stream()
+        .anyMatch(cause -> cause instanceof UserException || cause instanceof NoSuchLogException);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.strum.engine.query;
+
+import com.google.protobuf.BytesValue;
+import com.google.protobuf.Empty;
+import com.google.protobuf.Message;
+import com.google.protobuf.Parser;
+import com.google.protobuf.StringValue;
+import dev.strum.proto.Deploy;
+import dev.strum.proto.Messages;
+import dev.strum.proto.PeerInfo;
+import dev.strum.proto.SaveTasks;
+import dev.strum.proto.Shipment;
+import dev.strum.proto.TaskNotice;
+import dev.strum.proto.TasksSaved;
+import dev.strum.ring.Calls;
+import dev.strum.ring.Peer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
+
+/** A call between the nodes that run a query. Each may be repeated without harm. */
+public record Method<Q extends Message, A extends Message>(
+    String name, Parser<Q> requests, Parser<A> answers, Duration timeout) {
+  /** For calls that may rightly wait, and are simply made again. */
+  private static final Duration PATIENT = Duration.ofSeconds(2);
+
+  public static final Method<Empty, PeerInfo> ROLL_CALL =
+      new Method<>("query.rollCall", Empty.parser(), PeerInfo.parser(), Duration.ofSeconds(1));
+  public static final Method<Deploy, Empty> DEPLOY =
+      new Method<>("query.deploy", Deploy.parser(), Empty.parser(), PATIENT);
+  public static final Method<SaveTasks, TasksSaved> SAVE =
+      new Method<>("query.save", SaveTasks.parser(), TasksSaved.parser(), PATIENT);
+  public static final Method<TaskNotice, Empty> NOTICE =
+      new Method<>("query.notice", TaskNotice.parser(), Empty.parser(), PATIENT);
+  public static final Method<Shipment, Empty> SHIP =
+      new Method<>("query.ship", Shipment.parser(), Empty.parser(), PATIENT);
+
+  /** Names a query, and is answered with its encoded {@link QueryStatus}. */
+  public static final Method<StringValue, BytesValue> STATUS =
+      new Method<>("query.status", StringValue.parser(), BytesValue.parser(), PATIENT);
+
+  public static CompletableFuture<Empty> done() {
+    return CompletableFuture.completedFuture(Empty.getDefaultInstance());
+  }
+
+  public CompletableFuture<A> call(Calls calls, Peer recipient, Q request) {
+    return calls
+        .call(recipient, name, request.toByteString(), timeout)
+        .thenApply(answer -> Messages.parse(answers, answer));
+  }
+
+  /** Has requests read and handled on an executor. If the handler throws, the call fails. */
+  public void serve(
+      Calls calls, Executor executor, BiFunction<Peer, Q, CompletableFuture<A>> handler) {
+    calls.serve(
+        name,
+        (caller, request) ->
+            CompletableFuture.completedFuture(request)
+                .thenComposeAsync(
+                    bytes -> handler.apply(caller, Messages.parse(requests, bytes)), executor)
+                .thenApply(Message::toByteString));
+  }
+}

@@ -1,0 +1,47 @@
+package dev.strum.engine.query;
+
+import dev.strum.engine.state.KeyGroups;
+import dev.strum.engine.task.Layout;
+import dev.strum.proto.KeyGroupRange;
+import dev.strum.proto.TaskPlace;
+import dev.strum.ring.Peer;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns tasks' places, as they are stored and sent, into the engine's terms and back. */
+public final class Places {
+  private Places() {}
+
+  public static Layout layout(List<TaskPlace> places) {
+    return new Layout(
+        places.stream()
+            .map(
+                place ->
+                    new Layout.Slot(
+                        place.getTask(), place.getStage(), groups(place), place.getNode().getId()))
+            .toList());
+  }
+
+  /** A slot's place, on no node yet. */
+  public static TaskPlace of(Layout.Slot slot) {
+    var place = TaskPlace.newBuilder().setTask(slot.task()).setStage(slot.stage());
+    slot.groups().ifPresent(groups -> place.setGroups(range(groups)));
+    return place.build();
+  }
+
+  public static List<Peer> nodes(List<TaskPlace> places) {
+    return places.stream().map(TaskPlace::getNode).distinct().map(Peer::from).toList();
+  }
+
+  public static Optional<KeyGroups> groups(TaskPlace place) {
+    return place.hasGroups() ? Optional.of(groups(place.getGroups())) : Optional.empty();
+  }
+
+  public static KeyGroups groups(KeyGroupRange range) {
+    return new KeyGroups(range.getFirst(), range.getLast());
+  }
+
+  public static KeyGroupRange range(KeyGroups groups) {
+    return KeyGroupRange.newBuilder().setFirst(groups.first()).setLast(groups.last()).build();
+  }
+}

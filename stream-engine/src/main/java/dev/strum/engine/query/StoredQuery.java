@@ -1,0 +1,54 @@
+package dev.strum.engine.query;
+
+import dev.strum.columns.UserException;
+import dev.strum.engine.plan.PlanCodec;
+import dev.strum.proto.Messages;
+import dev.strum.proto.QueryRecord;
+import dev.strum.ring.catalog.Entry;
+import dev.strum.ring.catalog.Key;
+import java.util.Locale;
+
+/** A query's entry in the catalog. */
+public record StoredQuery(Key key, long revision, QueryRecord record) {
+  public static final String NAMESPACE = "queries";
+  public static final int FORMAT_VERSION = 1;
+
+  public static Key key(String name) {
+    return new Key(NAMESPACE, name.toLowerCase(Locale.ROOT));
+  }
+
+  public static StoredQuery from(Entry entry) {
+    QueryRecord record = Messages.parse(QueryRecord.parser(), entry.value());
+    if (record.getFormatVersion() > FORMAT_VERSION) {
+      throw new UserException(
+          UserException.Category.UNSUPPORTED,
+          "a newer Strum stored the query %s in format %d, and this one reads up to %d: upgrade it"
+              .formatted(entry.key().name(), record.getFormatVersion(), FORMAT_VERSION));
+    }
+    return new StoredQuery(entry.key(), entry.revision(), record);
+  }
+
+  /** Decodes the definition anew. */
+  public Query query() {
+    return PlanCodec.decode(record.getDefinition(), Query.class);
+  }
+
+  /** A name that no other query has ever had, for its role, its journal and the streams it uses. */
+  public String uniqueName() {
+    return key.name() + "#" + Long.toHexString(record.getId());
+  }
+
+  /** Only the tasks of this epoch may run. It is 0 before the first. */
+  public long epoch() {
+    return record.hasEpoch() ? record.getEpoch() : revision;
+  }
+
+  public boolean isActive() {
+    return record.getPhase() == QueryRecord.Phase.ACTIVE;
+  }
+
+  /** For a write that changes the record within its epoch. */
+  public QueryRecord.Builder edit() {
+    return record.toBuilder().setEpoch(epoch());
+  }
+}

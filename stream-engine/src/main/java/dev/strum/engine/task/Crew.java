@@ -1,0 +1,203 @@
+package dev.strum.engine.task;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strum.engine.operator.Operator;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.state.KeyGroups;
+import dev.strum.engine.state.Router;
+import dev.strum.engine.task.Layout.Slot;
+import dev.strum.engine.task.Links.Edge;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tasks that a layout puts at one site, wired to each other and to those elsewhere. Each can be
+ * started in its own time, from any thread, and its channels fill meanwhile.
+ */
+public final class Crew {
+  /** One task's wiring. */
+  public final class Member {
+    private final Slot slot;
+    private final Driver driver = new Driver(executor);
+    private final ExchangeInlet exchanges = new ExchangeInlet();
+    private final List<Outlet> outlets = new ArrayList<>();
+    private Alignment.Member abreast = new Alignment().join(driver::wake);
+    private @Nullable SourceInlet source;
+
+    private Member(Slot slot) {
+      this.slot = slot;
+    }
+
+    public Slot slot() {
+      return slot;
+    }
+
+    public void wake() {
+      driver.wake();
+    }
+
+    /** Adds an outlet, before the start. */
+    public void add(Outlet outlet) {
+      outlets.add(outlet);
+    }
+
+    /** Runs an operator that has been given all up to this watermark. */
+    public void start(Operator operator, long inputWatermark, Keeper keeper) {
+      Inlet inlet = source != null ? source : exchanges;
+      driver.start(new Task(inlet, operator, inputWatermark, outlets, keeper));
+    }
+
+    /** Completes once the task was started and will never run again. */
+    public CompletableFuture<@Nullable Void> ended() {
+      return driver.ended;
+    }
+  }
+
+  private final List<Stage> stages;
+  private final Layout layout;
+  private final Links links;
+  private final Executor executor;
+  private final Map<Slot, Member> members = new LinkedHashMap<>();
+
+  /**
+   * Wires the tasks.
+   *
+   * @param sources opens the source of each task here whose stage has no exchanges
+   */
+  public Crew(
+      List<Stage> stages,
+      Layout layout,
+      long site,
+      Function<Slot, Source> sources,
+      Links links,
+      Executor executor) {
+    this.stages = stages;
+    this.layout = layout;
+    this.links = links;
+    this.executor = executor;
+    layout.slots().stream()
+        .filter(slot -> slot.site() == site)
+        .forEach(slot -> members.put(slot, new Member(slot)));
+    for (int stage = 0; stage < stages.size(); stage++) {
+      for (int exchange = 0; exchange < stages.get(stage).exchanges().size(); exchange++) {
+        wireExchange(stage, exchange);
+      }
+    }
+    wireAlignment();
+    for (Member member : members.values()) {
+      if (stages.get(member.slot.stage()).exchanges().isEmpty()) {
+        Source source = sources.apply(member.slot);
+        source.start(member::wake);
+        member.source = new SourceInlet(source, member.abreast);
+      }
+    }
+  }
+
+  public List<Member> members() {
+    return List.copyOf(members.values());
+  }
+
+  /** Has each source here send a barrier, once all tasks have passed the one before. */
+  public void requestBarrier(long checkpoint) {
+    for (Member member : members.values()) {
+      if (member.source != null) {
+        member.source.requestBarrier(checkpoint);
+        member.wake();
+      }
+    }
+  }
+
+  /** Ends each task at its next turn. */
+  public void stop() {
+    members.values().forEach(member -> member.driver.stop());
+  }
+
+  private void wireExchange(int stage, int index) {
+    Stage.Exchange exchange = stages.get(stage).exchanges().get(index);
+    List<Slot> senders = layout.ofStage(exchange.stage());
+    List<Slot> all = layout.ofStage(stage);
+    for (int share = 0; share < senders.size(); share++) {
+      Slot sender = senders.get(share);
+      List<Slot> receivers =
+          exchange.routing() instanceof Stage.Forward ? List.of(all.get(share % all.size())) : all;
+      List<Channel> channels = new ArrayList<>();
+      for (Slot receiver : receivers) {
+        if (members.containsKey(sender) || members.containsKey(receiver)) {
+          Channel channel = channel(sender, receiver, index);
+          channels.add(channel);
+          if (members.containsKey(receiver)) {
+            member(receiver).exchanges.add(exchange.input(), channel);
+          }
+        }
+      }
+      if (members.containsKey(sender)) {
+        List<KeyGroups> ranges =
+            receivers.stream().map(slot -> slot.groups().orElse(KeyGroups.ALL)).toList();
+        member(sender).add(new ExchangeOutlet(channels, new Router(exchange.keyCount(), ranges)));
+      }
+    }
+  }
+
+  private Channel channel(Slot sender, Slot receiver, int exchange) {
+    Edge edge = new Edge(sender.task(), receiver.task(), exchange);
+    if (!members.containsKey(receiver)) {
+      return links.to(receiver.site(), edge, member(sender)::wake);
+    }
+    return members.containsKey(sender)
+        ? new Channel(member(sender)::wake, member(receiver)::wake)
+        : links.from(edge, member(receiver)::wake);
+  }
+
+  /** A source whose time does not matter has nobody to keep abreast of. */
+  private void wireAlignment() {
+    List<Slot> timed =
+        layout.slots().stream()
+            .filter(
+                slot ->
+                    stages.get(slot.stage()).origin() instanceof Stage.Read read && read.timed())
+            .toList();
+    Map<Long, Slot> firstAtSite = new LinkedHashMap<>();
+    timed.forEach(slot -> firstAtSite.putIfAbsent(slot.site(), slot));
+    Alignment alignment = new Alignment();
+    for (Slot source : timed) {
+      if (members.containsKey(source)) {
+        member(source).abreast = alignment.join(member(source)::wake);
+      }
+      for (Slot listener : firstAtSite.values()) {
+        Edge edge = new Edge(source.task(), listener.task(), Edge.ALIGNMENT);
+        if (members.containsKey(source) && !members.containsKey(listener)) {
+          member(source).abreast.copyTo(links.to(listener.site(), edge, () -> {}));
+        } else if (members.containsKey(listener) && !members.containsKey(source)) {
+          new DistantSource(alignment, edge).run();
+        }
+      }
+    }
+  }
+
+  private Member member(Slot slot) {
+    return requireNonNull(members.get(slot));
+  }
+
+  /** Stands in the alignment for a source at another site. */
+  private final class DistantSource implements Runnable {
+    private final Alignment.Member member;
+    private final Channel watermarks;
+
+    DistantSource(Alignment alignment, Edge edge) {
+      member = alignment.join(() -> {});
+      watermarks = links.from(edge, this);
+    }
+
+    @Override
+    public void run() {
+      member.report(watermarks.watermark(), 0);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.strum.engine.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.protobuf.Empty;
+import dev.strum.engine.task.Channel;
+import dev.strum.engine.task.Links;
+import dev.strum.proto.Shipment;
+import dev.strum.ring.Peer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** The channels between some tasks here and their fellows on other nodes. */
+final class Couriers implements Links {
+  private final Run run;
+  private final Map<Long, Peer> nodes;
+  private final Map<Edge, Dock> docks = new HashMap<>();
+
+  Couriers(Run run, List<Peer> nodes) {
+    this.run = run;
+    this.nodes = Maps.uniqueIndex(nodes, node -> node.id().bits());
+  }
+
+  @Override
+  public Channel to(long site, Edge edge, Runnable wakeSender) {
+    Shipment label =
+        Shipment.newBuilder()
+            .setRun(run.name)
+            .setSender(edge.sender())
+            .setReceiver(edge.receiver())
+            .setExchange(edge.exchange())
+            .build();
+    return new Courier(run, requireNonNull(nodes.get(site)), label, wakeSender).channel;
+  }
+
+  @Override
+  public Channel from(Edge edge, Runnable wakeReceiver) {
+    Dock dock = new Dock(wakeReceiver);
+    docks.put(edge, dock);
+    return dock.channel;
+  }
+
+  /** Any thread may call this, once all channels are made. */
+  CompletableFuture<Empty> receive(Shipment shipment) {
+    Edge edge = new Edge(shipment.getSender(), shipment.getReceiver(), shipment.getExchange());
+    return requireNonNull(docks.get(edge)).unload(shipment);
+  }
+}

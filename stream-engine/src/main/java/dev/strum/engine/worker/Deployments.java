@@ -1,0 +1,82 @@
+package dev.strum.engine.worker;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.protobuf.Empty;
+import dev.strum.engine.query.Method;
+import dev.strum.engine.query.Places;
+import dev.strum.engine.query.StoredQuery;
+import dev.strum.proto.Deploy;
+import dev.strum.proto.RunName;
+import dev.strum.ring.Peer;
+import dev.strum.ring.catalog.Mirror;
+import dev.strum.ring.site.Site;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The queries that have tasks on this node. Tasks start at a coordinator's call, but only in the
+ * epoch that the catalog shows, and stop when it shows another. So an epoch's tasks start once at
+ * most, and none outlives its query, whatever becomes of the coordinator.
+ */
+public final class Deployments {
+  private final Workshop workshop;
+  private final Mirror<StoredQuery> queries;
+  private final Map<String, Deployment> running = new ConcurrentHashMap<>();
+
+  public Deployments(Workshop workshop, Mirror<StoredQuery> queries) {
+    this.workshop = workshop;
+    this.queries = queries;
+    Site site = workshop.site();
+    Method.ROLL_CALL.serve(
+        site.calls(),
+        site.host(),
+        (caller, request) -> CompletableFuture.completedFuture(site.self().toInfo()));
+    Method.DEPLOY.serve(site.calls(), site.host(), this::deploy);
+    Method.SAVE.serve(
+        site.calls(),
+        site.host(),
+        (caller, request) -> find(request.getRun()).save(request.getCheckpoint()));
+    Method.SHIP.serve(
+        site.calls(),
+        workshop.workers(),
+        (caller, shipment) -> find(shipment.getRun()).receive(shipment));
+  }
+
+  /** The query's entry in the catalog has changed. */
+  public void review(String name) {
+    Deployment deployment = running.get(name);
+    if (deployment != null && !isCurrent(deployment.name())) {
+      running.remove(name);
+      deployment.stop();
+    }
+  }
+
+  private CompletableFuture<Empty> deploy(Peer coordinator, Deploy order) {
+    String name = order.getRun().getQuery();
+    Peer self = workshop.site().self();
+    checkState(isCurrent(order.getRun()), "%s has yet to hear of this epoch", self.name());
+    checkState(Places.nodes(order.getTasksList()).contains(self), "%s has restarted", self.name());
+    if (!running.containsKey(name)) {
+      running.put(
+          name, Deployment.start(workshop, queries.get(name).orElseThrow(), coordinator, order));
+    }
+    return Method.done();
+  }
+
+  private boolean isCurrent(RunName run) {
+    return queries
+        .get(run.getQuery())
+        .filter(query -> query.isActive() && query.epoch() == run.getEpoch())
+        .isPresent();
+  }
+
+  private Deployment find(RunName run) {
+    Deployment deployment = running.get(run.getQuery());
+    if (deployment == null || !deployment.name().equals(run)) {
+      throw new IllegalStateException(workshop.site().self().name() + " has not started its tasks");
+    }
+    return deployment;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.strum.engine.worker;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Watermarks;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.stream.PartitionSource;
+import dev.strum.engine.stream.Position;
+import dev.strum.engine.stream.Reading;
+import dev.strum.engine.task.FixedSource;
+import dev.strum.engine.task.Layout;
+import dev.strum.engine.task.Source;
+import dev.strum.proto.Checkpoint;
+import dev.strum.proto.TaskState;
+import dev.strum.proto.TasksSaved;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lasting task's source, going on from a checkpoint. A stream resumes at its offset. Rows that
+ * have an end and no offsets, such as a file's, are all read before the first checkpoint. An
+ * endless outside table goes on with whatever it gives next.
+ */
+final class Feed implements Source {
+  private final Run run;
+  private final Source source;
+  private final boolean bounded;
+  private long watermark;
+
+  /** The checkpoint that will cover what is read now. */
+  private long checkpoint;
+
+  private Feed(Run run, Source source, boolean bounded, long watermark, long checkpoint) {
+    this.run = run;
+    this.source = source;
+    this.bounded = bounded;
+    this.watermark = watermark;
+    this.checkpoint = checkpoint;
+  }
+
+  static Feed open(Run run, Layout layout, Layout.Slot slot, Checkpoint from) {
+    TaskState saved =
+        from.getTasksList().stream()
+            .filter(task -> task.getTask() == slot.task())
+            .findAny()
+            .orElseThrow();
+    long watermark = saved.getInputWatermark();
+    Source source;
+    boolean bounded = false;
+    if (!(run.query.stages().get(slot.stage()).origin() instanceof Stage.Read read)) {
+      source = new FixedSource((Stage.Fixed) run.query.stages().get(slot.stage()).origin());
+      bounded = true;
+    } else if (read.scan().table().isStream()) {
+      source =
+          run.workshop
+              .streams()
+              .follow(
+                  read.scan(),
+                  layout.shareOf(slot),
+                  new Position(saved.getPosition(), watermark),
+                  new Reading(false, run.query.idleTimeout()));
+    } else {
+      var connector = run.workshop.connectors().apply(read.scan().table());
+      source = new OutsideSource(connector, read.scan(), read.timed() || run.query.timed());
+      bounded = connector.isBounded(read.scan().table());
+    }
+    return new Feed(run, source, bounded, watermark, from.getNumber() + 1);
+  }
+
+  @Override
+  public void start(Runnable wake) {
+    if (watermark != Watermarks.END) {
+      source.start(wake);
+    }
+  }
+
+  @Override
+  public @Nullable Batch poll() {
+    if (watermark == Watermarks.END) {
+      return null;
+    }
+    Batch batch = source.poll();
+    long before = watermark;
+    watermark = Math.max(watermark, source.watermark());
+    if (batch != null || watermark > before) {
+      run.want(checkpoint, false);
+    }
+    return batch == null || batch.watermark() >= before ? batch : batch.withWatermark(before);
+  }
+
+  @Override
+  public long watermark() {
+    return watermark;
+  }
+
+  @Override
+  public boolean canResume() {
+    return !bounded || watermark == Watermarks.END;
+  }
+
+  void save(long saved, TaskState.Builder state, TasksSaved.Builder report) {
+    checkpoint = saved + 1;
+    if (source instanceof PartitionSource partition) {
+      state.setPosition(partition.position().offset());
+      long now = run.workshop.site().nowMicros().getAsLong();
+      report.setLagMicros(Math.max(0, now - partition.behindSinceMicros().orElse(now)));
+    }
+  }
+
+  @Override
+  public void close() {
+    source.close();
+  }
+}

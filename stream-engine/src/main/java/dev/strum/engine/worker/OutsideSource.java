@@ -1,0 +1,59 @@
+package dev.strum.engine.worker;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Watermarks;
+import dev.strum.engine.connector.Connector;
+import dev.strum.engine.plan.Plan;
+import dev.strum.engine.task.Progress;
+import dev.strum.engine.task.Source;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** An outside table as one source, opened on a thread of its own since that may take long. */
+final class OutsideSource implements Source {
+  private final Connector connector;
+  private final Plan.Scan scan;
+  private final boolean timed;
+  private CompletableFuture<Source> opened = new CompletableFuture<>();
+  private long watermark = Watermarks.NONE;
+
+  OutsideSource(Connector connector, Plan.Scan scan, boolean timed) {
+    this.connector = connector;
+    this.scan = scan;
+    this.timed = timed;
+  }
+
+  @Override
+  public void start(Runnable wake) {
+    opened =
+        CompletableFuture.supplyAsync(
+            () -> {
+              Source source = connector.read(scan, timed, 1, new Progress()).get(0);
+              source.start(wake);
+              return source;
+            },
+            work -> new Thread(work, "strum-opener").start());
+    var unused = opened.whenComplete((source, failure) -> wake.run());
+  }
+
+  @Override
+  public @Nullable Batch poll() {
+    if (!opened.isDone()) {
+      return null;
+    }
+    Source source = opened.join();
+    Batch batch = source.poll();
+    watermark = source.watermark();
+    return batch;
+  }
+
+  @Override
+  public long watermark() {
+    return watermark;
+  }
+
+  @Override
+  public void close() {
+    var unused = opened.thenAccept(Source::close);
+  }
+}

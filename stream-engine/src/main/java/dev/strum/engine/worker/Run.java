@@ -1,0 +1,74 @@
+package dev.strum.engine.worker;
+
+import dev.strum.engine.checkpoint.Archive;
+import dev.strum.engine.checkpoint.Journal;
+import dev.strum.engine.query.Errands;
+import dev.strum.engine.query.Method;
+import dev.strum.engine.query.Query;
+import dev.strum.engine.query.StoredQuery;
+import dev.strum.engine.stream.Transactions;
+import dev.strum.proto.RunName;
+import dev.strum.proto.TaskNotice;
+import dev.strum.ring.Peer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** What the tasks of one epoch of one query share on a node. Any thread may use it. */
+final class Run {
+  final Workshop workshop;
+  final RunName name;
+  final Query query;
+  final Errands errands;
+  final Archive archive;
+  final Transactions results;
+  final Transactions rejects;
+
+  private final Peer coordinator;
+  private final AtomicBoolean failed = new AtomicBoolean();
+
+  /** Ranks the news that was last sent: by checkpoint, and then by urgency. */
+  private final AtomicLong noticed = new AtomicLong();
+
+  Run(Workshop workshop, StoredQuery stored, RunName name, Peer coordinator) {
+    this.workshop = workshop;
+    this.name = name;
+    this.coordinator = coordinator;
+    query = stored.query();
+    errands = new Errands(workshop.site().host());
+    archive =
+        new Archive(
+            new Journal(workshop.logs(), stored, name.getEpoch(), errands), workshop.workers());
+    results = query.results(workshop.streams(), stored.uniqueName());
+    rejects = query.rejects(workshop.streams(), stored.uniqueName());
+  }
+
+  /**
+   * Lets the coordinator know that a checkpoint would have something to save. Cheap to repeat.
+   *
+   * @param urgent whether somebody may be waiting for it
+   */
+  void want(long checkpoint, boolean urgent) {
+    long rank = 2 * checkpoint + (urgent ? 1 : 0);
+    if (rank > noticed.get() && rank > noticed.getAndAccumulate(rank, Math::max)) {
+      send(TaskNotice.newBuilder().setCheckpoint(checkpoint).setUrgent(urgent));
+    }
+  }
+
+  /** Has the coordinator begin a new epoch if this work fails. */
+  void dependOn(CompletableFuture<?> work) {
+    var unused =
+        work.whenComplete(
+            (done, failure) -> {
+              if (failure != null && !failed.getAndSet(true)) {
+                send(TaskNotice.newBuilder().setFailure(Errands.describe(failure)));
+              }
+            });
+  }
+
+  private void send(TaskNotice.Builder builder) {
+    TaskNotice notice = builder.setRun(name).build();
+    var unused =
+        errands.insist(() -> Method.NOTICE.call(workshop.site().calls(), coordinator, notice));
+  }
+}
