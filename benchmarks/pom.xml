@@ -27,6 +27,7 @@
         <module>flink</module>
         <module>jet</module>
         <module>duckdb</module>
+        <module>kafka</module>
       </modules>
     </profile>
   </profiles>

@@ -33,6 +33,10 @@
       <artifactId>dht-chord</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.strum</groupId>
+      <artifactId>client</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -44,14 +44,7 @@ public final class FlinkEngine implements Engine {
   private final MiniCluster cluster;
 
   private FlinkEngine() throws Exception {
-    cluster =
-        new MiniCluster(
-            new MiniClusterConfiguration.Builder()
-                .setConfiguration(Configuration.fromMap(CLUSTER_SETTINGS))
-                .setCommonBindAddress("127.0.0.1")
-                .setNumSlotsPerTaskManager(PARALLELISM)
-                .build());
-    cluster.start();
+    cluster = startCluster();
   }
 
   public static void main(String[] arguments) {
@@ -66,7 +59,7 @@ public final class FlinkEngine implements Engine {
             : trial.inputs().stream().map(input -> input.blocks().toList()).toList();
     return () -> {
       Run run = Run.begin(trial, inputs);
-      JobGraph job = plan(trial.statements(folder));
+      JobGraph job = plan(trial.statements(folder), Map.of());
       cluster.executeJobBlocking(job);
       for (AccessExecutionVertex task :
           cluster.getArchivedExecutionGraph(job.getJobID()).get().getAllExecutionVertices()) {
@@ -77,8 +70,21 @@ public final class FlinkEngine implements Engine {
     };
   }
 
-  private static JobGraph plan(List<String> statements) {
+  static MiniCluster startCluster() throws Exception {
+    MiniCluster cluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(Configuration.fromMap(CLUSTER_SETTINGS))
+                .setCommonBindAddress("127.0.0.1")
+                .setNumSlotsPerTaskManager(PARALLELISM)
+                .build());
+    cluster.start();
+    return cluster;
+  }
+
+  static JobGraph plan(List<String> statements, Map<String, String> moreSettings) {
     Configuration settings = Configuration.fromMap(JOB_SETTINGS);
+    moreSettings.forEach(settings::setString);
     StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
     StreamTableEnvironment tables = StreamTableEnvironment.create(environment);
     int last = statements.size() - 1;

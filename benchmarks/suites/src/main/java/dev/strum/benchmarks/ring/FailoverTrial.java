@@ -7,20 +7,14 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Kills a real node, and times the catalog's recovery as another node's clients see it. */
 public final class FailoverTrial {
   /** Enough that every arc has some. */
   private static final int KEYS = 64;
-
-  private static final Duration POLL_PERIOD = Duration.ofMillis(200);
-  private static final Duration REPAIR_LIMIT = Duration.ofMinutes(2);
-  private static final Pattern TOLERANT = Pattern.compile("\"tolerates_failure\"\\s*:\\s*true");
 
   /** Seconds from the kill. */
   public record Recovery(double answerSeconds, double repairSeconds) {}
@@ -34,13 +28,13 @@ public final class FailoverTrial {
   }
 
   public Recovery kill(NodeProcess victim) throws IOException, InterruptedException {
-    awaitThreeCopies();
+    NodeProcess.awaitTolerance(witness.address());
     writeEveryArc();
     long startNanos = System.nanoTime();
     victim.process().destroyForcibly().waitFor();
     writeEveryArc();
     double answerSeconds = secondsSince(startNanos);
-    awaitThreeCopies();
+    NodeProcess.awaitTolerance(witness.address());
     return new Recovery(answerSeconds, secondsSince(startNanos));
   }
 
@@ -55,17 +49,6 @@ public final class FailoverTrial {
       if (answer.join().statusCode() != 200) {
         throw new IOException("a write failed: " + answer.join().body());
       }
-    }
-  }
-
-  private void awaitThreeCopies() throws IOException, InterruptedException {
-    long startNanos = System.nanoTime();
-    HttpRequest status = request("/v1/status").build();
-    while (!TOLERANT.matcher(client.send(status, BodyHandlers.ofString()).body()).find()) {
-      if (secondsSince(startNanos) > REPAIR_LIMIT.toSeconds()) {
-        throw new IOException("the ring did not repair itself");
-      }
-      Thread.sleep(POLL_PERIOD.toMillis());
     }
   }
 

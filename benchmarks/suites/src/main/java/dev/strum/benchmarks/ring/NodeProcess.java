@@ -1,43 +1,55 @@
 package dev.strum.benchmarks.ring;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.CharMatcher;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /** A real node, started through the launcher, which gives its process over to Java. */
 public record NodeProcess(Process process, String address, double readySeconds) {
-  private static final int START_LIMIT_SECONDS = 60;
+  private static final Duration POLL_PERIOD = Duration.ofMillis(200);
+  private static final Duration REPAIR_LIMIT = Duration.ofMinutes(2);
+  private static final Pattern TOLERANT = Pattern.compile("\"tolerates_failure\"\\s*:\\s*true");
 
   /** Starts a node on a free port, and waits until it says that it is ready. */
   public static NodeProcess start(Path launcher, Path data, List<String> options)
       throws IOException {
-    String port = Integer.toString(freePort());
+    String address = Servers.freeAddress();
+    long startNanos = System.nanoTime();
+    Process process = Servers.launch(command(launcher, data, address, options));
+    Servers.awaitReady(process, "the node in " + data);
+    return new NodeProcess(process, address, (double) (System.nanoTime() - startNanos) / 1e9);
+  }
+
+  public static ProcessBuilder command(
+      Path launcher, Path data, String address, List<String> options) {
+    String port = address.substring(address.indexOf(':') + 1);
     List<String> command = new ArrayList<>(List.of(launcher.toString(), "node"));
     command.addAll(List.of("--data", data.toString(), "--port", port, "--mqtt-port", "0"));
     command.addAll(options);
-    long startNanos = System.nanoTime();
-    Process process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
-    boolean isReady =
-        CompletableFuture.supplyAsync(
-                () -> process.inputReader(UTF_8).lines().anyMatch(line -> line.startsWith("ready")))
-            .completeOnTimeout(false, START_LIMIT_SECONDS, TimeUnit.SECONDS)
-            .join();
-    if (!isReady) {
-      throw new IOException("the node in " + data + " did not become ready");
+    return new ProcessBuilder(command);
+  }
+
+  /** Waits until the node at this address says that its ring could lose any one node. */
+  public static void awaitTolerance(String address) throws IOException, InterruptedException {
+    HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    HttpRequest status =
+        HttpRequest.newBuilder(URI.create("http://" + address + "/v1/status")).build();
+    long deadlineNanos = System.nanoTime() + REPAIR_LIMIT.toNanos();
+    while (!TOLERANT.matcher(client.send(status, BodyHandlers.ofString()).body()).find()) {
+      if (System.nanoTime() > deadlineNanos) {
+        throw new IOException("the ring did not repair itself");
+      }
+      Thread.sleep(POLL_PERIOD.toMillis());
     }
-    return new NodeProcess(
-        process, "127.0.0.1:" + port, (double) (System.nanoTime() - startNanos) / 1e9);
   }
 
   public Duration cpuTime() {
@@ -52,11 +64,5 @@ public record NodeProcess(Process process, String address, double readySeconds) 
             .findAny()
             .orElseThrow();
     return Double.parseDouble(CharMatcher.inRange('0', '9').retainFrom(line)) * 1024 / 1e6;
-  }
-
-  private static int freePort() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 }

@@ -23,17 +23,25 @@ public final class Batches {
     long watermark = Watermarks.NONE;
     for (int number = 0; number < input.blockCount(); number++) {
       Block block = input.block(number);
-      List<Column> columns =
-          List.of(
-              sensors(block, input.variant()),
-              LongColumn.of(Arrays.stream(block.millis).map(millis -> 1000 * millis).toArray()),
-              measurements(block.temps),
-              measurements(block.hums));
-      batches.add(new Batch(columns, block.size, watermark));
+      batches.add(new Batch(columns(block, input.variant()), block.size, watermark));
       watermark =
           Math.max(watermark, 1000 * (block.newestMillis() - input.variant().delayMillis()));
     }
     return batches;
+  }
+
+  /** One block, under no watermark. */
+  public static Batch of(Input input, int blockNumber) {
+    Block block = input.block(blockNumber);
+    return new Batch(columns(block, input.variant()), block.size);
+  }
+
+  private static List<Column> columns(Block block, Variant variant) {
+    return List.of(
+        sensors(block, variant),
+        LongColumn.of(Arrays.stream(block.millis).map(millis -> 1000 * millis).toArray()),
+        measurements(block.temps),
+        measurements(block.hums));
   }
 
   private static Column sensors(Block block, Variant variant) {

@@ -1,12 +1,6 @@
 package dev.strum.benchmarks.strum;
 
 import dev.strum.benchmarks.workload.Checksum;
-import dev.strum.benchmarks.workload.Tally;
-import dev.strum.columns.Batch;
-import dev.strum.columns.BytesColumn;
-import dev.strum.columns.Column;
-import dev.strum.columns.DoubleColumn;
-import dev.strum.columns.LongColumn;
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Table;
@@ -14,13 +8,12 @@ import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Sink;
 import dev.strum.engine.task.Source;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Reads every column of every row that one script inserts. */
 final class ChecksumConnector implements Connector {
-  private final List<ChecksumSink> sinks = new ArrayList<>();
+  private final List<BatchTally> sinks = new ArrayList<>();
 
   @Override
   public void check(Table table) {}
@@ -32,68 +25,13 @@ final class ChecksumConnector implements Connector {
 
   @Override
   public List<Sink> write(Table table, int parallelism) {
-    List<ChecksumSink> opened = Stream.generate(ChecksumSink::new).limit(parallelism).toList();
+    List<BatchTally> opened = Stream.generate(BatchTally::new).limit(parallelism).toList();
     sinks.addAll(opened);
     return List.copyOf(opened);
   }
 
   /** To be called once the script has ended. */
   Checksum checksum() {
-    return sinks.stream().map(sink -> sink.checksum).reduce(Checksum.EMPTY, Checksum::plus);
-  }
-
-  private static final class ChecksumSink implements Sink {
-    private long[] exact = new long[0];
-    private double[] approximate = new double[0];
-    private Checksum checksum = Checksum.EMPTY;
-
-    @Override
-    public void write(Batch batch) {
-      int size = batch.size();
-      if (exact.length < size) {
-        exact = new long[2 * size];
-        approximate = new double[2 * size];
-      }
-      Arrays.fill(exact, 0, size, 0);
-      Arrays.fill(approximate, 0, size, 0);
-      for (Column column : batch.columns()) {
-        if (column instanceof DoubleColumn doubles) {
-          fold(doubles);
-        } else if (column instanceof LongColumn longs) {
-          fold(longs);
-        } else {
-          fold((BytesColumn) column);
-        }
-      }
-      // A tally that outlived the batch could share a cache line with another sink's.
-      Tally tally = new Tally();
-      for (int row = 0; row < size; row++) {
-        tally.add(exact[row], approximate[row]);
-      }
-      checksum = checksum.plus(tally.checksum());
-    }
-
-    private void fold(DoubleColumn column) {
-      double[] values = column.values();
-      for (int row = 0; row < column.size(); row++) {
-        approximate[row] =
-            Tally.foldApproximate(approximate[row], column.isNull(row) ? Tally.NULL : values[row]);
-      }
-    }
-
-    private void fold(LongColumn column) {
-      long[] values = column.values();
-      for (int row = 0; row < column.size(); row++) {
-        exact[row] = Tally.foldExact(exact[row], column.isNull(row) ? -1 : values[row]);
-      }
-    }
-
-    private void fold(BytesColumn column) {
-      int[] offsets = column.offsets();
-      for (int row = 0; row < column.size(); row++) {
-        int end = column.isNull(row) ? offsets[row] : offsets[row + 1];
-        exact[row] = Tally.foldText(exact[row], column.data(), offsets[row], end);
-      }
-    }
+    return sinks.stream().map(BatchTally::checksum).reduce(Checksum.EMPTY, Checksum::plus);
   }
 }

@@ -4,10 +4,7 @@ import dev.strum.benchmarks.workload.Names;
 import dev.strum.benchmarks.workload.Trial;
 import dev.strum.benchmarks.workload.Variant;
 import dev.strum.benchmarks.workload.Workload;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -51,11 +48,8 @@ enum Contender {
 
   /** The arguments of {@code java} that name this engine's class path and main class. */
   List<String> program() throws IOException {
-    Path target = Suites.root().resolve(Path.of("benchmarks", module, "target", "quick"));
-    String libraries = Files.readString(target.resolve("benchmark.classpath"));
     List<String> arguments = new ArrayList<>(this == JET ? JET_OPTIONS : List.of());
-    arguments.addAll(
-        List.of("-cp", target.resolve("classes") + File.pathSeparator + libraries, mainClass));
+    arguments.addAll(Jvms.program(module, mainClass));
     return arguments;
   }
 

@@ -3,15 +3,14 @@ package dev.strum.benchmarks.suite;
 import com.google.common.math.Quantiles;
 import dev.strum.benchmarks.workload.Checksum;
 import dev.strum.benchmarks.workload.Reference;
+import dev.strum.benchmarks.workload.SummaryLine;
 import dev.strum.benchmarks.workload.Tally;
 import dev.strum.benchmarks.workload.Trial;
 import dev.strum.benchmarks.workload.Variant;
 import dev.strum.benchmarks.workload.Workload;
-import dev.strum.columns.Values;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -105,8 +104,7 @@ final class FilesSuite implements Callable<Integer> {
     String script = trial.inputTables(scratch).get(0) + ";\n" + trial.workload().query().sql();
     List<String> command =
         new ArrayList<>(
-            List.of(
-                Suites.root().resolve("strum").toString(), "run", "--format", "csv", "-e", script));
+            List.of(Suites.launcher().toString(), "run", "--format", "csv", "-e", script));
     command.addAll(options);
     ProcessBuilder strum =
         new ProcessBuilder(command)
@@ -123,23 +121,8 @@ final class FilesSuite implements Callable<Integer> {
   private static Checksum read(Path result) throws IOException {
     Tally tally = new Tally();
     try (Stream<String> lines = Files.lines(result)) {
-      lines.skip(1).forEach(line -> add(line.split(",", -1), tally));
+      lines.skip(1).forEach(line -> SummaryLine.parse(line).addTo(tally));
     }
     return tally.checksum();
-  }
-
-  private static void add(String[] cells, Tally tally) {
-    long exact = Long.parseLong(cells[0]);
-    exact = Tally.foldExact(exact, micros(cells[1]));
-    exact = Tally.foldExact(exact, micros(cells[2]));
-    double approximate = 0;
-    for (int i = 3; i < 6; i++) {
-      approximate = Tally.foldApproximate(approximate, Double.parseDouble(cells[i]));
-    }
-    tally.add(Tally.foldExact(exact, Long.parseLong(cells[6])), approximate);
-  }
-
-  private static long micros(String timestamp) {
-    return Values.toMicros(LocalDateTime.parse(timestamp.replace(' ', 'T')));
   }
 }

@@ -10,11 +10,9 @@ import dev.strum.benchmarks.ring.FailoverTrial;
 import dev.strum.benchmarks.ring.NodeProcess;
 import dev.strum.ring.election.Algorithm;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -50,7 +48,7 @@ final class RingSuite implements Callable<Integer> {
   @Option(names = "--seed", description = "The first seed of the simulations.")
   long seed;
 
-  private final StringBuilder targets = new StringBuilder(Markdown.targetsHeader());
+  private final Report report = new Report();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -64,12 +62,12 @@ final class RingSuite implements Callable<Integer> {
         case FAILOVER -> failover();
       }
     }
-    System.out.print(targets);
+    report.printTargets();
     return 0;
   }
 
   private void routing() {
-    header("nodes", "mean hops", "½·log₂N + 1", "most hops", "parcels a second", "÷ log₂N");
+    report.header("nodes", "mean hops", "½·log₂N + 1", "most hops", "parcels a second", "÷ log₂N");
     double worstHopShare = 0;
     List<Double> upkeepByLog = new ArrayList<>();
     for (int size = 8; size <= 4096; size *= 2) {
@@ -78,33 +76,33 @@ final class RingSuite implements Callable<Integer> {
       double upkeep = trial.upkeep();
       var hops = trial.uncachedHops();
       double bound = log / 2 + 1;
-      row(size, hops.getAverage(), bound, hops.getMax(), upkeep, upkeep / log);
+      report.row(size, hops.getAverage(), bound, hops.getMax(), upkeep, upkeep / log);
       worstHopShare = Math.max(worstHopShare, hops.getAverage() / bound);
       upkeepByLog.add(upkeep / log);
     }
-    atMost("mean hops ÷ (½·log₂N + 1), at the worst size", worstHopShare, 1);
+    report.atMost("mean hops ÷ (½·log₂N + 1), at the worst size", worstHopShare, 1);
     double worstGrowth = upkeepByLog.stream().skip(1).reduce(0.0, Math::max) / upkeepByLog.get(0);
-    atMost("upkeep ÷ log₂N over the same at 8 nodes, at the worst size", worstGrowth, 1);
+    report.atMost("upkeep ÷ log₂N over the same at 8 nodes, at the worst size", worstGrowth, 1);
   }
 
   private void failure() {
-    header("after 300 of 1,000 nodes crash", "lookups", "wrong", "slowest (s)");
+    report.header("after 300 of 1,000 nodes crash", "lookups", "wrong", "slowest (s)");
     Outcome uncached = ChordTrial.afterCrash(seed, Duration.ZERO).findOwnersUncached();
     Outcome early = ChordTrial.afterCrash(seed, Duration.ZERO).findFollowers();
     Outcome late = ChordTrial.afterCrash(seed, Duration.ofSeconds(5)).findFollowers();
     failureRow("the owner, uncached, at that instant", uncached);
     failureRow("five followers, cached, at that instant", early);
     failureRow("five followers, cached, 5 s later", late);
-    atMost("wrong uncached lookups as 30% fail", uncached.wrong(), 0);
-    atMost("wrong cached lookups 5 s later", late.wrong(), 0);
+    report.atMost("wrong uncached lookups as 30% fail", uncached.wrong(), 0);
+    report.atMost("wrong cached lookups 5 s later", late.wrong(), 0);
   }
 
-  private static void failureRow(String lookup, Outcome outcome) {
-    row(lookup, ChordTrial.LOOKUPS, outcome.wrong(), outcome.slowestSeconds());
+  private void failureRow(String lookup, Outcome outcome) {
+    report.row(lookup, ChordTrial.LOOKUPS, outcome.wrong(), outcome.slowestSeconds());
   }
 
   private void elections() {
-    header("election", "members", "occasion", "ballots", "rounds", "ms until all know");
+    report.header("election", "members", "occasion", "ballots", "rounds", "ms until all know");
     for (Algorithm algorithm : Algorithm.values()) {
       for (int size : List.of(3, 8, 32)) {
         List<Cost> first = new ArrayList<>();
@@ -121,9 +119,8 @@ final class RingSuite implements Callable<Integer> {
     }
   }
 
-  private static void electionRow(
-      Algorithm algorithm, int size, String occasion, List<Cost> costs) {
-    row(
+  private void electionRow(Algorithm algorithm, int size, String occasion, List<Cost> costs) {
+    report.row(
         algorithm.name().toLowerCase(Locale.ROOT),
         size,
         occasion,
@@ -133,17 +130,17 @@ final class RingSuite implements Callable<Integer> {
   }
 
   private void clock() {
-    header("nodes", "widest gap between clocks (ms)");
+    report.header("nodes", "widest gap between clocks (ms)");
     double worst = 0;
     for (int size : List.of(5, 25, 125)) {
       double spread =
           LongStream.range(seed, seed + CLOCK_SEEDS)
               .mapToDouble(each -> ClockTrial.worstSpreadMillis(each, size))
               .reduce(0, Math::max);
-      row(size, Double.isFinite(spread) ? spread : "a clock showed no time");
+      report.row(size, Double.isFinite(spread) ? spread : "a clock showed no time");
       worst = Math.max(worst, spread);
     }
-    atMost("ms between clocks that start ±1 s apart, under 1 ms of jitter", worst, 2);
+    report.atMost("ms between clocks that start ±1 s apart, under 1 ms of jitter", worst, 2);
   }
 
   private void processes() throws IOException, InterruptedException {
@@ -152,7 +149,7 @@ final class RingSuite implements Callable<Integer> {
     List<Duration> cpuBefore = nodes.stream().map(NodeProcess::cpuTime).toList();
     Thread.sleep(IDLE_SPAN.toMillis());
 
-    header("process", "ready (s)", "idle (% of a core)", "resident (MB)");
+    report.header("process", "ready (s)", "idle (% of a core)", "resident (MB)");
     double slowest = 0;
     double busiest = 0;
     double largest = 0;
@@ -161,71 +158,45 @@ final class RingSuite implements Callable<Integer> {
       Duration used = node.cpuTime().minus(cpuBefore.get(i));
       double percent = 100.0 * (double) used.toMillis() / (double) IDLE_SPAN.toMillis();
       double megabytes = node.residentMegabytes();
-      row(i == 0 ? "founder" : "joiner " + i, node.readySeconds(), percent, megabytes);
+      report.row(i == 0 ? "founder" : "joiner " + i, node.readySeconds(), percent, megabytes);
       slowest = Math.max(slowest, node.readySeconds());
       busiest = Math.max(busiest, percent);
       largest = Math.max(largest, megabytes);
     }
     nodes.forEach(node -> node.process().destroyForcibly());
-    atMost("seconds until the slowest node is ready", slowest, 3);
-    atMost("% of a core for the busiest idle node", busiest, 3);
-    atMost("MB resident in the largest idle node", largest, 300);
+    report.atMost("seconds until the slowest node is ready", slowest, 3);
+    report.atMost("% of a core for the busiest idle node", busiest, 3);
+    report.atMost("MB resident in the largest idle node", largest, 300);
   }
 
   private void failover() throws IOException, InterruptedException {
     Path scratch = Scratch.create();
     List<NodeProcess> nodes = startRing(scratch);
-    header("killed", "answers again (s)", "three copies again (s)");
+    report.header("killed", "answers again (s)", "three copies again (s)");
     double slowest = 0;
     for (int i = 0; i < PROCESSES; i++) {
       var recovery = new FailoverTrial(nodes.get((i + 1) % PROCESSES)).kill(nodes.get(i));
-      row(i == 0 ? "founder" : "joiner " + i, recovery.answerSeconds(), recovery.repairSeconds());
+      report.row(
+          i == 0 ? "founder" : "joiner " + i, recovery.answerSeconds(), recovery.repairSeconds());
       slowest = Math.max(slowest, recovery.answerSeconds());
-      nodes.set(i, NodeProcess.start(launcher(), scratch.resolve("node-" + i), List.of()));
+      nodes.set(i, NodeProcess.start(Suites.launcher(), scratch.resolve("node-" + i), List.of()));
     }
     nodes.forEach(node -> node.process().destroyForcibly());
-    atMost("seconds until the catalog answers after a kill", slowest, 5);
-  }
-
-  private static Path launcher() {
-    return Suites.root().resolve("strum");
+    report.atMost("seconds until the catalog answers after a kill", slowest, 5);
   }
 
   private static List<NodeProcess> startRing(Path scratch)
       throws IOException, InterruptedException {
-    Path launcher = launcher();
-    // The first start builds the program and its class-data archive.
-    new ProcessBuilder(launcher.toString(), "--version")
-        .inheritIO()
-        .redirectOutput(Redirect.DISCARD)
-        .start()
-        .waitFor();
+    Suites.prepareLauncher();
     List<NodeProcess> nodes = new ArrayList<>();
     for (int i = 0; i < PROCESSES; i++) {
       List<String> seed = i == 0 ? List.of() : List.of("--join", nodes.get(0).address());
-      nodes.add(NodeProcess.start(launcher, scratch.resolve("node-" + i), seed));
+      nodes.add(NodeProcess.start(Suites.launcher(), scratch.resolve("node-" + i), seed));
     }
     return nodes;
   }
 
-  private void atMost(String what, double measured, int limit) {
-    targets.append(Markdown.target(what + ": at most " + limit, measured, measured <= limit));
-  }
-
   private static <T> double mean(List<T> items, ToDoubleFunction<T> measure) {
     return items.stream().mapToDouble(measure).average().orElseThrow();
-  }
-
-  private static void header(String... titles) {
-    System.out.print("\n" + Markdown.header(List.of(titles)));
-  }
-
-  private static void row(Object... cells) {
-    System.out.print(
-        Markdown.row(
-            Arrays.stream(cells)
-                .map(
-                    cell -> cell instanceof Double value ? Markdown.figure(value) : cell.toString())
-                .toList()));
   }
 }

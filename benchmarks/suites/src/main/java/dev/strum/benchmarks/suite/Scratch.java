@@ -19,7 +19,8 @@ final class Scratch {
     return folder;
   }
 
-  private static void remove(Path folder) {
+  /** Ends every process that this one has started, and deletes a folder. */
+  static void remove(Path folder) {
     for (ProcessHandle child : ProcessHandle.current().children().toList()) {
       child.destroyForcibly();
       child.onExit().join();

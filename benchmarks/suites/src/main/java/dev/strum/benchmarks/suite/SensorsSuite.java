@@ -2,7 +2,6 @@ package dev.strum.benchmarks.suite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.strum.benchmarks.workload.Engine;
 import dev.strum.benchmarks.workload.Measurement;
 import dev.strum.benchmarks.workload.Trial;
 import dev.strum.benchmarks.workload.Variant;
@@ -108,22 +107,7 @@ final class SensorsSuite implements Callable<Integer> {
 
   private List<String> command(Contender engine, List<Trial> trials, Path scratch)
       throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xms" + heap,
-                "-Xmx" + heap,
-                "-XX:+AlwaysPreTouch",
-                "-XX:+UseParallelGC",
-                // Strum's launcher asks for huge pages on Linux, so every engine gets them there.
-                "-XX:+IgnoreUnrecognizedVMOptions",
-                "-XX:+UseTransparentHugePages",
-                "-XX:ActiveProcessorCount=" + Engine.PARALLELISM,
-                // Standard output carries the measurements alone.
-                "-XX:+DisplayVMOutputToStderr",
-                "-Xlog:disable",
-                "-Djava.io.tmpdir=" + scratch));
+    List<String> command = Jvms.java(heap, scratch);
     if (engine == Contender.STRUM && profiles.isPresent()) {
       command.add("-XX:+UnlockDiagnosticVMOptions");
       command.add("-XX:+DebugNonSafepoints");

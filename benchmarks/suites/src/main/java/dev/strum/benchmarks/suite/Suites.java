@@ -1,5 +1,7 @@
 package dev.strum.benchmarks.suite;
 
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -9,7 +11,7 @@ import picocli.CommandLine.ScopeType;
 /** The command behind {@code benchmarks/run}. */
 @Command(
     name = "benchmarks/run",
-    subcommands = {SensorsSuite.class, FilesSuite.class, RingSuite.class},
+    subcommands = {SensorsSuite.class, FilesSuite.class, RingSuite.class, IngestSuite.class},
     scope = ScopeType.INHERIT,
     showDefaultValues = true,
     footer = "%nbenchmarks/run jmh [PATTERN] runs the JMH benchmarks.")
@@ -21,6 +23,19 @@ public final class Suites {
 
   public static void main(String[] arguments) {
     System.exit(new CommandLine(new Suites()).execute(arguments));
+  }
+
+  static Path launcher() {
+    return root().resolve("strum");
+  }
+
+  /** The first start builds the program and its class-data archive. */
+  static void prepareLauncher() throws IOException, InterruptedException {
+    new ProcessBuilder(launcher().toString(), "--version")
+        .inheritIO()
+        .redirectOutput(Redirect.DISCARD)
+        .start()
+        .waitFor();
   }
 
   /** The root of the source tree. */

@@ -17,6 +17,23 @@ public record Checksum(long rows, long digest, double total) {
     return new Checksum(rows + other.rows, digest + other.digest, total + other.total);
   }
 
+  /** Throws unless another agrees with this, the right one. */
+  public void require(Checksum other, String subject) {
+    if (!agreesWith(other)) {
+      throw new IllegalStateException("%s gave %s, not %s".formatted(subject, other, this));
+    }
+  }
+
+  String encode() {
+    return rows + " " + digest + " " + total;
+  }
+
+  static Checksum decode(String text) {
+    String[] parts = text.split(" ", -1);
+    return new Checksum(
+        Long.parseLong(parts[0]), Long.parseLong(parts[1]), Double.parseDouble(parts[2]));
+  }
+
   public boolean agreesWith(Checksum other) {
     return rows == other.rows
         && digest == other.digest

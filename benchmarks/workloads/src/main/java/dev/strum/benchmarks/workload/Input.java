@@ -13,9 +13,8 @@ import java.util.stream.Stream;
  */
 public record Input(Variant variant, int side, long rows) {
   public static final int BLOCK_ROWS = 4096;
-
-  private static final int ROWS_PER_MILLI = 100;
-  private static final long START_MILLIS = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli();
+  public static final int ROWS_PER_MILLI = 100;
+  public static final long START_MILLIS = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli();
 
   public int blockCount() {
     return Math.toIntExact((rows + BLOCK_ROWS - 1) / BLOCK_ROWS);

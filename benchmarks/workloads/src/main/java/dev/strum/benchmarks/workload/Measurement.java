@@ -4,14 +4,11 @@ package dev.strum.benchmarks.workload;
 public record Measurement(long nanos, Checksum checksum) {
   /** One line that {@link #decode} reads in another process. */
   String encode() {
-    return nanos + " " + checksum.rows() + " " + checksum.digest() + " " + checksum.total();
+    return nanos + " " + checksum.encode();
   }
 
   public static Measurement decode(String line) {
-    String[] parts = line.split(" ", -1);
-    return new Measurement(
-        Long.parseLong(parts[0]),
-        new Checksum(
-            Long.parseLong(parts[1]), Long.parseLong(parts[2]), Double.parseDouble(parts[3])));
+    String[] parts = line.split(" ", 2);
+    return new Measurement(Long.parseLong(parts[0]), Checksum.decode(parts[1]));
   }
 }

@@ -1,5 +1,6 @@
 package dev.strum.benchmarks.workload;
 
+import java.math.BigDecimal;
 import java.util.List;
 
 /** A SELECT over the table {@code readings}, and {@code others} too if it is a join. */
@@ -7,12 +8,11 @@ public enum Query {
   FILTER(
       "ts TIMESTAMP(3), fahrenheit DOUBLE",
       "SELECT sensor, ts, temp * 1.8 + 32 FROM readings WHERE temp > 30 AND hum < 40"),
-  TUMBLE(
-      Query.SUMMARY_COLUMNS,
-      summary("TUMBLE(TABLE readings, DESCRIPTOR(ts), INTERVAL '10' SECOND)")),
+  TUMBLE(Query.SUMMARY_COLUMNS, tumble(10_000, "")),
   HOP(
       Query.SUMMARY_COLUMNS,
-      summary("HOP(TABLE readings, DESCRIPTOR(ts), INTERVAL '10' SECOND, INTERVAL '60' SECOND)")),
+      summary(
+          "HOP(TABLE readings, DESCRIPTOR(ts), INTERVAL '10' SECOND, INTERVAL '60' SECOND)", "")),
   // Flink lets only one event time reach a sink, and the CAST makes the other a plain timestamp.
   INTERVAL_JOIN(
       "ts TIMESTAMP(3), other_ts TIMESTAMP(3), temp DOUBLE, hum DOUBLE",
@@ -56,12 +56,20 @@ public enum Query {
     return columnsAfterSensor;
   }
 
-  private static String summary(String windows) {
+  /** {@link #TUMBLE} in windows of another size, with a WHERE clause or nothing. */
+  public static String tumble(long sizeMillis, String where) {
+    String seconds = BigDecimal.valueOf(sizeMillis, 3).stripTrailingZeros().toPlainString();
+    return summary(
+        "TUMBLE(TABLE readings, DESCRIPTOR(ts), INTERVAL '" + seconds + "' SECOND)", where);
+  }
+
+  private static String summary(String windows, String where) {
     return """
-    SELECT sensor, window_start, window_end, AVG(temp), MIN(temp), MAX(temp), COUNT(*)
-    FROM TABLE(%s)
+    SELECT sensor, window_start, window_end,
+      AVG(temp) AS mean, MIN(temp) AS low, MAX(temp) AS high, COUNT(*) AS samples
+    FROM TABLE(%s) %s
     GROUP BY sensor, window_start, window_end\
     """
-        .formatted(windows);
+        .formatted(windows, where);
   }
 }

@@ -1,17 +1,22 @@
 package dev.strum.benchmarks.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.groupingBy;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.List;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A trial's right answer, computed a row at a time with no engine. Joins must be small. */
+/** A trial's right answer, computed a row at a time with no engine. */
 public final class Reference {
+  /** No join pairs rows that are further apart. */
+  private static final long JOIN_MILLIS = 100;
+
   private record Row(int sensor, long millis, double temp, double hum) {}
 
   private final Trial trial;
@@ -30,6 +35,35 @@ public final class Reference {
       case INTERVAL_JOIN -> reference.forEachPair(reference::joinByInterval);
       case WINDOW_JOIN -> reference.forEachPair(reference::joinByWindow);
     }
+    return reference.tally.checksum();
+  }
+
+  /** The rows of a plain input, as they are. */
+  public static Checksum ofReadings(Input input) {
+    Tally tally = new Tally();
+    input
+        .blocks()
+        .flatMap(Reference::rows)
+        .forEach(row -> tally.addReading(row.sensor, row.millis, row.temp, row.hum));
+    return tally.checksum();
+  }
+
+  /** {@link Query#tumble} over a trial's first input. */
+  public static Checksum ofTumble(Trial trial, long sizeMillis) {
+    Reference reference = new Reference(trial);
+    reference.summarize(sizeMillis, sizeMillis);
+    return reference.tally.checksum();
+  }
+
+  /** The rows of {@link Query#WINDOW_JOIN} whose temp and hum meet a condition. */
+  public static Checksum ofWindowJoin(Trial trial, BiPredicate<Double, Double> condition) {
+    Reference reference = new Reference(trial);
+    reference.forEachPair(
+        (left, right) -> {
+          if (condition.test(left.temp, right.hum)) {
+            reference.joinByWindow(left, right);
+          }
+        });
     return reference.tally.checksum();
   }
 
@@ -59,15 +93,29 @@ public final class Reference {
                     tally.addSummary(fold(sensor), start, start + sizeMillis, summary)));
   }
 
+  /** Gives the pairs of each sensor's rows, but for some that are too far apart to be joined. */
   private void forEachPair(BiConsumer<Row, Row> action) {
-    Map<Integer, List<Row>> rights = rows(1).collect(groupingBy(Row::sensor));
-    for (Row left : rows(0).toList()) {
-      rights.getOrDefault(left.sensor, List.of()).forEach(right -> action.accept(left, right));
+    long reachMillis = JOIN_MILLIS + trial.variant().disorderMillis();
+    Map<Integer, Deque<Row>> rights = new HashMap<>();
+    Iterator<Row> unread = rows(1).iterator();
+    long readMillis = Long.MIN_VALUE;
+    for (Iterator<Row> lefts = rows(0).iterator(); lefts.hasNext(); ) {
+      Row left = lefts.next();
+      while (readMillis <= left.millis + reachMillis && unread.hasNext()) {
+        Row right = unread.next();
+        rights.computeIfAbsent(right.sensor, unused -> new ArrayDeque<>()).add(right);
+        readMillis = right.millis;
+      }
+      Deque<Row> near = rights.computeIfAbsent(left.sensor, unused -> new ArrayDeque<>());
+      while (!near.isEmpty() && near.element().millis < left.millis - reachMillis) {
+        near.remove();
+      }
+      near.forEach(right -> action.accept(left, right));
     }
   }
 
   private void joinByInterval(Row left, Row right) {
-    if (Math.abs(left.millis - right.millis) <= 100) {
+    if (Math.abs(left.millis - right.millis) <= JOIN_MILLIS) {
       long exact = Tally.foldExact(fold(left.sensor), 1000 * left.millis);
       addPair(Tally.foldExact(exact, 1000 * right.millis), left, right);
     }

@@ -50,8 +50,21 @@ public final class Tally {
 
   /** Adds a row of {@link Query#TUMBLE} or {@link Query#HOP}, given its folded sensor. */
   public void addSummary(long sensor, long startMillis, long endMillis, Summary summary) {
+    addSummary(sensor, startMillis, endMillis, summary.foldedMeasurements(), summary.rows());
+  }
+
+  void addSummary(long sensor, long startMillis, long endMillis, double measurements, long count) {
     long window = foldExact(foldExact(sensor, 1000 * startMillis), 1000 * endMillis);
-    add(foldExact(window, summary.rows()), summary.foldedMeasurements());
+    add(foldExact(window, count), measurements);
+  }
+
+  /** Adds a row of the plain input. */
+  public void addReading(int sensor, long millis, double temp, double hum) {
+    add(foldExact(sensor, 1000 * millis), foldApproximate(temp, hum));
+  }
+
+  public long rows() {
+    return rows;
   }
 
   public Checksum checksum() {

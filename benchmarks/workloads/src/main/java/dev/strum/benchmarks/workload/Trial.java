@@ -34,23 +34,34 @@ public record Trial(Workload workload, Variant variant, long rows) {
 
   /** Declares the query's tables, over {@link #file} or else the connector {@code replay}. */
   public List<String> inputTables(Path folder) {
+    return inputTables(options(folder));
+  }
+
+  private List<String> inputTables(String options) {
     return workload.query().tables().stream()
-        .map(
-            table ->
-                """
-                CREATE TABLE %s (%s, ts TIMESTAMP(3), temp DOUBLE, hum DOUBLE,
-                  WATERMARK FOR ts AS ts - INTERVAL '%s' SECOND) WITH (%s)\
-                """
-                    .formatted(table, sensorColumn(), variant.delayMillis() / 1e3, options(folder)))
+        .map(table -> "CREATE TABLE %s (%s) WITH (%s)".formatted(table, inputColumns(), options))
         .toList();
+  }
+
+  /** What a table or stream of the input declares. */
+  public String inputColumns() {
+    return """
+    %s, ts TIMESTAMP(3), temp DOUBLE, hum DOUBLE, WATERMARK FOR ts AS ts - INTERVAL '%s' SECOND\
+    """
+        .formatted(sensorColumn(), variant.delayMillis() / 1e3);
   }
 
   /** The declarations, and last an INSERT of the result into the connector {@code checksum}. */
   public List<String> statements(Path folder) {
-    List<String> statements = new ArrayList<>(inputTables(folder));
+    return statements(options(folder), "'connector' = 'checksum'");
+  }
+
+  /** The same between tables with these options. */
+  public List<String> statements(String inputOptions, String resultOptions) {
+    List<String> statements = new ArrayList<>(inputTables(inputOptions));
     statements.add(
-        "CREATE TABLE results (%s, %s) WITH ('connector' = 'checksum')"
-            .formatted(sensorColumn(), workload.query().columnsAfterSensor()));
+        "CREATE TABLE results (%s, %s) WITH (%s)"
+            .formatted(sensorColumn(), workload.query().columnsAfterSensor(), resultOptions));
     statements.add("INSERT INTO results " + workload.query().sql());
     return statements;
   }
