@@ -67,6 +67,6 @@ final class Outage {
     return new StrumException(
         losses.values().stream()
             .map(NodeLost::getMessage)
-            .collect(Collectors.joining(" or ", "no node serves at ", "")));
+            .collect(Collectors.joining(" or ", "no node answers at ", "")));
   }
 }

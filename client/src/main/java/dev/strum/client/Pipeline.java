@@ -184,7 +184,13 @@ final class Pipeline {
   /** The future completes before the request leaves the queue, so a flush finds it complete. */
   private void settle(IngestResponse response) {
     var counts = response.getReceipt();
-    Receipt receipt = new Receipt(counts.getAccepted(), counts.getLate(), counts.getRejected());
+    Receipt receipt =
+        new Receipt(
+            counts.getAccepted(),
+            counts.getLate(),
+            counts.getRejected(),
+            counts.getDuplicates(),
+            List.copyOf(counts.getErrorsList()));
     count(receipt).receipt().complete(receipt);
     dropOldest();
   }

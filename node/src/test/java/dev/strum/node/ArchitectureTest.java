@@ -48,7 +48,10 @@ class ArchitectureTest {
         List.of(
             "session",
             "sql",
-            "coordinator", "worker", "checkpoint", "query",
+            "coordinator",
+            "worker",
+            "checkpoint",
+            "query",
             "stream",
             "connector",
             "planner",

@@ -1,16 +1,19 @@
 package dev.strum.columns.text;
 
 import dev.strum.columns.Batch;
+import java.util.function.IntFunction;
 
 /** The rows of one {@link Chunk}, and where they stood in the input. */
 public final class Rows {
   private final Batch batch;
   private final long[] lines;
+  private final IntFunction<String> texts;
   private final long passedOver;
 
-  Rows(Batch batch, long[] lines, long passedOver) {
+  Rows(Batch batch, long[] lines, IntFunction<String> texts, long passedOver) {
     this.batch = batch;
     this.lines = lines;
+    this.texts = texts;
     this.passedOver = passedOver;
   }
 
@@ -22,6 +25,11 @@ public final class Rows {
   /** The line of the input on which a row starts, counted from 1. */
   public long line(int row) {
     return lines[row];
+  }
+
+  /** A row's record, as it came. */
+  public String text(int row) {
+    return texts.apply(row);
   }
 
   /**

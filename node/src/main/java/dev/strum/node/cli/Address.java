@@ -1,7 +1,7 @@
 package dev.strum.node.cli;
 
-import java.net.URI;
-import java.net.URISyntaxException;
+import dev.strum.client.StrumClient;
+import dev.strum.columns.UserException;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -12,16 +12,10 @@ final class Address implements ITypeConverter<String> {
   @Override
   public String convert(String text) {
     try {
-      URI parsed = new URI("http://" + text);
-      if (text.equals(parsed.getHost() + ":" + parsed.getPort())
-          && parsed.getPort() >= 1
-          && parsed.getPort() <= MAX_PORT) {
-        return text;
-      }
-    } catch (URISyntaxException malformed) {
-      // Refused below, like any other text that is no address.
+      StrumClient.checkAddress(text);
+      return text;
+    } catch (UserException malformed) {
+      throw new TypeConversionException(Terminal.printable(String.valueOf(malformed.getMessage())));
     }
-    throw new TypeConversionException(
-        "'" + Terminal.printable(text) + "' is not HOST:PORT, such as 127.0.0.1:7400");
   }
 }

@@ -1,8 +1,10 @@
 package dev.strum.node.cli;
 
+import dev.strum.client.StrumException;
 import dev.strum.columns.UserException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -19,18 +21,22 @@ import picocli.CommandLine.UnmatchedArgumentException;
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class)
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          RunCommand.class,
+          NodeCommand.class,
+          SqlCommand.class,
+          IngestCommand.class,
+          StatusCommand.class,
+          RemovalCommand.Retire.class,
+          RemovalCommand.Forget.class,
+          CatalogCommand.class);
+
   private Main() {}
 
   public static void main(String[] arguments) {
-    CommandLine commandLine =
-        withCommands(arguments)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExpandAtFiles(false)
-            .setErr(Terminal.ERRORS)
-            .setParameterExceptionHandler((fault, unused) -> report(fault))
-            .setExecutionExceptionHandler((failure, unused, parsed) -> report(failure));
     try {
-      System.exit(commandLine.execute(arguments));
+      System.exit(execute(arguments));
     } catch (OutOfMemoryError exhausted) {
       Terminal.ERRORS.printf(
           "error: the query needs more than the %d MB that it may use; allow more with --memory%n",
@@ -39,17 +45,26 @@ public final class Main {
     }
   }
 
-  /** Picocli is slow to read a command, so a script does not wait for those of the ring. */
+  static int execute(String... arguments) {
+    return withCommands(arguments)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setErr(Terminal.ERRORS)
+        .setParameterExceptionHandler((fault, unused) -> report(fault))
+        .setExecutionExceptionHandler((failure, unused, parsed) -> report(failure))
+        .execute(arguments);
+  }
+
+  /** Picocli is slow to read a command, so it is given only the one that is named, if one is. */
   private static CommandLine withCommands(String[] arguments) {
-    CommandLine commandLine = new CommandLine(new Main()).addSubcommand(RunCommand.class);
-    if (arguments.length == 0 || !arguments[0].equals("run")) {
-      commandLine
-          .addSubcommand(NodeCommand.class)
-          .addSubcommand(StatusCommand.class)
-          .addSubcommand(RemovalCommand.Retire.class)
-          .addSubcommand(RemovalCommand.Forget.class)
-          .addSubcommand(CatalogCommand.class);
-    }
+    String name = arguments.length == 0 ? "" : arguments[0];
+    CommandLine commandLine = new CommandLine(new Main());
+    COMMANDS.stream()
+        .filter(command -> command.getAnnotation(Command.class).name().equals(name))
+        .findAny()
+        .<List<Class<?>>>map(List::of)
+        .orElse(COMMANDS)
+        .forEach(commandLine::addSubcommand);
     return commandLine;
   }
 
@@ -61,15 +76,15 @@ public final class Main {
       errors.printf("See '%s --help'.%n", fault.getCommandLine().getCommandSpec().qualifiedName());
       return ExitCode.USAGE;
     }
-    if (failure instanceof UserException fault) {
-      errors.println("error: " + Terminal.printable(String.valueOf(fault.getMessage())));
+    if (failure instanceof UserException) {
+      errors.println(Terminal.error(failure));
       return ExitCode.USAGE;
     }
     if (failure instanceof StandardOutput.Closed) {
       return ExitCode.OK;
     }
-    if (failure instanceof UncheckedIOException) {
-      errors.println("error: " + failure.getMessage());
+    if (failure instanceof UncheckedIOException || failure instanceof StrumException) {
+      errors.println(Terminal.error(failure));
     } else {
       failure.printStackTrace(errors);
     }

@@ -1,5 +1,6 @@
 package dev.strum.node.cli;
 
+import dev.strum.client.StrumClient;
 import java.util.List;
 import picocli.CommandLine.Option;
 
@@ -10,10 +11,14 @@ final class NodeOption {
       paramLabel = "HOST:PORT",
       split = ",",
       converter = Address.class,
-      description = "Nodes to try, in order. Default: 127.0.0.1:7400.")
+      description = "Nodes to try, in order, separated by commas. Default: 127.0.0.1:7400.")
   private List<String> addresses = List.of("127.0.0.1:" + NodeCommand.DEFAULT_PORT);
 
   NodeClient client() {
     return new NodeClient(addresses);
+  }
+
+  StrumClient connect() {
+    return StrumClient.connect(addresses, StrumClient.DEFAULT_PATIENCE);
   }
 }

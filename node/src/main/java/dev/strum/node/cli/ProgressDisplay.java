@@ -1,5 +1,6 @@
 package dev.strum.node.cli;
 
+import dev.strum.client.Results.Counts;
 import dev.strum.engine.task.Progress;
 import java.io.PrintWriter;
 import java.util.Locale;
@@ -54,16 +55,38 @@ final class ProgressDisplay {
   }
 
   synchronized void finish(Progress progress) {
+    finish(
+        new Counts(
+            progress.rowsRead.sum(),
+            progress.rowsPassedOver.sum(),
+            progress.rowsLate.sum(),
+            progress.rowsWritten.sum()));
+  }
+
+  synchronized void finish(Counts counts) {
+    finish(
+        String.format(
+            Locale.ROOT,
+            "%,d rows read, %,d passed over, %s%,d written",
+            counts.read(),
+            counts.passedOver(),
+            counts.late() == 0
+                ? ""
+                : String.format(Locale.ROOT, "%,d left out as late, ", counts.late()),
+            counts.written()));
+  }
+
+  /** Ends the bar with what was done, and how long it took. */
+  synchronized void finish(String summary) {
     hide();
-    long late = progress.rowsLate.sum();
-    screen.printf(
-        Locale.ROOT,
-        "%,d rows read, %,d passed over, %s%,d written in %.1f s%n",
-        progress.rowsRead.sum(),
-        progress.rowsPassedOver.sum(),
-        late == 0 ? "" : String.format(Locale.ROOT, "%,d left out as late, ", late),
-        progress.rowsWritten.sum(),
-        (System.nanoTime() - startNanos) / 1e9);
+    screen.printf(Locale.ROOT, "%s in %.1f s%n", summary, (System.nanoTime() - startNanos) / 1e9);
+  }
+
+  /** Puts a line above the bar, which carries on. */
+  synchronized void remark(String text) {
+    screen.println((drawn ? ERASE_LINE : "") + Terminal.printable(text));
+    screen.flush();
+    drawn = false;
   }
 
   private synchronized void draw(Progress progress) {

@@ -14,11 +14,23 @@ final class StandardOutput extends OutputStream {
   /** The reader has gone, as {@code head} does once it has enough. That is no fault. */
   static final class Closed extends RuntimeException {}
 
-  private final OutputStream output =
-      new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
+  private final OutputStream output;
+  private final boolean shown;
   private final Runnable beforeWriting;
 
   StandardOutput(Runnable beforeWriting) {
+    this(new FileOutputStream(FileDescriptor.out), Terminal.SHOWS_OUTPUT, beforeWriting);
+  }
+
+  /**
+   * Writes to a stream that stands in for it.
+   *
+   * @param shown whether that is a terminal, for which control characters are spelled out. Each
+   *     write must then hold whole characters
+   */
+  StandardOutput(OutputStream target, boolean shown, Runnable beforeWriting) {
+    output = new BufferedOutputStream(target, 1 << 16);
+    this.shown = shown;
     this.beforeWriting = beforeWriting;
   }
 
@@ -38,7 +50,11 @@ final class StandardOutput extends OutputStream {
   public void write(byte[] bytes, int offset, int length) {
     beforeWriting.run();
     try {
-      output.write(bytes, offset, length);
+      if (shown) {
+        output.write(Terminal.printable(new String(bytes, offset, length, UTF_8)).getBytes(UTF_8));
+      } else {
+        output.write(bytes, offset, length);
+      }
     } catch (IOException failure) {
       throw explain(failure);
     }

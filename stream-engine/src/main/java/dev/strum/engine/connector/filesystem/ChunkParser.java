@@ -8,7 +8,6 @@ import dev.strum.columns.expression.Evaluator;
 import dev.strum.columns.expression.Expressions;
 import dev.strum.columns.text.BadRow;
 import dev.strum.columns.text.Rows;
-import dev.strum.columns.text.TextFormat;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.task.Progress;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -25,14 +25,12 @@ import java.util.stream.IntStream;
 final class ChunkParser {
   private final Table table;
   private final List<Integer> wantedColumns;
-  private final TextFormat format;
   private final Progress progress;
   private final List<Evaluator> definitions;
 
-  ChunkParser(Table table, List<Integer> wantedColumns, TextFormat format, Progress progress) {
+  ChunkParser(Table table, List<Integer> wantedColumns, Progress progress) {
     this.table = table;
     this.wantedColumns = wantedColumns;
-    this.format = format;
     this.progress = progress;
     definitions = table.definitions().stream().map(Expressions::evaluator).toList();
   }
@@ -40,17 +38,18 @@ final class ChunkParser {
   /**
    * The wanted columns of a chunk's good rows, of which there may be none.
    *
-   * @throws UserException for its first bad row, unless the table ignores those
+   * @param onBadRow is told of the others, in order, and may throw to stop
    */
-  Batch parse(Chunks.Named chunk) {
+  Batch parse(Chunks.Named chunk, Consumer<BadRow> onBadRow) {
     List<BadRow> badRows = new ArrayList<>();
     Rows rows = chunk.chunk().parse(badRows::add);
     BiConsumer<Integer, String> reject =
-        (row, reason) -> badRows.add(new BadRow(chunk.input(), rows.line(row), "", reason));
+        (row, reason) ->
+            badRows.add(new BadRow(chunk.input(), rows.line(row), rows.text(row), reason));
     Batch batch = computeGoodRows(rows.batch(), reject);
     badRows.sort(Comparator.comparingLong(BadRow::line));
-    badRows.forEach(format::reject);
-    progress.rowsPassedOver.add(rows.passedOver() + badRows.size());
+    badRows.forEach(onBadRow);
+    progress.rowsPassedOver.add(rows.passedOver());
     return batch.select(wantedColumns);
   }
 

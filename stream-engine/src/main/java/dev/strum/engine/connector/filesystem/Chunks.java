@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +45,7 @@ final class Chunks implements ReadAhead.Inputs<Chunks.Named>, AutoCloseable {
   }
 
   private final Iterator<Input> inputs;
-  private final TextFormat format;
+  private final Function<String, TextFormat> formats;
   private final LongConsumer bytesRead;
   private String name = "";
   private ChunkReader reader = () -> null;
@@ -52,9 +53,10 @@ final class Chunks implements ReadAhead.Inputs<Chunks.Named>, AutoCloseable {
       new CountingInputStream(InputStream.nullInputStream());
   private volatile boolean closed;
 
-  Chunks(List<Input> inputs, TextFormat format, LongConsumer bytesRead) {
+  /** Takes the format of each input by its name. */
+  Chunks(List<Input> inputs, Function<String, TextFormat> formats, LongConsumer bytesRead) {
     this.inputs = inputs.iterator();
-    this.format = format;
+    this.formats = formats;
     this.bytesRead = bytesRead;
   }
 
@@ -84,7 +86,7 @@ final class Chunks implements ReadAhead.Inputs<Chunks.Named>, AutoCloseable {
     stream.close();
     name = input.name();
     stream = new CountingInputStream(input.opener().open());
-    reader = format.open(stream, name);
+    reader = formats.apply(name).open(stream, name);
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Source;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Gives rows in the order of the text, as soon as other threads have parsed them. */
 final class StreamingSource implements Source {
   private final Chunks chunks;
-  private final Supplier<ChunkParser> parsers;
+  private final Supplier<Function<Chunks.Named, Batch>> parsers;
   private final ToLongFunction<Batch> watermarkAfter;
   private final List<Integer> outputColumns;
   private final int threads;
@@ -24,7 +25,7 @@ final class StreamingSource implements Source {
 
   StreamingSource(
       Chunks chunks,
-      Supplier<ChunkParser> parsers,
+      Supplier<Function<Chunks.Named, Batch>> parsers,
       ToLongFunction<Batch> watermarkAfter,
       List<Integer> outputColumns,
       int threads,
@@ -39,7 +40,7 @@ final class StreamingSource implements Source {
 
   @Override
   public void start(Runnable wake) {
-    batches = ReadAhead.start(chunks, () -> parsers.get()::parse, threads, wake);
+    batches = ReadAhead.start(chunks, parsers, threads, wake);
   }
 
   @Override

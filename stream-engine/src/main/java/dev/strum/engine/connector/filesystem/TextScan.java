@@ -2,6 +2,7 @@ package dev.strum.engine.connector.filesystem;
 
 import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
+import dev.strum.columns.text.BadRow;
 import dev.strum.columns.text.TextFormat;
 import dev.strum.engine.connector.replay.Replay;
 import dev.strum.engine.connector.replay.ReplayBudget;
@@ -14,6 +15,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
@@ -50,7 +52,8 @@ final class TextScan {
     long totalBytes = FilePaths.totalBytes(files);
     progress.workExpected.add(totalBytes);
     Chunks chunks =
-        new Chunks(files.stream().map(Chunks.Input::of).toList(), format, progress.workDone::add);
+        new Chunks(
+            files.stream().map(Chunks.Input::of).toList(), name -> format, progress.workDone::add);
     if (eventTime.isEmpty()) {
       return List.of(stream(chunks, batch -> Watermarks.NONE));
     }
@@ -60,14 +63,14 @@ final class TextScan {
           .load(
               chunks,
               () -> {
-                ChunkParser parser = newParser();
-                return (chunk, output) -> output.accept(parser.parse(chunk));
+                Function<Chunks.Named, Batch> parser = newParser();
+                return (chunk, output) -> output.accept(parser.apply(chunk));
               });
     }
   }
 
   Source ofLiveInput(Chunks.Input input, InstantSource clock) {
-    Chunks chunks = new Chunks(List.of(input), format, bytes -> {});
+    Chunks chunks = new Chunks(List.of(input), name -> format, bytes -> {});
     if (eventTime.isEmpty()) {
       return stream(chunks, batch -> Watermarks.NONE);
     }
@@ -81,8 +84,14 @@ final class TextScan {
         chunks, this::newParser, watermarkAfter, outputColumns, parallelism, progress);
   }
 
-  private ChunkParser newParser() {
-    return new ChunkParser(table, parsedColumns, format, progress);
+  private Function<Chunks.Named, Batch> newParser() {
+    ChunkParser parser = new ChunkParser(table, parsedColumns, progress);
+    return chunk -> parser.parse(chunk, this::passOver);
+  }
+
+  private void passOver(BadRow row) {
+    format.reject(row);
+    progress.rowsPassedOver.increment();
   }
 
   private int timeColumn() {

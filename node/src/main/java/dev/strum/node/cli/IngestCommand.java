@@ -1,0 +1,121 @@
+package dev.strum.node.cli;
+
+import com.google.common.io.MoreFiles;
+import dev.strum.client.Producer;
+import dev.strum.client.StreamInfo;
+import dev.strum.client.StrumClient;
+import dev.strum.columns.UserException;
+import dev.strum.columns.text.TextFormat;
+import dev.strum.engine.connector.filesystem.StreamText;
+import dev.strum.engine.connector.filesystem.TextLoad;
+import dev.strum.engine.connector.replay.ReplayBudget;
+import dev.strum.engine.plan.PlanCodec;
+import dev.strum.engine.plan.Table;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code strum ingest}. */
+@Command(
+    name = "ingest",
+    description = "Stores files in a stream as one load, or standard input as it comes.",
+    sortOptions = false)
+final class IngestCommand implements Runnable {
+  private static final Path STANDARD_INPUT = Path.of("-");
+  private static final Map<String, String> FORMATS_BY_EXTENSION =
+      Map.of("csv", "csv", "tsv", "csv", "json", "json", "jsonl", "json", "ndjson", "json");
+
+  @Parameters(index = "0", paramLabel = "STREAM", description = "A stream that exists.")
+  private String name = "";
+
+  @Parameters(
+      index = "1..*",
+      arity = "1..*",
+      paramLabel = "FILE",
+      description = "Files, folders or globs, in any order; or - for standard input.")
+  private List<Path> paths = List.of();
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description =
+          "csv or json. Default: what a file's extension says, or the stream's 'format', or csv.")
+  private @Nullable String format;
+
+  @Option(
+      names = "--backfill",
+      description = "Stores a load that is behind the stream's watermark, as late rows.")
+  private boolean backfill;
+
+  @Mixin NodeOption nodes = new NodeOption();
+
+  @Override
+  public void run() {
+    boolean live = paths.contains(STANDARD_INPUT);
+    if (live && paths.size() > 1) {
+      throw new UserException(
+          UserException.Category.BAD_OPTION, "give either files or - for standard input");
+    }
+    try (StrumClient client = nodes.connect()) {
+      StreamInfo stream = client.describe(name);
+      Table table = PlanCodec.decode(stream.definition(), Table.class);
+      try (IngestReport report = new IngestReport(stream.name())) {
+        int threads = Runtime.getRuntime().availableProcessors();
+        StreamText text = new StreamText(table, threads, report.progress());
+        if (live) {
+          follow(client.producer(stream), text, formatOf(STANDARD_INPUT, table), report);
+        } else {
+          try (TextLoad load =
+              text.read(paths, file -> formatOf(file, table), ReplayBudget.ofThisProcess())) {
+            send(load, open(client, stream, load.earliestMicros()), report);
+          }
+        }
+        report.finish();
+      }
+    }
+  }
+
+  private Producer open(StrumClient client, StreamInfo stream, OptionalLong earliestMicros) {
+    return earliestMicros.isPresent()
+        ? client.load(stream, earliestMicros.getAsLong(), backfill)
+        : client.producer(stream);
+  }
+
+  private static void follow(
+      Producer producer, StreamText text, TextFormat format, IngestReport report) {
+    try (producer) {
+      text.follow(System.in, format, part -> send(part, producer, report));
+    }
+  }
+
+  private static void send(TextLoad load, Producer producer, IngestReport report) {
+    try (producer) {
+      load.drain(part -> send(part, producer, report));
+    }
+  }
+
+  /** A failure comes from the producer's next call, so the future need only tell of success. */
+  private static void send(StreamText.Part part, Producer producer, IngestReport report) {
+    var unused =
+        producer
+            .send(new Producer.Delivery(part.rows(), part.badRows(), part.restFromMicros()))
+            .thenAccept(report::add);
+  }
+
+  private TextFormat formatOf(Path file, Table stream) {
+    String extension = MoreFiles.getFileExtension(file).toLowerCase(Locale.ROOT);
+    String chosen =
+        Optional.ofNullable(format)
+            .or(() -> Optional.ofNullable(FORMATS_BY_EXTENSION.get(extension)))
+            .orElse(stream.options().getOrDefault("format", "csv"));
+    return TextFormat.of(chosen, stream.stored(), stream.options());
+  }
+}

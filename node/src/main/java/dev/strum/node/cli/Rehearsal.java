@@ -1,0 +1,20 @@
+package dev.strum.node.cli;
+
+/**
+ * Runs a node's client commands in one process, from the training folder, so that the launcher can
+ * record the classes that they load.
+ */
+final class Rehearsal {
+  private Rehearsal() {}
+
+  /** Takes the address of a node with no streams. */
+  public static void main(String[] arguments) {
+    String node = "--node=" + arguments[0];
+    Main.execute("sql", node, "stream.sql");
+    Main.execute("ingest", node, "rehearsal", "readings.csv", "levels.json");
+    for (String format : new String[] {"table", "csv", "jsonl"}) {
+      Main.execute("sql", node, "--snapshot", "--format", format, "-e", "SELECT * FROM rehearsal");
+    }
+    System.exit(Main.execute("status", node));
+  }
+}
