@@ -1,10 +1,10 @@
 package dev.strum.ring.catalog;
 
+import com.google.common.collect.Collections2;
 import dev.strum.ring.Host;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -12,6 +12,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node's copy of a namespace, kept through one watch. It lags the catalog, but never goes back.
@@ -23,13 +24,16 @@ import java.util.function.Function;
 public final class Mirror<T> {
   private static final Duration RETRY = Duration.ofMillis(200);
 
+  private record Held<T>(long revision, T value) {}
+
   private final Host host;
   private final Catalog catalog;
   private final String namespace;
   private final Function<Entry, T> decode;
   private final Consumer<String> onChange;
   private final CompletableFuture<Void> loaded = new CompletableFuture<>();
-  private SortedMap<String, T> values = new TreeMap<>();
+  private SortedMap<String, Held<T>> held = new TreeMap<>();
+  private Cursor cursor = Cursor.BEGINNING;
   private boolean started;
 
   /**
@@ -60,12 +64,24 @@ public final class Mirror<T> {
   }
 
   public Optional<T> get(String name) {
-    return Optional.ofNullable(values.get(name));
+    return valueOf(held.get(name));
   }
 
   /** In order of name. */
   public Collection<T> values() {
-    return Collections.unmodifiableCollection(values.values());
+    return Collections.unmodifiableCollection(Collections2.transform(held.values(), Held::value));
+  }
+
+  /**
+   * Takes an entry that was learned of sooner than by the watch. One that the watch has passed is
+   * ignored, since it might bring a deleted name back.
+   */
+  public void offer(Entry entry) {
+    String name = entry.key().name();
+    if (loaded.isDone() && isNews(name, entry.revision()) && !isPassed(name, entry.revision())) {
+      hold(entry);
+      onChange.accept(name);
+    }
   }
 
   private void list() {
@@ -80,22 +96,49 @@ public final class Mirror<T> {
   }
 
   private void onListing(Listing listing) {
-    SortedMap<String, T> before = values;
-    values = new TreeMap<>();
-    listing.entries().forEach(entry -> values.put(entry.key().name(), decode.apply(entry)));
-    catalog.watch(namespace, listing.cursor(), new Follower());
+    cursor = listing.cursor();
+    SortedMap<String, Held<T>> before = held;
+    held = new TreeMap<>();
+    listing.entries().forEach(this::hold);
+    before.forEach(
+        (name, offered) -> {
+          if (!isPassed(name, offered.revision)) {
+            held.put(name, offered);
+          }
+        });
+    catalog.watch(namespace, cursor, new Follower());
 
     var names = new TreeSet<>(before.keySet());
-    names.addAll(values.keySet());
-    names.removeIf(name -> Objects.equals(before.get(name), values.get(name)));
+    names.addAll(held.keySet());
+    names.removeIf(name -> valueOf(before.get(name)).equals(get(name)));
     names.forEach(onChange);
     loaded.complete(null);
   }
 
   private void apply(Change change) {
+    cursor = change.cursor();
     String name = change.key().name();
-    values.compute(name, (same, old) -> change.entry().map(decode).orElse(null));
-    onChange.accept(name);
+    if (isNews(name, change.revision())) {
+      change.entry().ifPresentOrElse(this::hold, () -> held.remove(name));
+      onChange.accept(name);
+    }
+  }
+
+  private void hold(Entry entry) {
+    held.put(entry.key().name(), new Held<>(entry.revision(), decode.apply(entry)));
+  }
+
+  private boolean isNews(String name, long revision) {
+    Held<T> known = held.get(name);
+    return known == null || known.revision < revision;
+  }
+
+  private boolean isPassed(String name, long revision) {
+    return revision <= cursor.revision(new Key(namespace, name).arc());
+  }
+
+  private Optional<T> valueOf(@Nullable Held<T> known) {
+    return known == null ? Optional.empty() : Optional.of(known.value);
   }
 
   private final class Follower implements Watcher {

@@ -7,6 +7,7 @@ import com.google.protobuf.ByteString;
 import dev.strum.log.LogId;
 import dev.strum.ring.Host;
 import dev.strum.ring.catalog.Arcs;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,7 +22,9 @@ import java.util.stream.Stream;
  * over too. A change is worked out only when its turn comes.
  */
 public final class Clerk {
-  static final int MAX_WRITES_PER_ARC = 64;
+  static final Duration RETRY_DELAY = Duration.ofMillis(250);
+
+  private static final int MAX_WRITES_PER_ARC = 64;
 
   private final Host host;
   private final Placements placements;
@@ -40,7 +43,7 @@ public final class Clerk {
 
   /** Sees to a log's placement, never during this call. */
   public void review(LogId log, boolean isUrgent) {
-    queues.get(placements.arcOf(log)).add(log, isUrgent);
+    queues.get(Placements.key(log).arc()).add(log, isUrgent);
   }
 
   private final class Queue {
@@ -81,7 +84,7 @@ public final class Clerk {
             writing.remove(log);
             add(log, isUrgent);
           };
-      Runnable finishLater = () -> host.schedule(Mirror.RETRY_DELAY, finish);
+      Runnable finishLater = () -> host.schedule(RETRY_DELAY, finish);
       Outcomes.on(
           host,
           placements

@@ -3,6 +3,7 @@ package dev.strum.log.placement;
 import dev.strum.ring.Host;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Brings futures' outcomes to the host's thread. A future's own stages would swallow what the work
@@ -23,6 +24,14 @@ public final class Outcomes {
                     failure == null
                         ? () -> onSuccess.accept(value)
                         : () -> onFailure.accept(failure)));
+  }
+
+  /** Like {@code thenApplyAsync}. */
+  public static <T, R> CompletableFuture<R> map(
+      Host host, CompletableFuture<T> future, Function<T, R> work) {
+    var result = new CompletableFuture<R>();
+    on(host, future, value -> result.complete(work.apply(value)), result::completeExceptionally);
+    return result;
   }
 
   /** For a future whose failure must stop the node. */

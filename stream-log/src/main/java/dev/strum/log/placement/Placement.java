@@ -6,6 +6,7 @@ import dev.strum.proto.LogPlacement;
 import dev.strum.proto.LogPlacementNews;
 import dev.strum.proto.Messages;
 import dev.strum.ring.NodeId;
+import dev.strum.ring.catalog.Entry;
 import java.util.List;
 
 /**
@@ -36,18 +37,19 @@ public record Placement(LogId log, long revision, long epoch, Lineup lineup) {
         .build();
   }
 
-  static Placement decode(String name, long revision, ByteString value) {
-    LogPlacement stored = Messages.parse(LogPlacement.parser(), value);
-    Mirror.checkFormat("the log " + name, stored.getFormatVersion());
+  static Placement decode(Entry entry) {
+    LogPlacement stored = Messages.parse(LogPlacement.parser(), entry.value());
+    EntryFormat.check(entry, stored.getFormatVersion());
+    long revision = entry.revision();
     return new Placement(
-        LogId.parse(name),
+        LogId.parse(entry.key().name()),
         revision,
         stored.getEpoch() == NEW_EPOCH ? revision : stored.getEpoch(),
         new Lineup(nodes(stored.getInSyncList()), nodes(stored.getLaggingList())));
   }
 
   private static LogPlacement encode(long epoch, Lineup lineup) {
-    var stored = LogPlacement.newBuilder().setFormatVersion(Mirror.FORMAT_VERSION).setEpoch(epoch);
+    var stored = LogPlacement.newBuilder().setFormatVersion(EntryFormat.VERSION).setEpoch(epoch);
     lineup.inSync().forEach(node -> stored.addInSync(node.bits()));
     lineup.lagging().forEach(node -> stored.addLagging(node.bits()));
     return stored.build();

@@ -5,36 +5,52 @@ import dev.strum.log.LogId;
 import dev.strum.proto.LogPlacementNews;
 import dev.strum.ring.Host;
 import dev.strum.ring.catalog.Catalog;
+import dev.strum.ring.catalog.Entry;
+import dev.strum.ring.catalog.Key;
+import dev.strum.ring.catalog.Mirror;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The placements of all logs, as far as this node has heard. Use it on the host's thread. */
+/**
+ * The placements of all logs, as far as this node has heard. Once loaded, they are no older than
+ * this start of the node, and none ever goes back. Use this on the host's thread.
+ */
 public final class Placements {
-  public static final String NAMESPACE = "logs";
+  private static final String NAMESPACE = "logs";
 
   private final Host host;
   private final Catalog catalog;
   private final Mirror<Placement> mirror;
 
-  public Placements(Host host, Catalog catalog) {
+  /** The listener hears of each log that is placed anew or dropped. */
+  public Placements(Host host, Catalog catalog, Consumer<LogId> listener) {
     this.host = host;
     this.catalog = catalog;
-    this.mirror = new Mirror<>(host, catalog, NAMESPACE, Placement::decode);
+    this.mirror =
+        new Mirror<>(
+            host,
+            catalog,
+            NAMESPACE,
+            Placement::decode,
+            name -> listener.accept(LogId.parse(name)));
   }
 
-  /** Completes once all are known. The listener hears of each log that is placed or dropped. */
-  public CompletableFuture<Void> start(Consumer<LogId> listener) {
-    return mirror.start(name -> listener.accept(LogId.parse(name)));
+  public static Key key(LogId log) {
+    return new Key(NAMESPACE, log.toString());
+  }
+
+  public CompletableFuture<Void> load() {
+    return mirror.load();
   }
 
   public @Nullable Placement of(LogId log) {
-    return mirror.get(log.toString());
+    return mirror.get(log.toString()).orElse(null);
   }
 
   public Stream<Placement> all() {
-    return mirror.values();
+    return mirror.values().stream();
   }
 
   /** What to tell a node that may be behind, which is empty if nothing is known. */
@@ -45,36 +61,40 @@ public final class Placements {
 
   public void hear(LogId log, LogPlacementNews news) {
     if (news.hasPlacement()) {
-      mirror.offer(log.toString(), news.getRevision(), news.getPlacement().toByteString());
+      offer(log, news.getRevision(), news.getPlacement().toByteString());
     }
   }
 
   /** Asks the catalog itself, and tells whether the log exists. */
   public CompletableFuture<Boolean> refresh(LogId log) {
-    return mirror.refresh(log.toString());
+    return Outcomes.map(
+        host,
+        catalog.get(key(log)),
+        found -> {
+          found.ifPresent(mirror::offer);
+          return found.isPresent();
+        });
   }
 
   /** Writes if the revision is as expected, and tells whether it did. */
   public CompletableFuture<Boolean> compareAndSet(LogId log, long revision, ByteString value) {
-    var applied = new CompletableFuture<Boolean>();
-    Outcomes.on(
+    return Outcomes.map(
         host,
-        catalog.compareAndSet(mirror.key(log.toString()), revision, value),
+        catalog.compareAndSet(key(log), revision, value),
         outcome -> {
           if (outcome.applied()) {
-            mirror.offer(log.toString(), outcome.revision(), value);
+            offer(log, outcome.revision(), value);
           }
-          applied.complete(outcome.applied());
-        },
-        applied::completeExceptionally);
-    return applied;
+          return outcome.applied();
+        });
   }
 
   public CompletableFuture<Boolean> delete(LogId log) {
-    return catalog.delete(mirror.key(log.toString()));
+    return catalog.delete(key(log));
   }
 
-  int arcOf(LogId log) {
-    return mirror.key(log.toString()).arc();
+  /** A placement makes no use of its entry's definer. */
+  private void offer(LogId log, long revision, ByteString value) {
+    mirror.offer(new Entry(key(log), value, revision, host.self().id()));
   }
 }

@@ -74,9 +74,12 @@ public final class Planner {
   /** A node that has dropped out keeps its copy until it is replaced, for it may come back. */
   private List<NodeId> lagging(Lineup before, List<NodeId> inSync, List<NodeId> wanted) {
     boolean isShort = !isEnough(inSync);
+    boolean isUnreplaced = !inSync.containsAll(wanted);
     Stream<NodeId> kept =
         Stream.concat(before.lagging().stream(), before.inSync().stream())
-            .filter(node -> wanted.contains(node) || (isShort && nodes.isStaying(node)));
+            .filter(
+                node ->
+                    wanted.contains(node) || (isShort && (isUnreplaced || nodes.isStaying(node))));
     Stream<NodeId> recruits =
         wanted.stream().filter(node -> isShort ? isUp(node) : isSettled(node));
     return Stream.concat(kept, recruits).distinct().filter(n -> !inSync.contains(n)).toList();

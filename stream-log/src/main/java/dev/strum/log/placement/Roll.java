@@ -10,12 +10,14 @@ import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Catalog;
+import dev.strum.ring.catalog.Entry;
+import dev.strum.ring.catalog.Key;
+import dev.strum.ring.catalog.Mirror;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * on which it is. Use this on the host's thread.
  */
 public final class Roll implements Nodes {
-  static final String NAMESPACE = "log-keepers";
+  private static final String NAMESPACE = "log-keepers";
 
   /** Longer than the failure detector takes to doubt a node that it has just begun to watch. */
   private static final Duration JOIN_GRACE = Duration.ofSeconds(3);
@@ -45,7 +47,7 @@ public final class Roll implements Nodes {
   private final Map<NodeId, Member> members = new LinkedHashMap<>();
   private final NavigableSet<NodeId> staying = new TreeSet<>();
   private final Runnable checkHealth = this::checkHealth;
-  private Runnable listener = () -> {};
+  private final Runnable listener;
   private LogKeeper own;
   private boolean isLoaded;
   private boolean isEntering;
@@ -67,22 +69,23 @@ public final class Roll implements Nodes {
     }
   }
 
-  public Roll(Site site) {
+  /** The listener hears of each change in an entry or in health. */
+  public Roll(Site site, Runnable listener) {
+    this.listener = listener;
     host = site.host();
     catalog = site.catalog();
     failures = site.failures();
-    mirror = new Mirror<>(host, catalog, NAMESPACE, (name, revision, value) -> decode(name, value));
+    mirror = new Mirror<>(host, catalog, NAMESPACE, Roll::decode, this::onEntry);
     own =
         LogKeeper.newBuilder()
-            .setFormatVersion(Mirror.FORMAT_VERSION)
+            .setFormatVersion(EntryFormat.VERSION)
             .setPeer(host.self().toInfo())
             .build();
   }
 
-  /** Completes once the roll is known. The listener hears of each change in an entry or health. */
-  public CompletableFuture<Void> start(Runnable listener) {
-    this.listener = listener;
-    var loaded = mirror.start(this::onEntry);
+  /** Completes once the roll is known. */
+  public CompletableFuture<Void> load() {
+    var loaded = mirror.load();
     Outcomes.onOrStop(
         host,
         loaded,
@@ -95,7 +98,7 @@ public final class Roll implements Nodes {
 
   /** Whether the catalog has this node as it now is. */
   public boolean isEntered() {
-    return Objects.equals(own, mirror.get(host.self().id().toString()));
+    return mirror.get(host.self().id().toString()).equals(Optional.of(own));
   }
 
   public void setLeaving(boolean isLeaving) {
@@ -104,8 +107,10 @@ public final class Roll implements Nodes {
   }
 
   public void setFull(boolean isFull) {
-    own = own.toBuilder().setFull(isFull).build();
-    enter();
+    if (isFull != own.getFull()) {
+      own = own.toBuilder().setFull(isFull).build();
+      enter();
+    }
   }
 
   /** Declares a node dead for good. Should it be running after all, it enters itself again. */
@@ -183,7 +188,7 @@ public final class Roll implements Nodes {
   }
 
   private void onEntry(String name) {
-    LogKeeper entry = mirror.get(name);
+    LogKeeper entry = mirror.get(name).orElse(null);
     if (entry != null) {
       Peer peer = Peer.from(entry.getPeer());
       Member member = members.computeIfAbsent(peer.id(), id -> new Member(entry));
@@ -215,18 +220,19 @@ public final class Roll implements Nodes {
           enter();
         };
     Outcomes.on(
-        host, write(own), done -> again.run(), failure -> host.schedule(Mirror.RETRY_DELAY, again));
+        host, write(own), done -> again.run(), failure -> host.schedule(Clerk.RETRY_DELAY, again));
   }
 
   private CompletableFuture<Void> write(LogKeeper entry) {
-    String name = new NodeId(entry.getPeer().getId()).toString();
+    NodeId node = new NodeId(entry.getPeer().getId());
+    Key key = new Key(NAMESPACE, node.toString());
     ByteString value = entry.toByteString();
     var written = new CompletableFuture<Void>();
     Outcomes.on(
         host,
-        catalog.put(mirror.key(name), value),
+        catalog.put(key, value),
         revision -> {
-          mirror.offer(name, revision, value);
+          mirror.offer(new Entry(key, value, revision, node));
           written.complete(null);
         },
         written::completeExceptionally);
@@ -238,6 +244,11 @@ public final class Roll implements Nodes {
     for (Member member : members.values()) {
       Health before = member.health;
       if (before == null) {
+        continue;
+      }
+      if (before == Health.DEAD && !isStaying(member.peer.id())) {
+        // It has retired. Should it change its mind, its entry will say so.
+        failures.unwatch(member.peer, checkHealth);
         continue;
       }
       Health now = judge(member, before);
@@ -279,9 +290,9 @@ public final class Roll implements Nodes {
     }
   }
 
-  private static LogKeeper decode(String name, ByteString value) {
-    LogKeeper entry = Messages.parse(LogKeeper.parser(), value);
-    Mirror.checkFormat("the keeper of logs " + name, entry.getFormatVersion());
-    return entry;
+  private static LogKeeper decode(Entry entry) {
+    LogKeeper keeper = Messages.parse(LogKeeper.parser(), entry.value());
+    EntryFormat.check(entry, keeper.getFormatVersion());
+    return keeper;
   }
 }

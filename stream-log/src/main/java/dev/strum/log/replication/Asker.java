@@ -16,6 +16,7 @@ import dev.strum.proto.LogQuestion;
 import dev.strum.proto.LogReply;
 import dev.strum.ring.Calls;
 import dev.strum.ring.Host;
+import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
@@ -24,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Takes requests to logs' primaries, and takes them elsewhere as soon as there is reason to. */
@@ -151,8 +153,17 @@ final class Asker {
     }
 
     void giveUp() {
+      Placement placement = placements.of(log);
+      List<NodeId> inSync = placement == null ? List.of() : placement.lineup().inSync();
+      String silent =
+          inSync.stream()
+              .filter(node -> !roll.isUp(node))
+              .flatMap(node -> roll.peer(node).stream())
+              .map(Peer::name)
+              .collect(Collectors.joining(" and "));
+      String cause = silent.isEmpty() ? lastCause : "it waits for the copy on " + silent;
       result.completeExceptionally(
-          new TimeoutException("the log " + log + " is unavailable: " + lastCause));
+          new TimeoutException("the log " + log + " is unavailable: " + cause));
     }
 
     private Optional<Peer> leader() {

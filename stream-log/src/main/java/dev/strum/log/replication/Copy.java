@@ -55,6 +55,10 @@ final class Copy {
     return synced;
   }
 
+  boolean isFull() {
+    return store.space().isFull();
+  }
+
   /** Begins a term as its primary. Earlier terms that left no record here are forgotten. */
   void lead(long epoch) {
     var next = LogLabel.newBuilder().setStart(start());

@@ -114,8 +114,11 @@ final class Courier {
       Follower follower = live.queue.remove();
       if (!follower.isServed()) {
         follower.onUndelivered();
+      } else if (follower.needsDisk() && follower.isInSync()) {
+        // A term cannot open until this one has caught up.
+        backlog.queue.addFirst(follower);
       } else if (follower.needsDisk()) {
-        backlog.queue.add(follower);
+        backlog.queue.addLast(follower);
       } else {
         Load load = follower.loadFromMemory(LIVE_CALL_BYTES - bytes);
         loads.add(load);

@@ -20,6 +20,9 @@ import java.util.function.Function;
 final class Desk {
   private static final System.Logger LOG = System.getLogger(Desk.class.getName());
 
+  /** While a log waits for a copy, each new try of a request is left open. */
+  private static final int MAX_OPEN_REQUESTS = 65_536;
+
   private record Office(Steward steward, OpenFutures openRequests) {}
 
   private final Host host;
@@ -58,7 +61,9 @@ final class Desk {
       Office office =
           offices.computeIfAbsent(
               log, absent -> new Office(stewards.apply(term), new OpenFutures()));
-      return track(office, office.steward.answer(request));
+      return office.openRequests.size() < MAX_OPEN_REQUESTS
+          ? track(office, office.steward.answer(request))
+          : refusal("too many requests are waiting for it");
     } catch (RuntimeException failure) {
       LOG.log(Level.ERROR, "The steward of " + log + " failed", failure);
       return failedFuture(failure);

@@ -83,6 +83,10 @@ final class Follower {
     return !isDismissed && term.serves(node);
   }
 
+  boolean isInSync() {
+    return term.isInSync(node);
+  }
+
   boolean needsDisk() {
     return syncedEnd != UNSEALED && !term.isInMemory(next());
   }

@@ -40,6 +40,7 @@ final class Keeper {
   private final Map<LogId, Copy> copies = new LinkedHashMap<>();
   private final Map<LogId, Term> terms = new HashMap<>();
   private Consumer<LogId> onTermEnded = log -> {};
+  private boolean isStarted;
 
   Keeper(Site site, Store store, Roll roll, Placements placements, Tails tails) {
     this.host = site.host();
@@ -52,12 +53,15 @@ final class Keeper {
         new Term.Context(host, roll, new Couriers(site, roll, placements), tails, this::hurry);
   }
 
-  /** Call it once the placements are known, so that no copy is freed on stale news. */
+  /** Call it once the placements are known, and then {@link #onPlacement} with each. */
   void start(List<Store.Found> found, Consumer<LogId> onTermEnded) {
     this.onTermEnded = onTermEnded;
+    isStarted = true;
     found.forEach(each -> copies.put(each.log(), new Copy(store, each)));
-    found.forEach(each -> onPlacement(each.log()));
-    placements.all().map(Placement::log).toList().forEach(this::onPlacement);
+    found.stream()
+        .map(Store.Found::log)
+        .filter(log -> placements.of(log) == null)
+        .forEach(this::free);
   }
 
   @Nullable Term term(LogId log) {
@@ -66,7 +70,9 @@ final class Keeper {
 
   /** Sees to a log's placement ahead of those of logs that nobody waits for. */
   void hurry(LogId log) {
-    clerk.review(log, true);
+    if (isStarted) {
+      clerk.review(log, true);
+    }
   }
 
   void onRollChanged() {

@@ -17,6 +17,10 @@ final class OpenFutures {
     return () -> open.remove(number);
   }
 
+  int size() {
+    return open.size();
+  }
+
   void fail(Throwable cause) {
     List.copyOf(open.values()).forEach(future -> future.completeExceptionally(cause));
   }

@@ -63,8 +63,8 @@ public final class ReplicatedLogs implements Logs {
     this.site = site;
     this.store = store;
     host = site.host();
-    roll = new Roll(site);
-    placements = new Placements(host, site.catalog());
+    roll = new Roll(site, this::onRoll);
+    placements = new Placements(host, site.catalog(), this::onPlaced);
     planner = new Planner(roll);
     var tails = new Tails(tailBytes);
     keeper = new Keeper(site, store, roll, placements, tails);
@@ -98,8 +98,7 @@ public final class ReplicatedLogs implements Logs {
 
   @Override
   public CompletableFuture<Void> create(LogId log) {
-    return onceEntered(() -> placements.of(log) == null ? awaitCompany(log) : completedFuture(null))
-        .thenComposeAsync(ready -> place(log), host);
+    return onceEntered(() -> awaitCompany(log)).thenComposeAsync(ready -> place(log), host);
   }
 
   @Override
@@ -142,7 +141,7 @@ public final class ReplicatedLogs implements Logs {
     return onceEntered(
             () -> {
               roll.setLeaving(true);
-              return onceEntered(() -> awaitRelease(site.self().id(), patience));
+              return onceEntered(() -> awaitHeirs(patience));
             })
         .whenComplete(
             (done, failure) -> {
@@ -166,7 +165,8 @@ public final class ReplicatedLogs implements Logs {
   }
 
   /**
-   * Completes once no log counts on a node. It fails, saying how many do, if that takes too long.
+   * Completes once others have all that a node had. It fails, saying how many do, if that takes too
+   * long.
    */
   public CompletableFuture<Void> awaitRelease(NodeId node, Duration patience) {
     return until(
@@ -177,13 +177,14 @@ public final class ReplicatedLogs implements Logs {
 
   private void load() {
     var found = store.load();
-    var known = CompletableFuture.allOf(roll.start(this::onRoll), placements.start(this::onPlaced));
+    var known = CompletableFuture.allOf(roll.load(), placements.load());
     Outcomes.onOrStop(
         host,
         found.thenCompose(copies -> known.thenApply(done -> copies)),
         copies -> {
           isLoaded = true;
           keeper.start(copies, desk::onTermEnded);
+          placements.all().map(Placement::log).toList().forEach(this::onPlaced);
         });
   }
 
@@ -195,8 +196,8 @@ public final class ReplicatedLogs implements Logs {
   }
 
   private void onPlaced(LogId log) {
-    gauge.ensureRunning();
     if (isLoaded) {
+      gauge.ensureRunning();
       keeper.onPlacement(log);
       asker.onPlacement(log);
     }
@@ -231,6 +232,13 @@ public final class ReplicatedLogs implements Logs {
             found ->
                 until(
                     () -> roll.size() >= found.size(), PATIENCE, () -> "other nodes are starting"));
+  }
+
+  private CompletableFuture<Void> awaitHeirs(Duration patience) {
+    NodeId self = site.self().id();
+    return roll.stayingCount() == 0 && !lineupsWith(self).isEmpty()
+        ? failedFuture(new Refusal("no other node is left to take its logs"))
+        : awaitRelease(self, patience);
   }
 
   private CompletableFuture<Void> place(LogId log) {

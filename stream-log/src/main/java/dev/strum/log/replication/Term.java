@@ -149,7 +149,7 @@ final class Term implements Primary {
 
   @Override
   public boolean isFull() {
-    return placement.lineup().inSync().stream().anyMatch(context.roll::isFull);
+    return copy.isFull() || placement.lineup().inSync().stream().anyMatch(context.roll::isFull);
   }
 
   long epoch() {
@@ -346,7 +346,7 @@ final class Term implements Primary {
     return !isInSync(follower.node()) && follower.syncedEnd() >= durableEnd();
   }
 
-  private boolean isInSync(NodeId node) {
+  boolean isInSync(NodeId node) {
     return placement.lineup().inSync().contains(node);
   }
 

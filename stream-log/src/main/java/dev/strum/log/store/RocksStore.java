@@ -164,6 +164,7 @@ public final class RocksStore implements Store {
     if (open == null) {
       open = Database.open(folder);
       database = open;
+      space = measure();
       reclaimSoon();
     }
     return open;

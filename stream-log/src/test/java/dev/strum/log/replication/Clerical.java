@@ -43,7 +43,7 @@ final class Clerical implements Steward {
         .awaitDurable(offset + 1)
         .thenApply(
             durable -> {
-              ledger.durable(primary.log(), offset, text);
+              ledger.acknowledged(primary.log(), offset, text);
               return offset;
             });
   }

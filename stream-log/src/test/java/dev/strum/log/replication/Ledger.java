@@ -9,12 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 
 /** All that any steward has been promised, and the promises that were broken. */
 final class Ledger {
   private final Map<LogId, NavigableMap<Long, String>> records = new HashMap<>();
   private final Map<LogId, Long> starts = new HashMap<>();
   private final List<String> breaches = new ArrayList<>();
+  private BiConsumer<LogId, Long> onAcknowledged = (log, offset) -> {};
   private int terms;
 
   void termBegan(Primary primary) {
@@ -32,6 +34,15 @@ final class Ledger {
         offset,
         before,
         text);
+  }
+
+  void acknowledged(LogId log, long offset, String text) {
+    durable(log, offset, text);
+    onAcknowledged.accept(log, offset);
+  }
+
+  void onAcknowledged(BiConsumer<LogId, Long> check) {
+    onAcknowledged = check;
   }
 
   void trimmed(LogId log, long start) {

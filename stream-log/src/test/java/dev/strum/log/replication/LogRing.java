@@ -11,11 +11,11 @@ import dev.strum.proto.LogPlacement;
 import dev.strum.proto.Messages;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.catalog.Catalog;
-import dev.strum.ring.catalog.Key;
 import dev.strum.ring.simulation.Machine;
 import dev.strum.ring.simulation.SimulatedSites;
 import dev.strum.ring.simulation.Simulation;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +34,7 @@ final class LogRing {
   final SimulatedSites sites = new SimulatedSites();
   final SimulatedStores stores = new SimulatedStores();
   final Ledger ledger = new Ledger();
+  final List<Machine<?>> retired = new ArrayList<>();
   final Simulation<ReplicatedLogs> simulation;
   private final Catalog truth = sites.catalog().truth();
 
@@ -69,7 +70,8 @@ final class LogRing {
   }
 
   Machine<ReplicatedLogs> any() {
-    return simulation.anyOf(simulation.machines().stream().filter(Machine::isRunning).toList());
+    return simulation.anyOf(
+        simulation.live().stream().filter(m -> m.isRunning() && !retired.contains(m)).toList());
   }
 
   static CompletableFuture<String> send(Machine<ReplicatedLogs> from, LogId log, String request) {
@@ -98,7 +100,7 @@ final class LogRing {
 
   /** The primary first, as the catalog has them. */
   List<Machine<ReplicatedLogs>> inSync(LogId log) {
-    var key = new Key(Placements.NAMESPACE, log.toString());
+    var key = Placements.key(log);
     return Messages.parse(LogPlacement.parser(), truth.get(key).join().orElseThrow().value())
         .getInSyncList()
         .stream()
@@ -110,6 +112,7 @@ final class LogRing {
   List<Machine<ReplicatedLogs>> followers(LogId log) {
     NodeId position = log.position();
     return simulation.live().stream()
+        .filter(m -> !retired.contains(m))
         .sorted(Comparator.comparing(m -> position.distanceTo(m.id()), Long::compareUnsigned))
         .limit(3)
         .toList();
@@ -130,6 +133,24 @@ final class LogRing {
         .stream()
         .map(ByteString::toStringUtf8)
         .toList();
+  }
+
+  /** From now on, each acknowledged record must be on so many disks at that moment. */
+  void requireDisks(int least) {
+    ledger.onAcknowledged(
+        (log, offset) -> {
+          long disks =
+              simulation.machines().stream()
+                  .filter(
+                      m -> !stores.disk(m.id()).read(log, offset, offset + 1, 1).join().isEmpty())
+                  .count();
+          ledger.check(
+              disks >= least || offset < ledger.start(log),
+              "%s at %s is on %s disks",
+              log,
+              offset,
+              disks);
+        });
   }
 
   /** Waits until the logs are where they belong, and checks each copy against the ledger. */

@@ -56,21 +56,29 @@ class LogStormTest {
       ring = new LogRing(seed, 3 + (int) (seed % 3), LogRing.TAIL_BYTES, wrapper);
       random = ring.simulation.random();
       logs = ring.create(3);
+      ring.requireDisks(2);
     }
 
     void run() {
       ring.sites.catalog().loseAnswers(random.nextBoolean() ? 0.1 : 0);
       keepAsking();
       // A ring is promised to survive one death, and the next only once it has repaired itself.
+      if (random.nextBoolean()) {
+        ring.simulation.schedule(Duration.ofNanos(random.nextLong(STORM.toNanos())), this::killAny);
+      }
       Faults.storm(ring.simulation, STORM, EnumSet.complementOf(EnumSet.of(Faults.Kind.DEATH)));
       ring.sites.catalog().loseAnswers(0);
-      if (ring.simulation.live().size() > 3) {
-        ring.any().crash();
-      }
-      ring.runForSeconds(1);
+
       isRaging = false;
       ring.poll("the requests have ended", () -> open.stream().allMatch(this::isOver));
       ring.awaitSettled(logs);
+    }
+
+    private void killAny() {
+      var live = ring.simulation.live();
+      if (!live.isEmpty()) {
+        ring.simulation.anyOf(live).crash();
+      }
     }
 
     private boolean isOver(Request request) {
