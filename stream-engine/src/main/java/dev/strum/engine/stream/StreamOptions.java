@@ -34,7 +34,7 @@ public record StreamOptions(
   public static final String REJECTS_SUFFIX = "_rejects";
 
   private static final int MAX_PARTITIONS = KeyGroups.COUNT / 4;
-  private static final int MAX_NAME_LENGTH = 200;
+  public static final int MAX_NAME_LENGTH = 200;
   private static final String OWNER = "query";
 
   /**

@@ -1,6 +1,7 @@
 package dev.strum.engine.stream;
 
 import dev.strum.columns.Batch;
+import dev.strum.engine.operator.Rejects;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -13,8 +14,12 @@ import java.util.concurrent.CompletableFuture;
 public interface Transactions {
   /** One task's rows in one epoch, which are stored once each and in order. */
   interface Writer extends AutoCloseable {
-    /** Takes rows of any size, with the stream's stored columns. */
-    void write(long checkpoint, Batch rows);
+    /**
+     * Takes rows of any size, with the stream's stored columns.
+     *
+     * @param rejects is given those that the stream cannot store, such as one with no event time
+     */
+    void write(long checkpoint, Batch rows, Rejects rejects);
 
     /**
      * Whether few enough rows are waiting to be stored. If not, the task is woken once they are.

@@ -115,7 +115,7 @@ final class Output implements Outlet, Rejects {
       if (writer == null) {
         writer = stream.open(run.name.getEpoch(), task, wake);
       }
-      writer.write(checkpoint, batch);
+      writer.write(checkpoint, batch, Output.this);
       rows += batch.size();
       run.want(checkpoint, true);
     }

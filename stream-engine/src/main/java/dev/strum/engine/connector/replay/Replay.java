@@ -57,7 +57,40 @@ public final class Replay {
 
   /** Stores all that the inputs hold, and returns sources that share it and free it together. */
   public <I> List<Source> load(ReadAhead.Inputs<I> inputs, Supplier<Producer<I>> producers) {
-    Pass pass = store(inputs, producers, parallelism);
+    return sortAndDeal(store(inputs, producers, parallelism));
+  }
+
+  /** Begins to store an input that is handed over a batch at a time, on one thread. */
+  public Spool spool() {
+    return new Spool();
+  }
+
+  /** Batches that wait for the end of their input. Closing it frees them. */
+  public final class Spool implements AutoCloseable {
+    private final BatchStore store = new BatchStore(budget, shape.timeColumn());
+    private final List<StoredBatch> batches = new ArrayList<>();
+
+    private Spool() {}
+
+    public void add(Batch batch) {
+      if (!batch.isEmpty()) {
+        batches.add(store.put(batch));
+      }
+    }
+
+    /** As {@link #load} gives them. */
+    public List<Source> sources() {
+      return sortAndDeal(pass(store, batches));
+    }
+
+    @Override
+    public void close() {
+      store.close();
+    }
+  }
+
+  private List<Source> sortAndDeal(Pass first) {
+    Pass pass = first;
     long overlapBytes = Runs.overlapBytes(pass.batches);
     // A few outlying times can leave an overlap that no sorting removes. It holds few rows.
     long previousBytes = Long.MAX_VALUE;
@@ -88,6 +121,10 @@ public final class Replay {
       store.close();
       throw e;
     }
+    return pass(store, batches);
+  }
+
+  private Pass pass(BatchStore store, List<StoredBatch> batches) {
     long rows = batches.stream().mapToLong(StoredBatch::rows).sum();
     return new Pass(store, batches, (double) passWork / rows);
   }

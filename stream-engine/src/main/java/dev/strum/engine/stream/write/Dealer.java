@@ -1,0 +1,124 @@
+package dev.strum.engine.stream.write;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Watermarks;
+import dev.strum.columns.codec.BatchCodec;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.state.KeyGroups;
+import dev.strum.engine.state.Router;
+import dev.strum.engine.stream.StreamOptions;
+import dev.strum.engine.stream.access.Async;
+import dev.strum.engine.stream.access.Partition;
+import dev.strum.engine.stream.format.EventTimes;
+import dev.strum.proto.stream.Outcome;
+import dev.strum.proto.stream.Part;
+import dev.strum.proto.stream.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/**
+ * Deals one sender's good rows to a stream's partitions, in pieces. The same rows always give the
+ * same pieces, on any node, which is how a steward knows a repeat.
+ */
+final class Dealer {
+  private static final int MAX_PIECE_ROWS = 2 * Batch.TARGET_ROWS;
+  private static final int MAX_PIECE_BYTES = 1 << 20;
+
+  /**
+   * What the pieces of one delivery have in common.
+   *
+   * @param part their fields, with no id if the outbox should number them
+   * @param turn picks the partition, in a stream with no key
+   */
+  record Heading(Part part, Optional<Transaction> transaction, long turn, long nowMicros) {}
+
+  private final Table stream;
+  private final StreamOptions options;
+  private final Outbox outbox;
+  private final Piece.Fuse fuse;
+  private final Optional<Router> router;
+
+  Dealer(Table stream, Outbox outbox, Piece.Fuse fuse) {
+    this.stream = stream;
+    this.outbox = outbox;
+    this.fuse = fuse;
+    options = StreamOptions.of(stream);
+    int count = options.partitions();
+    router =
+        count == 1 || options.key().isEmpty()
+            ? Optional.empty()
+            : Optional.of(
+                new Router(
+                    options.key().size(),
+                    IntStream.range(0, count).mapToObj(i -> KeyGroups.share(i, count)).toList()));
+  }
+
+  CompletableFuture<List<Outcome>> send(Intake.Checked rows, Heading heading) {
+    // The event time goes last, so that it is cut and dealt with the rest.
+    Batch timed =
+        rows.stored()
+            .append(
+                stream.eventTime().stream()
+                    .map(time -> rows.computed().column(time.column()))
+                    .toList());
+    List<CompletableFuture<Outcome>> outcomes = new ArrayList<>();
+    for (Router.Share share : deal(timed, rows.computed(), heading.turn())) {
+      List<Batch> cuts = new ArrayList<>();
+      cut(share.rows(), cuts);
+      List<Piece> pieces =
+          IntStream.range(0, cuts.size()).mapToObj(index -> piece(cuts, index, heading)).toList();
+      pieces.forEach(piece -> outcomes.add(piece.outcome));
+      outbox.send(Partition.of(stream, share.owner()), pieces);
+    }
+    return Async.all(outcomes);
+  }
+
+  private List<Router.Share> deal(Batch rows, Batch computed, long turn) {
+    if (rows.isEmpty()) {
+      return List.of();
+    }
+    if (router.isEmpty()) {
+      return List.of(new Router.Share(Math.floorMod(turn, options.partitions()), rows));
+    }
+    int keys = options.key().size();
+    int width = keys + rows.columns().size();
+    return router.get().route(computed.select(options.key()).append(rows.columns())).stream()
+        .map(share -> new Router.Share(share.owner(), share.rows().selectRange(keys, width)))
+        .toList();
+  }
+
+  private static void cut(Batch rows, List<Batch> cuts) {
+    int size = rows.size();
+    int count =
+        Math.max((size - 1) / MAX_PIECE_ROWS, BatchCodec.maxEncodedBytes(rows) / MAX_PIECE_BYTES)
+            + 1;
+    if (count == 1 || size == 1) {
+      cuts.add(rows);
+      return;
+    }
+    int step = (size - 1) / count + 1;
+    for (int from = 0; from < size; from += step) {
+      cut(rows.slice(from, Math.min(size, from + step)), cuts);
+    }
+  }
+
+  private Piece piece(List<Batch> cuts, int index, Heading heading) {
+    Batch rows = cuts.get(index);
+    boolean last = index == cuts.size() - 1;
+    Part.Builder part = heading.part().toBuilder().setRows(rows.size()).setContinued(!last);
+    if (part.hasId()) {
+      part.getIdBuilder().setPiece(index);
+    }
+    if (part.hasHold() && !last) {
+      part.setHold(Watermarks.NONE);
+    }
+    int width = stream.stored().size();
+    if (stream.eventTime().isPresent()) {
+      EventTimes.measure(part, rows.longs(width), heading.nowMicros());
+    }
+    return new Piece(part, rows.selectRange(0, width), heading.transaction(), fuse);
+  }
+}

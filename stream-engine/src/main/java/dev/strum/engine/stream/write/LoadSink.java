@@ -1,0 +1,92 @@
+package dev.strum.engine.stream.write;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Column;
+import dev.strum.columns.LongColumn;
+import dev.strum.columns.Watermarks;
+import dev.strum.engine.connector.replay.Replay;
+import dev.strum.engine.connector.replay.ReplayBudget;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.stream.Load;
+import dev.strum.engine.stream.Producer.Receipt;
+import dev.strum.engine.stream.access.Async;
+import dev.strum.engine.task.Progress;
+import dev.strum.engine.task.Sink;
+import dev.strum.engine.task.Source;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+
+/** Keeps rows until their statement has succeeded, and then sends them in time order as a load. */
+final class LoadSink implements Sink {
+  /** Bad rows have no time of their own, and go last. */
+  private static final long BAD_ROW_TIME = Watermarks.END - 1;
+
+  private final Table stream;
+  private final LongFunction<CompletableFuture<Load>> loadFrom;
+  private final LongSupplier clock;
+  private final Consumer<Receipt> receipts;
+  private final Intake intake;
+  private final Replay.Spool spool;
+  private long batches;
+
+  LoadSink(
+      Table stream,
+      LongFunction<CompletableFuture<Load>> loadFrom,
+      ReplayBudget budget,
+      LongSupplier clock,
+      Consumer<Receipt> receipts) {
+    this.stream = stream;
+    this.loadFrom = loadFrom;
+    this.clock = clock;
+    this.receipts = receipts;
+    intake = new Intake(stream);
+    int width = stream.stored().size();
+    Replay.Shape shape = new Replay.Shape(width, IntStream.range(0, width).boxed().toList());
+    spool = new Replay(shape, budget, 1, new Progress(), 0).spool();
+  }
+
+  @Override
+  public void write(Batch batch) {
+    Batch rows = intake.fit(batch);
+    Intake.Checked checked = intake.check(rows, Optional.empty(), clock.getAsLong());
+    long order = batches++;
+    Column times =
+        stream
+            .eventTime()
+            .map(time -> checked.computed().column(time.column()))
+            .orElseGet(() -> constant(order, checked.stored().size()));
+    spool.add(checked.stored().append(List.of(times)));
+    Batch bad = rows.gather(checked.bad().keySet().stream().mapToInt(row -> row).toArray());
+    spool.add(bad.append(List.of(constant(BAD_ROW_TIME, bad.size()))));
+  }
+
+  @Override
+  public void commit() {
+    try (Source rows = spool.sources().get(0);
+        Load load = Async.await(loadFrom.apply(rows.watermark()))) {
+      LiveSink sink = new LiveSink(load, "INSERT INTO " + stream.name(), receipts);
+      for (Batch batch = rows.poll(); batch != null; batch = rows.poll()) {
+        sink.write(batch);
+      }
+      sink.commit();
+      Async.await(load.finish());
+    }
+  }
+
+  @Override
+  public void close() {
+    spool.close();
+  }
+
+  private static Column constant(long value, int size) {
+    long[] values = new long[size];
+    Arrays.fill(values, value);
+    return LongColumn.of(values);
+  }
+}
