@@ -11,6 +11,7 @@ import io.vertx.grpc.client.GrpcClient;
 import io.vertx.grpc.client.GrpcClientRequest;
 import io.vertx.grpc.client.GrpcClientResponse;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,6 +31,8 @@ final class Link {
 
   static final int MAX_QUEUED_FRAMES = 4096;
   static final int MAX_OPEN_CALLS = 16_384;
+
+  private static final String SILENT = "it does not answer";
 
   private enum State {
     DIALLING,
@@ -111,7 +114,7 @@ final class Link {
    */
   void checkPulse() {
     if (!heardSinceCheck) {
-      end("it does not answer");
+      end(SILENT);
       return;
     }
     heardSinceCheck = false;
@@ -136,8 +139,10 @@ final class Link {
     unanswered.forEach(call -> call.completeExceptionally(failure(peer, cause)));
   }
 
+  /** Silence has a type of its own, for unlike a refusal it may come from a node that lives. */
   static IOException failure(Peer peer, String cause) {
-    return new IOException("cannot reach " + peer.name() + " at " + peer.address() + ": " + cause);
+    String message = "cannot reach " + peer.name() + " at " + peer.address() + ": " + cause;
+    return cause.equals(SILENT) ? new SocketTimeoutException(message) : new IOException(message);
   }
 
   private void end(Throwable cause) {

@@ -39,13 +39,15 @@ final class ArcMachine extends BaseStateMachine {
   private final Arc arc = new Arc();
   private final SimpleStateMachineStorage storage = new SimpleStateMachineStorage();
   private final Path seed;
+  private final Runnable onLeading;
   private final AtomicLong logBytes = new AtomicLong();
   private volatile long snapshotBytes;
   private volatile boolean hasState;
   private volatile boolean paused;
 
-  ArcMachine(Path seed) {
+  ArcMachine(Path seed, Runnable onLeading) {
     this.seed = seed;
+    this.onLeading = onLeading;
   }
 
   static Message message(MessageLite content) {
@@ -77,6 +79,11 @@ final class ArcMachine extends BaseStateMachine {
     TornWrites.discard(raftStorage);
     storage.init(raftStorage);
     reinitialize();
+  }
+
+  @Override
+  public void notifyLeaderReady() {
+    onLeading.run();
   }
 
   @Override

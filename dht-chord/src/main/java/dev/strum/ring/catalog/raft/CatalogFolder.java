@@ -17,6 +17,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.ratis.util.AtomicFileOutputStream;
 
 /**
@@ -40,7 +41,7 @@ final class CatalogFolder {
 
   private final Path root;
   private final AtomicLongArray generations = new AtomicLongArray(Arcs.COUNT);
-  private CatalogManifest saved = CatalogManifest.getDefaultInstance();
+  private volatile CatalogManifest saved = CatalogManifest.getDefaultInstance();
 
   private CatalogFolder(Path root) {
     this.root = root;
@@ -70,6 +71,11 @@ final class CatalogFolder {
 
   void learnGeneration(int arc, long generation) {
     generations.accumulateAndGet(arc, generation, Math::max);
+  }
+
+  boolean hasUnsavedGenerations() {
+    return IntStream.range(0, Arcs.COUNT)
+        .anyMatch(arc -> generation(arc) != saved.getGenerations(arc));
   }
 
   synchronized void saveGenerations() throws IOException {

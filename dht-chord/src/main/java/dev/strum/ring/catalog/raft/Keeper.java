@@ -1,14 +1,15 @@
 package dev.strum.ring.catalog.raft;
 
 import com.google.common.util.concurrent.MoreExecutors;
+import dev.strum.proto.ArcRequest;
 import dev.strum.proto.CatalogCall;
 import dev.strum.proto.CatalogReply;
 import dev.strum.proto.CopyStatus;
 import dev.strum.proto.LeaderReport;
+import dev.strum.proto.Reign;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.catalog.arc.Arc;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +17,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +30,13 @@ final class Keeper {
   static final System.Logger LOG = System.getLogger(ReplicatedCatalog.class.getName());
 
   /** A copy that no leader has called for so long asks whether it is still needed. */
-  private static final Duration ADRIFT_AFTER = RaftSettings.LONGEST_ELECTION_TIMEOUT;
+  private static final Duration ADRIFT_AFTER = Pulses.LIMIT;
+
+  /** Calls that come while so many wait for a thread are refused. */
+  private static final int MAX_WAITING_CALLS = 8192;
+
+  /** The most workers in use at once: the two queues, tending, a snapshot and closing. */
+  static final int MAX_THREADS = 5;
 
   private final int arc;
   private final CatalogFolder folder;
@@ -39,6 +48,10 @@ final class Keeper {
   /** For work that comes in floods, and may block briefly. */
   private final Executor inTurn;
 
+  /** For what other copies and leaders ask, which waits for the disk. */
+  private final Executor replication;
+
+  private final Semaphore roomForCalls = new Semaphore(MAX_WAITING_CALLS);
   private final AtomicBoolean snapshotting = new AtomicBoolean();
   private volatile @Nullable Replica copy;
   private volatile long lastLedNanos = System.nanoTime();
@@ -50,6 +63,9 @@ final class Keeper {
    */
   private volatile boolean vetted;
 
+  /** Set from before a new copy is agreed to, until it is there. */
+  private volatile boolean admitting;
+
   private volatile boolean closed;
 
   Keeper(int arc, CatalogFolder folder, Link link, Router router, Mover mover, Executor workers) {
@@ -60,6 +76,7 @@ final class Keeper {
     this.mover = mover;
     this.workers = workers;
     inTurn = MoreExecutors.newSequentialExecutor(workers);
+    replication = MoreExecutors.newSequentialExecutor(workers);
   }
 
   int arc() {
@@ -71,8 +88,31 @@ final class Keeper {
     return Optional.ofNullable(copy);
   }
 
+  /** Or is about to. Once this is false on a node that is leaving, it stays so. */
   boolean hasCopy() {
-    return copy != null;
+    return admitting || copy != null;
+  }
+
+  Optional<Reign> reign() {
+    return current().flatMap(Replica::reign);
+  }
+
+  /** Whether the reign is this node's and goes on, with that follower in it. */
+  boolean upholds(Reign reign, NodeId follower) {
+    return during(reign).filter(running -> running.appenders().serve(follower)).isPresent();
+  }
+
+  void trust(Reign reign) {
+    during(reign)
+        .ifPresent(
+            running -> {
+              running.postponeElection();
+              lastLedNanos = System.nanoTime();
+            });
+  }
+
+  void doubt(Reign reign) {
+    during(reign).ifPresent(running -> running.candidacy().doubt(reign));
   }
 
   synchronized void start() throws IOException {
@@ -82,8 +122,12 @@ final class Keeper {
     }
   }
 
-  synchronized void close() {
+  /** Answers as a node with no copy from now on. */
+  void withdraw() {
     closed = true;
+  }
+
+  synchronized void close() {
     try {
       if (copy != null) {
         copy.close();
@@ -97,20 +141,26 @@ final class Keeper {
     var refusal = CompletableFuture.completedFuture(CatalogReply.newBuilder());
     var reply =
         switch (call.getKindCase()) {
-          case REQUEST ->
-              leadership().map(lead -> lead.answer(call.getRequest(), inTurn)).orElse(refusal);
+          case REQUEST -> leadership().map(lead -> answer(lead, call.getRequest())).orElse(refusal);
           case REPORT -> {
             boolean moving = mover.isMoving();
             yield leadership().map(lead -> lead.report(moving)).orElse(refusal);
           }
           case PROBE -> on(inTurn, () -> CatalogReply.newBuilder().setStatus(status()));
-          case ENLIST -> on(workers, () -> enlist(call.getEnlist()));
-          case REBUILD -> on(workers, () -> rebuild(call.getRebuild()));
+          case ENLIST -> on(replication, () -> admit(() -> enlist(call.getEnlist())));
+          case REBUILD -> on(replication, () -> admit(() -> rebuild(call.getRebuild())));
           case APPEND_ENTRIES, INSTALL_SNAPSHOT, REQUEST_VOTE, START_ELECTION ->
-              on(workers, () -> deliver(call));
-          case KIND_NOT_SET -> refusal;
+              on(replication, () -> deliver(call));
+          case ELECTED, PULSE, KIND_NOT_SET -> refusal;
         };
     return reply.thenApply(ready -> ready.setTerm(current().map(Replica::term).orElse(0L)));
+  }
+
+  /** Whether {@link #tend} has anything to do. Does not block, and is not for use during that. */
+  boolean needsTending() {
+    return !vetted
+        || copy().filter(running -> !running.isOpen()).isPresent()
+        || leadership().map(lead -> !mover.mayRest(lead.copy())).orElseGet(this::isAdrift);
   }
 
   /** Takes the next step in the copy's life. Blocks, and is for one thread at a time. */
@@ -122,7 +172,7 @@ final class Keeper {
     Optional<Leadership> leadership = leadership();
     if (leadership.isPresent()) {
       mover.follow(leadership.get().copy());
-    } else if (hasCopy() && System.nanoTime() - lastLedNanos > ADRIFT_AFTER.toNanos()) {
+    } else if (isAdrift()) {
       long enlistmentsBefore = enlistments;
       Optional<LeaderReport> report = Futures.await(router.report(arc));
       if (report.isPresent()) {
@@ -138,6 +188,7 @@ final class Keeper {
     if (running == null) {
       return;
     }
+    current().ifPresent(sound -> sound.candidacy().beginIfLeaderless());
     if (!running.leads() || System.nanoTime() - lastReleaseNanos > Router.POLL_HOLD.toNanos()) {
       lastReleaseNanos = System.nanoTime();
       running.state().releasePolls();
@@ -145,6 +196,18 @@ final class Keeper {
     if (running.isSnapshotDue() && running.isOpen() && !snapshotting.getAndSet(true)) {
       workers.execute(() -> snapshot(running));
     }
+  }
+
+  private CompletableFuture<CatalogReply.Builder> answer(Leadership lead, ArcRequest request) {
+    return request.hasWrite() ? queue(inTurn, () -> lead.answer(request)) : lead.answer(request);
+  }
+
+  private boolean isAdrift() {
+    return copy != null && System.nanoTime() - lastLedNanos > ADRIFT_AFTER.toNanos();
+  }
+
+  private Optional<Replica> during(Reign reign) {
+    return current().filter(running -> running.reign().equals(Optional.of(reign)));
   }
 
   private Optional<Replica> current() {
@@ -176,6 +239,15 @@ final class Keeper {
     return reply;
   }
 
+  private CatalogReply.Builder admit(Work work) throws IOException {
+    admitting = true;
+    try {
+      return work.run();
+    } finally {
+      admitting = false;
+    }
+  }
+
   private synchronized CatalogReply.Builder enlist(CatalogCall.Enlist enlist) throws IOException {
     long generation = enlist.getGeneration();
     if (closed || link.isLeaving(link.self().id()) || generation != folder.generation(arc)) {
@@ -200,7 +272,7 @@ final class Keeper {
     boolean hasState = status().getHasState();
     if (closed
         || generation <= folder.generation(arc)
-        || leadership().isPresent()
+        || current().filter(Replica::isFollowed).isPresent()
         || !(hasState || rebuild.getAllowEmpty())) {
       return CatalogReply.newBuilder();
     }
@@ -239,8 +311,9 @@ final class Keeper {
 
   private Replica open(long generation) throws IOException {
     folder.learnGeneration(arc, generation);
-    Replica opened = new Replica(arc, generation, folder.copy(arc, generation), link);
+    Replica opened = new Replica(arc, generation, folder.copy(arc, generation), link, replication);
     copy = opened;
+    opened.candidacy().beginIfLeaderless();
     return opened;
   }
 
@@ -273,15 +346,29 @@ final class Keeper {
     CatalogReply.Builder run() throws IOException;
   }
 
-  private static CompletableFuture<CatalogReply.Builder> on(Executor executor, Work work) {
-    return CompletableFuture.supplyAsync(
+  private CompletableFuture<CatalogReply.Builder> on(Executor executor, Work work) {
+    return queue(
+        executor,
         () -> {
           try {
-            return work.run();
+            return CompletableFuture.completedFuture(work.run());
           } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            return CompletableFuture.failedFuture(e);
           }
-        },
-        executor);
+        });
+  }
+
+  private CompletableFuture<CatalogReply.Builder> queue(
+      Executor executor, Supplier<CompletableFuture<CatalogReply.Builder>> work) {
+    if (!roomForCalls.tryAcquire()) {
+      return CompletableFuture.completedFuture(CatalogReply.newBuilder());
+    }
+    return CompletableFuture.completedFuture(work)
+        .thenComposeAsync(
+            queued -> {
+              roomForCalls.release();
+              return queued.get();
+            },
+            executor);
   }
 }

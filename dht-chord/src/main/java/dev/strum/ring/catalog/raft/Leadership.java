@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /**
@@ -32,12 +31,12 @@ record Leadership(Replica copy, long term, Membership membership, Link link) {
         : Optional.empty();
   }
 
-  CompletableFuture<CatalogReply.Builder> answer(ArcRequest request, Executor writer) {
+  /** Only a write may block, while the log's queue is full. */
+  CompletableFuture<CatalogReply.Builder> answer(ArcRequest request) {
     copy.state().lead(term);
     var answer =
         switch (request.getKindCase()) {
-          case WRITE ->
-              CompletableFuture.completedFuture(request).thenComposeAsync(copy::write, writer);
+          case WRITE -> copy.write(request);
           // A deposed leader's news is late, but never wrong.
           case POLL, MULTICAST -> copy.state().handle(request);
           default -> confirm().thenCompose(confirmed -> copy.state().handle(request));

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
@@ -87,15 +87,14 @@ final class Link {
     return nodes.stream().flatMap(node -> peer(node).stream()).map(Peer::toInfo).toList();
   }
 
-  void serve(Function<CatalogCall, CompletableFuture<CatalogReply.Builder>> handler) {
+  void serve(BiFunction<NodeId, CatalogCall, CompletableFuture<CatalogReply.Builder>> handler) {
     calls.serve(
         METHOD,
         (caller, bytes) -> {
           CatalogCall call = Messages.parse(CatalogCall.parser(), bytes);
-          meet(caller);
-          folder.learnGeneration(call.getArc(), call.getGeneration());
+          hear(meet(caller), call.getArc(), call.getGeneration(), call.getLeaving());
           return handler
-              .apply(call)
+              .apply(caller.id(), call)
               .thenApply(reply -> reply.setGeneration(generation(call.getArc())))
               .thenApply(reply -> reply.setLeaving(leaving).build().toByteString());
         });
@@ -103,14 +102,17 @@ final class Link {
 
   CompletableFuture<CatalogReply> call(
       NodeId node, int arc, CatalogCall.Builder call, Duration timeout) {
-    ByteString bytes = call.setArc(arc).setGeneration(generation(arc)).build().toByteString();
+    ByteString bytes =
+        call.setArc(arc).setGeneration(generation(arc)).setLeaving(leaving).build().toByteString();
     return peer(node)
         .map(peer -> calls.call(peer, METHOD, bytes, timeout))
         .orElseGet(() -> CompletableFuture.failedFuture(new IOException("no address for " + node)))
-        .thenApply(answer -> hear(node, arc, Messages.parse(CatalogReply.parser(), answer)))
+        .thenApply(answer -> Messages.parse(CatalogReply.parser(), answer))
         .whenComplete(
             (reply, failure) -> {
-              if (failure != null) {
+              if (failure == null) {
+                hear(node, arc, reply.getGeneration(), reply.getLeaving());
+              } else {
                 seek(node);
               }
             });
@@ -126,17 +128,23 @@ final class Link {
     return tryCall(node, arc, CatalogCall.newBuilder().setProbe(true), BRIEF);
   }
 
-  private CatalogReply hear(NodeId node, int arc, CatalogReply reply) {
-    folder.learnGeneration(arc, reply.getGeneration());
-    if (reply.getLeaving()) {
+  /** Tells every node ever met, for any may be waiting for a former leader that never answers. */
+  @SuppressWarnings("FutureReturnValueIgnored") // One that does not hear will time out and search.
+  void announceLead(int arc) {
+    met.keySet()
+        .forEach(node -> tryCall(node, arc, CatalogCall.newBuilder().setElected(true), BRIEF));
+  }
+
+  private void hear(NodeId node, int arc, long generation, boolean isLeaving) {
+    folder.learnGeneration(arc, generation);
+    if (isLeaving) {
       leavers.put(node, true);
     } else {
       leavers.remove(node);
     }
-    return reply;
   }
 
-  private Optional<Peer> peer(NodeId node) {
+  Optional<Peer> peer(NodeId node) {
     return Stream.concat(Stream.ofNullable(met.get(node)), ring.peer(node).stream())
         .max(Comparator.comparingLong(Peer::incarnation));
   }

@@ -22,9 +22,12 @@ final class Locator {
   private static final Duration SEARCH_LIMIT = Duration.ofSeconds(1);
   private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(3);
 
+  private record OpenCall(CompletableFuture<?> reply, NodeId recipient) {}
+
   private final int arc;
   private final Link link;
   private final Ring ring;
+  private final Set<OpenCall> openCalls = ConcurrentHashMap.newKeySet();
   private volatile List<NodeId> lastMembers = List.of();
   private volatile CompletableFuture<?> lastPoll = CompletableFuture.completedFuture(null);
   private CompletableFuture<Optional<NodeId>> leader =
@@ -53,6 +56,20 @@ final class Locator {
     }
   }
 
+  /** Turns to a node that has just been elected, and gives up the calls to any other. */
+  void adopt(NodeId node) {
+    replaceLeader(node).complete(Optional.of(node));
+    openCalls.stream()
+        .filter(call -> !call.recipient().equals(node))
+        .forEach(call -> call.reply().cancel(false));
+  }
+
+  void cancelOnNewLeader(CompletableFuture<?> reply, NodeId recipient) {
+    OpenCall call = new OpenCall(reply, recipient);
+    openCalls.add(call);
+    reply.whenComplete((answer, failure) -> openCalls.remove(call));
+  }
+
   /** Spares the watches a long wait for a leader that has failed another request. */
   void cancelOnDoubt(CompletableFuture<?> poll) {
     lastPoll = poll;
@@ -69,6 +86,12 @@ final class Locator {
 
   void remember(List<NodeId> members) {
     lastMembers = members;
+  }
+
+  private synchronized CompletableFuture<Optional<NodeId>> replaceLeader(NodeId node) {
+    var former = leader;
+    leader = CompletableFuture.completedFuture(Optional.of(node));
+    return former;
   }
 
   private synchronized boolean forget(NodeId node) {

@@ -2,6 +2,7 @@ package dev.strum.ring.catalog.raft;
 
 import com.google.common.base.Stopwatch;
 import dev.strum.proto.CatalogCall;
+import dev.strum.proto.CatalogReply;
 import dev.strum.proto.Membership;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
@@ -14,9 +15,11 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Takes a leader's members after the ring, by the steps that its {@link Roster} calls for. */
 final class Mover {
@@ -49,9 +52,6 @@ final class Mover {
 
   /** Takes steps until none is due. Blocks. */
   void follow(Replica copy) throws InterruptedException {
-    if (mayRest(copy)) {
-      return;
-    }
     sinceLookup.reset().start();
     resignIfStuck(copy);
     Optional<Roster> roster = roster(copy);
@@ -61,7 +61,7 @@ final class Mover {
   }
 
   /** A lookup probes every follower, and a sound arc can learn only of a move that may wait. */
-  private boolean mayRest(Replica copy) {
+  boolean mayRest(Replica copy) {
     List<Seat> seats = seats(copy.membership(), copy.silences());
     return seats.size() == Arcs.COPIES
         && seats.stream().allMatch(Seat::stays)
@@ -70,17 +70,19 @@ final class Mover {
   }
 
   /**
-   * A leader that finishes another's change can be left calling the node that it removed, and would
-   * never count as settled. The next leader starts afresh.
+   * A leader elected in the midst of a removal finishes it, but Ratis has it call the removed node
+   * for ever, and such a leader never counts as settled. Nor does Ratis ever again count a member
+   * in full once the thread that serves it has failed. The next leader starts afresh.
    */
   private void resignIfStuck(Replica copy) {
     Membership membership = copy.membership();
-    Map<NodeId, Duration> silences = copy.silences();
-    if (membership.getPreviousCount() > 0 || silences.size() < membership.getCurrentCount()) {
+    Set<NodeId> others = new HashSet<>(Quorum.voters(membership));
+    others.remove(link.self().id());
+    if (membership.getPreviousCount() > 0 || copy.appenders().match(others)) {
       return;
     }
-    for (Seat seat : seats(membership, silences)) {
-      if (seat.answers() && !seat.node().equals(link.self().id())) {
+    for (Seat seat : seats(membership, copy.silences())) {
+      if (seat.answers() && others.contains(seat.node())) {
         try {
           copy.passLead(seat.node());
           return;
@@ -150,7 +152,7 @@ final class Mover {
         Futures.await(ring.followers(Arcs.position(copy.arc()), Ring.MAX_FOLLOWERS));
     Membership membership = copy.membership();
     Map<NodeId, Duration> silences = copy.silences();
-    if (followers.isEmpty() || !copy.leads() || !copy.isSettledOn(membership)) {
+    if (followers.isEmpty() || !copy.isFollowed() || !copy.isSettledOn(membership)) {
       return Optional.empty();
     }
     List<NodeId> wanted =
@@ -160,8 +162,19 @@ final class Mover {
             .filter(node -> health(silences, node) != Health.DEAD)
             .limit(Arcs.COPIES)
             .toList();
-    return Optional.of(
-        new Roster(copy.arc(), link.self().id(), seats(membership, silences), wanted));
+    List<Seat> seats =
+        seats(membership, silences).stream().map(seat -> examine(seat, copy.arc())).toList();
+    return Optional.of(new Roster(copy.arc(), link.self().id(), seats, wanted));
+  }
+
+  private Seat examine(Seat seat, int arc) {
+    if (seat.health() != Health.DEAD) {
+      return seat;
+    }
+    CatalogReply reply = link.probe(seat.node(), arc).join();
+    return reply.hasStatus() && !reply.getStatus().getVoting()
+        ? new Seat(seat.node(), Health.UNUSABLE, seat.leaving())
+        : seat;
   }
 
   private List<Seat> seats(Membership membership, Map<NodeId, Duration> silences) {
@@ -172,7 +185,7 @@ final class Mover {
 
   private Health health(Map<NodeId, Duration> silences, NodeId node) {
     Duration silence = silences.getOrDefault(node, Duration.ZERO);
-    if (silence.compareTo(RaftSettings.LONGEST_ELECTION_TIMEOUT) < 0) {
+    if (silence.compareTo(Pulses.LIMIT) < 0) {
       return Health.ANSWERING;
     }
     return silence.compareTo(pace.deathGrace()) < 0 ? Health.SILENT : Health.DEAD;

@@ -31,6 +31,9 @@ import org.apache.ratis.rpc.RpcType;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerRpc;
 import org.apache.ratis.server.ServerFactory;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.leader.LogAppender;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,11 @@ import org.jspecify.annotations.Nullable;
 final class RaftCalls implements RaftServerRpc, ServerFactory {
   private static final String PARAMETER = "strum.calls";
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
+
+  /** A candidate cannot try again while it waits for a paused node, so these are short. */
+  private static final Duration PRE_VOTE_TIMEOUT = Duration.ofMillis(500);
+
+  private static final Duration VOTE_TIMEOUT = Duration.ofMillis(1200);
 
   private static final Duration HEAD_START = Duration.ofMillis(400);
   private static final Duration SNAPSHOT_RETRY_DELAY = Duration.ofMillis(250);
@@ -58,8 +66,10 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
   private final Link link;
   private final int arc;
   private final long generation;
+  private final Appenders appenders;
 
-  RaftCalls(Link link, int arc, long generation) {
+  RaftCalls(Link link, int arc, long generation, Appenders appenders) {
+    this.appenders = appenders;
     this.link = link;
     this.arc = arc;
     this.generation = generation;
@@ -87,7 +97,16 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
           case INSTALL_SNAPSHOT -> {
             var request = InstallSnapshotRequestProto.parseFrom(view(call.getInstallSnapshot()));
             checkTerm(request.getLeaderTerm(), leastTerm);
-            yield server.installSnapshot(request);
+            InstallSnapshotReplyProto reply = server.installSnapshot(request);
+            if (request.getSnapshotChunk().getDone()) {
+              // A recruit may be made a member at once, and votes only after its first heartbeat.
+              server.appendEntries(
+                  AppendEntriesRequestProto.newBuilder()
+                      .setServerRequest(request.getServerRequest())
+                      .setLeaderTerm(request.getLeaderTerm())
+                      .build());
+            }
+            yield reply;
           }
           case REQUEST_VOTE ->
               server.requestVote(RequestVoteRequestProto.parseFrom(view(call.getRequestVote())));
@@ -111,7 +130,7 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
       hold(HEAD_START);
     }
     var call = CatalogCall.newBuilder().setAppendEntries(bytes(request));
-    return AppendEntriesReplyProto.parseFrom(send(request.getServerRequest(), call));
+    return AppendEntriesReplyProto.parseFrom(send(request.getServerRequest(), call, TIMEOUT));
   }
 
   @Override
@@ -119,7 +138,7 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
       throws IOException {
     var call = CatalogCall.newBuilder().setInstallSnapshot(bytes(request));
     try {
-      return InstallSnapshotReplyProto.parseFrom(send(request.getServerRequest(), call));
+      return InstallSnapshotReplyProto.parseFrom(send(request.getServerRequest(), call, TIMEOUT));
     } catch (IOException e) {
       // Ratis waits before it repeats a failed append, but would repeat this in a tight loop.
       hold(SNAPSHOT_RETRY_DELAY);
@@ -130,19 +149,28 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
   @Override
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
     var call = CatalogCall.newBuilder().setRequestVote(bytes(request));
-    return RequestVoteReplyProto.parseFrom(send(request.getServerRequest(), call));
+    Duration timeout = request.getPreVote() ? PRE_VOTE_TIMEOUT : VOTE_TIMEOUT;
+    return RequestVoteReplyProto.parseFrom(send(request.getServerRequest(), call, timeout));
   }
 
   @Override
   public StartLeaderElectionReplyProto startLeaderElection(StartLeaderElectionRequestProto request)
       throws IOException {
     var call = CatalogCall.newBuilder().setStartElection(bytes(request));
-    return StartLeaderElectionReplyProto.parseFrom(send(request.getServerRequest(), call));
+    return StartLeaderElectionReplyProto.parseFrom(send(request.getServerRequest(), call, TIMEOUT));
   }
 
   @Override
   public RaftServerRpc newRaftServerRpc(RaftServer server) {
     return this;
+  }
+
+  @Override
+  public LogAppender newLogAppender(
+      RaftServer.Division server, LeaderState state, FollowerInfo follower) {
+    LogAppender appender = LogAppender.newLogAppenderDefault(server, state, follower);
+    appenders.add(appender);
+    return appender;
   }
 
   @Override
@@ -169,13 +197,14 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
   @Override
   public void close() {}
 
-  private ByteBuffer send(RaftRpcRequestProto header, CatalogCall.Builder call) throws IOException {
+  private ByteBuffer send(RaftRpcRequestProto header, CatalogCall.Builder call, Duration timeout)
+      throws IOException {
     if (link.generation(arc) > generation) {
       throw new IOException("this copy is superseded");
     }
     NodeId node = node(RaftPeerId.valueOf(header.getReplyId()));
     try {
-      CatalogReply reply = link.call(node, arc, call, TIMEOUT).get();
+      CatalogReply reply = link.call(node, arc, call, timeout).get();
       if (!reply.hasRaft()) {
         throw new IOException(node + " has no copy");
       }

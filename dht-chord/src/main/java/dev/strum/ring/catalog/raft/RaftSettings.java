@@ -1,29 +1,34 @@
 package dev.strum.ring.catalog.raft;
 
 import dev.strum.ring.catalog.Catalog;
-import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.RaftProperties;
-import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.RaftServerConfigKeys.LeaderElection;
 import org.apache.ratis.server.RaftServerConfigKeys.Log;
 import org.apache.ratis.server.RaftServerConfigKeys.Rpc;
-import org.apache.ratis.util.JvmPauseMonitor;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
 
 /** Sizes Ratis for eight small groups that are mostly idle, where it expects one that is busy. */
 final class RaftSettings {
-  /** Heartbeats come twice in this time. */
-  private static final Duration SHORTEST_ELECTION_TIMEOUT = Duration.ofMillis(1200);
+  /**
+   * A member that has been silent for half of this is sent a heartbeat. That is longer than the
+   * time between {@link Pulses}, so an idle arc has none.
+   */
+  private static final Duration SHORTEST_ELECTION_TIMEOUT = Duration.ofSeconds(3);
 
-  /** A failover takes up to twice this, or three times after a split vote. */
-  static final Duration LONGEST_ELECTION_TIMEOUT = Duration.ofMillis(1500);
+  /**
+   * A leader without a majority steps down after this. A {@link Candidacy} does not wait for it.
+   */
+  private static final Duration LONGEST_ELECTION_TIMEOUT = Duration.ofMillis(3500);
+
+  /** A silent recruit is given up after this, of which Ratis counts the first timeout as past. */
+  private static final Duration RECRUIT_LIMIT = LONGEST_ELECTION_TIMEOUT.plusSeconds(3);
 
   static final int MAX_ENTRY_BYTES = Catalog.MAX_VALUE_BYTES + (16 << 10);
   private static final SizeInBytes SEGMENT = SizeInBytes.valueOf(1 << 20);
@@ -41,27 +46,10 @@ final class RaftSettings {
     return settings;
   }
 
-  /**
-   * Each server's monitor wakes three times a second, has no setting to turn it off, and would shut
-   * the server down after a laptop's sleep. A paused leader steps down without it, for want of
-   * answers.
-   */
-  static void stopPauseMonitor(RaftServer server) {
-    try {
-      Field monitor = server.getClass().getDeclaredField("pauseMonitor");
-      monitor.setAccessible(true);
-      ((JvmPauseMonitor) monitor.get(server)).stop();
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("this version of Ratis keeps its pause monitor elsewhere", e);
-    }
-  }
-
   private static void setTimes(RaftProperties settings) {
     Rpc.setTimeoutMin(settings, of(SHORTEST_ELECTION_TIMEOUT));
     Rpc.setTimeoutMax(settings, of(LONGEST_ELECTION_TIMEOUT));
-    // Pre-votes keep a restarted node's haste from unseating a leader.
-    Rpc.setFirstElectionTimeoutMin(settings, of(Duration.ofMillis(100)));
-    Rpc.setFirstElectionTimeoutMax(settings, of(Duration.ofMillis(600)));
+    RaftServerConfigKeys.setStagingTimeout(settings, of(RECRUIT_LIMIT));
     Rpc.setSleepTime(settings, of(Duration.ofMillis(250)));
     LeaderElection.setLeaderStepDownWaitTime(settings, of(LONGEST_ELECTION_TIMEOUT));
     RaftServerConfigKeys.setSleepDeviationThreshold(settings, of(SHORTEST_ELECTION_TIMEOUT));

@@ -1,5 +1,6 @@
 package dev.strum.ring.catalog.raft;
 
+import com.google.common.base.Throwables;
 import dev.strum.proto.CatalogCall;
 import dev.strum.proto.CopyStatus;
 import dev.strum.ring.NodeId;
@@ -7,6 +8,7 @@ import dev.strum.ring.Peer;
 import dev.strum.ring.Ring;
 import dev.strum.ring.catalog.CatalogException;
 import dev.strum.ring.catalog.raft.ArcRecovery.Result;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -15,10 +17,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One run of {@link ReplicatedCatalog#recover}. */
-record Recovery(Link link, Ring ring, Router router, boolean emptyLostArcs) {
+record Recovery(Link link, Ring ring, Router router, Duration patience, boolean emptyLostArcs) {
   private static final Duration CALL_LIMIT = Duration.ofSeconds(30);
 
   /** More writes than a surviving copy can have missed. */
@@ -39,7 +43,10 @@ record Recovery(Link link, Ring ring, Router router, boolean emptyLostArcs) {
                 .report(arc)
                 .thenApply(report -> new ArcRecovery(arc, Result.INTACT, Optional.empty()))
                 .exceptionallyCompose(
-                    silent -> survey(arc).thenCompose(holdings -> decide(arc, holdings))));
+                    silent ->
+                        survey(arc)
+                            .thenCompose(listed -> addAbsentees(arc, listed))
+                            .thenCompose(holdings -> decide(arc, holdings))));
   }
 
   /** Every node of the ring must answer, for a silent one may hold the majority. */
@@ -47,6 +54,40 @@ record Recovery(Link link, Ring ring, Router router, boolean emptyLostArcs) {
     return ring.members()
         .exceptionallyCompose(e -> failure("the ring cannot be listed", false))
         .thenCompose(nodes -> Futures.all(nodes.stream().map(node -> probe(arc, node)).toList()));
+  }
+
+  /**
+   * The ring drops a node that has paused for a few seconds, though its copy is as good as ever. So
+   * each member that the copies name is asked too, and is lost only if it cannot be reached at all.
+   */
+  private CompletableFuture<List<Holding>> addAbsentees(int arc, List<Holding> listed) {
+    var absentees =
+        listed.stream()
+            .flatMap(holding -> link.meet(holding.status().getHintsList()).stream())
+            .distinct()
+            .filter(node -> listed.stream().noneMatch(holding -> holding.node().id().equals(node)))
+            .flatMap(node -> link.peer(node).stream())
+            .map(node -> probeAbsentee(arc, node))
+            .toList();
+    return Futures.all(absentees)
+        .thenApply(
+            found ->
+                Stream.concat(listed.stream(), found.stream().flatMap(Optional::stream)).toList());
+  }
+
+  private CompletableFuture<Optional<Holding>> probeAbsentee(int arc, Peer node) {
+    return link.call(node.id(), arc, CatalogCall.newBuilder().setProbe(true), patience)
+        .thenApply(reply -> Optional.of(new Holding(node, reply.getStatus())))
+        .exceptionallyCompose(
+            e ->
+                isSilence(Throwables.getRootCause(e))
+                    ? failure(
+                        "node " + node.name() + " is paused or hung; resume or kill it", false)
+                    : CompletableFuture.completedFuture(Optional.empty()));
+  }
+
+  private static boolean isSilence(Throwable cause) {
+    return cause instanceof TimeoutException || cause instanceof SocketTimeoutException;
   }
 
   private CompletableFuture<Holding> probe(int arc, Peer node) {

@@ -8,6 +8,7 @@ import dev.strum.proto.CatalogCall;
 import dev.strum.proto.CopyStatus;
 import dev.strum.proto.Membership;
 import dev.strum.proto.Messages;
+import dev.strum.proto.Reign;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.catalog.arc.Arc;
 import java.io.IOException;
@@ -16,14 +17,23 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.LeaderElectionManagementRequest;
+import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroup;
@@ -43,6 +53,8 @@ import org.apache.ratis.server.storage.RaftStorage;
 /** A running copy of an arc: one Ratis server with one group, in the catalog's own words. */
 final class Replica implements AutoCloseable {
   private static final Duration SNAPSHOT_LIMIT = Duration.ofSeconds(30);
+  private static final Duration PASS_LEAD_LIMIT = Duration.ofMillis(1500);
+  private static final Duration RECRUIT_REVIEW_PERIOD = Duration.ofMillis(50);
 
   private final int arc;
   private final long generation;
@@ -51,6 +63,9 @@ final class Replica implements AutoCloseable {
   private final RaftServer server;
   private final RaftServer.Division division;
   private final ClientId client = ClientId.randomId();
+  private final Appenders appenders = new Appenders();
+  private final Candidacy candidacy;
+  private final NodeId self;
 
   /**
    * While a copy is empty, it heeds only the leader that enlisted it and later ones. An earlier one
@@ -60,28 +75,31 @@ final class Replica implements AutoCloseable {
 
   private boolean standing = true;
 
-  Replica(int arc, long generation, Path folder, Link link) throws IOException {
+  /** The executor runs work that may block briefly. */
+  Replica(int arc, long generation, Path folder, Link link, Executor executor) throws IOException {
     this.arc = arc;
     this.generation = generation;
-    machine = new ArcMachine(CatalogFolder.seed(folder));
+    self = link.self().id();
+    candidacy = new Candidacy(this, self.bits(), executor);
+    machine = new ArcMachine(CatalogFolder.seed(folder), () -> link.announceLead(arc));
     // Ratis reserves the UUID of all zeros, and tells groups apart by their last digits.
     group = RaftGroupId.valueOf(new UUID(generation, arc + 1L));
-    RaftPeer self = RaftCalls.peer(link.self().id());
+    RaftPeer peer = RaftCalls.peer(self);
     // Any members that the log names take the place of these.
-    List<RaftPeer> first = Files.exists(CatalogFolder.seed(folder)) ? List.of(self) : List.of();
+    List<RaftPeer> first = Files.exists(CatalogFolder.seed(folder)) ? List.of(peer) : List.of();
     server =
         RaftServer.newBuilder()
-            .setServerId(self.getId())
+            .setServerId(peer.getId())
             .setGroup(RaftGroup.valueOf(group, first))
             .setOption(RaftStorage.StartupOption.RECOVER)
             .setStateMachine(machine)
             .setProperties(RaftSettings.forCopy(folder))
-            .setParameters(new RaftCalls(link, arc, generation).asParameters())
+            .setParameters(new RaftCalls(link, arc, generation, appenders).asParameters())
             .build();
     try {
       server.start();
-      RaftSettings.stopPauseMonitor(server);
       division = server.getDivision(group);
+      RatisInternals.quieten(server, division);
     } catch (IOException | RuntimeException e) {
       server.close();
       throw new IOException(
@@ -108,6 +126,46 @@ final class Replica implements AutoCloseable {
   /** Whether it leads, and has applied all that earlier leaders committed. */
   boolean leads() {
     return isOpen() && division.getInfo().isLeader() && division.getInfo().isLeaderReady();
+  }
+
+  /** Whether it leads a majority that answers. Ratis takes some seconds more to step down. */
+  boolean isFollowed() {
+    Set<NodeId> present = new HashSet<>(Set.of(self));
+    silences()
+        .forEach(
+            (node, silence) -> {
+              if (silence.compareTo(Pulses.LIMIT) < 0) {
+                present.add(node);
+              }
+            });
+    return leads() && Quorum.isMet(membership(), present);
+  }
+
+  /** Who leads, as far as this copy knows. */
+  Optional<Reign> reign() {
+    long term = term();
+    RaftPeerId leader = division.getInfo().getLeaderId();
+    if (leader == null || term() != term || !isOpen()) {
+      return Optional.empty();
+    }
+    var reign = Reign.newBuilder().setArc(arc).setGeneration(generation).setTerm(term);
+    return Optional.of(reign.setLeader(RaftCalls.node(leader).bits()).build());
+  }
+
+  Candidacy candidacy() {
+    return candidacy;
+  }
+
+  Appenders appenders() {
+    return appenders;
+  }
+
+  void postponeElection() {
+    RatisInternals.postponeElection(division);
+  }
+
+  void stand() {
+    RatisInternals.hastenElection(division);
   }
 
   /** Ratis closes a copy that finds itself removed, or whose disk fails. */
@@ -137,10 +195,14 @@ final class Replica implements AutoCloseable {
 
   /** For a leader, how long ago each other node last answered it. */
   Map<NodeId, Duration> silences() {
+    RoleInfoProto role = division.getInfo().getRoleInfoProto();
+    // Ratis backdates the silence of a node that has yet to answer, which would cut its grace
+    // short.
+    long mostMillis = Math.max(role.getRoleElapsedTimeMs(), Pulses.LIMIT.toMillis());
     Map<NodeId, Duration> silences = new HashMap<>();
-    for (var other : division.getInfo().getRoleInfoProto().getLeaderInfo().getFollowerInfoList()) {
+    for (var other : role.getLeaderInfo().getFollowerInfoList()) {
       NodeId node = RaftCalls.node(RaftPeerId.valueOf(other.getId().getId()));
-      silences.put(node, Duration.ofMillis(other.getLastRpcElapsedTimeMs()));
+      silences.put(node, Duration.ofMillis(Math.min(other.getLastRpcElapsedTimeMs(), mostMillis)));
     }
     return silences;
   }
@@ -175,9 +237,8 @@ final class Replica implements AutoCloseable {
    */
   synchronized ByteString deliver(CatalogCall call) throws IOException {
     ByteString reply = RaftCalls.deliver(call, server, machine.hasState() ? 0 : enlistedTerm);
-    if (call.hasAppendEntries() && isVoting()) {
-      standForElection(
-          membership().getCurrentList().contains(RaftCalls.node(server.getId()).bits()));
+    if ((call.hasAppendEntries() || call.hasInstallSnapshot()) && isVoting()) {
+      standForElection(membership().getCurrentList().contains(self.bits()));
     }
     return reply;
   }
@@ -207,14 +268,17 @@ final class Replica implements AutoCloseable {
             .setMessage(ArcMachine.message(request))
             .build();
     try {
-      return server.submitClientRequestAsync(write).thenApply(Replica::answer);
+      // The server would start a thread for each write of a burst.
+      return ((RaftClientAsynchronousProtocol) division)
+          .submitClientRequestAsync(write)
+          .thenApply(Replica::answer);
     } catch (IOException e) {
       return CompletableFuture.failedFuture(e);
     }
   }
 
   /** Blocks until the change is committed, or has failed. New members first catch up. */
-  void changeMembers(List<NodeId> from, List<NodeId> to) throws IOException {
+  void changeMembers(List<NodeId> from, List<NodeId> to) throws IOException, InterruptedException {
     var change =
         SetConfigurationRequest.Arguments.newBuilder()
             .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
@@ -222,15 +286,25 @@ final class Replica implements AutoCloseable {
             .setServersInNewConf(to.stream().map(RaftCalls::peer).toList())
             .build();
     long call = CallId.getAndIncrement();
-    check(
-        server.setConfiguration(
-            new SetConfigurationRequest(client, server.getId(), group, call, change)));
+    var reply =
+        server.setConfigurationAsync(
+            new SetConfigurationRequest(client, server.getId(), group, call, change));
+    while (true) {
+      try {
+        check(reply.get(RECRUIT_REVIEW_PERIOD.toMillis(), TimeUnit.MILLISECONDS));
+        return;
+      } catch (TimeoutException unfinished) {
+        appenders.reviewRecruits();
+      } catch (ExecutionException e) {
+        throw new IOException(e.getCause());
+      }
+    }
   }
 
   void passLead(NodeId heir) throws IOException {
     long call = CallId.getAndIncrement();
     RaftPeerId peer = RaftCalls.peer(heir).getId();
-    long limitMillis = RaftSettings.LONGEST_ELECTION_TIMEOUT.toMillis();
+    long limitMillis = PASS_LEAD_LIMIT.toMillis();
     check(
         server.transferLeadership(
             new TransferLeadershipRequest(client, server.getId(), group, call, peer, limitMillis)));

@@ -2,7 +2,10 @@ package dev.strum.ring.catalog.raft;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.strum.proto.CatalogCall;
+import dev.strum.proto.CatalogReply;
 import dev.strum.ring.Calls;
+import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.Ring;
 import dev.strum.ring.catalog.Arcs;
@@ -19,44 +22,56 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 
 /**
  * One node's part in the ring's catalog: the copies of arcs that it keeps, and its way to all of
  * them. Any thread may use it. Only {@link #open} and {@link #close} block.
  */
 public final class ReplicatedCatalog implements AutoCloseable {
-  private static final Duration TICK = Duration.ofSeconds(1);
   private static final Duration CLOSE_LIMIT = Duration.ofSeconds(10);
   private static final Duration HAND_OVER_LIMIT = Duration.ofSeconds(60);
   private static final ThreadFactory THREADS =
       new ThreadFactoryBuilder().setDaemon(true).setNameFormat("catalog-%d").build();
 
-  private final ExecutorService workers = Executors.newCachedThreadPool(THREADS);
+  /** Twice what the keepers use, for a thread may not be free yet when its work has ended. */
+  private static final int MAX_WORKERS = 2 * Keeper.MAX_THREADS * Arcs.COUNT;
 
-  /** A thread for each keeper, which may block, and one for the chores that may not wait. */
+  private final ExecutorService workers =
+      new ThreadPoolExecutor(
+          0, MAX_WORKERS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), THREADS);
+
+  /** It only hands out work, and never blocks, for a late pulse would start an election. */
   private final ScheduledExecutorService ticker =
-      Executors.newScheduledThreadPool(Arcs.COUNT + 1, THREADS);
+      Executors.newSingleThreadScheduledExecutor(THREADS);
 
+  private final Pace pace;
   private final Ring ring;
-  private final CatalogFolder folder;
   private final Link link;
   private final Router router;
   private final CatalogClient client;
   private final List<Keeper> keepers = new ArrayList<>();
+  private final List<Upkeep> upkeep = new ArrayList<>();
+  private final Pulses pulses;
 
   private ReplicatedCatalog(CatalogFolder folder, Peer self, Ring ring, Calls calls, Pace pace) {
+    this.pace = pace;
     this.ring = ring;
-    this.folder = folder;
     link = new Link(self, ring, calls, folder);
     router = new Router(link, ring, pace.patience());
     client = new CatalogClient(router, self.id(), new SecureRandom().nextLong());
     for (int arc = 0; arc < Arcs.COUNT; arc++) {
       Mover mover = new Mover(link, ring, pace);
-      keepers.add(new Keeper(arc, folder, link, router, mover, workers));
+      Keeper keeper = new Keeper(arc, folder, link, router, mover, workers);
+      keepers.add(keeper);
+      upkeep.add(new Upkeep(keeper::needsTending, keeper::tend));
     }
+    upkeep.add(new Upkeep(folder::hasUnsavedGenerations, folder::saveGenerations));
+    pulses = new Pulses(link, keepers);
   }
 
   /**
@@ -125,10 +140,10 @@ public final class ReplicatedCatalog implements AutoCloseable {
    * its majority, cannot know: never use this on one side of a partition, nor on two nodes at once.
    *
    * <p>It takes about five seconds, and may be repeated. It fails with a {@link CatalogException}
-   * if a node of the ring does not answer.
+   * if a node of the ring does not answer, or a former member is only paused.
    */
   public CompletableFuture<List<ArcRecovery>> recover(boolean emptyLostArcs) {
-    return new Recovery(link, ring, router, emptyLostArcs).run();
+    return new Recovery(link, ring, router, pace.patience(), emptyLostArcs).run();
   }
 
   /** Stops, and keeps this node's copies for its next start. */
@@ -140,10 +155,11 @@ public final class ReplicatedCatalog implements AutoCloseable {
     client.close();
     router.close();
     ticker.shutdown();
+    keepers.forEach(Keeper::withdraw);
+    pulses.beat();
     // Ratis takes up to a second to close each.
     Futures.forEachArc(arc -> CompletableFuture.runAsync(keepers.get(arc)::close, workers)).join();
-    ticker.shutdownNow();
-    MoreExecutors.shutdownAndAwaitTermination(ticker, CLOSE_LIMIT);
+    workers.shutdownNow();
     MoreExecutors.shutdownAndAwaitTermination(workers, CLOSE_LIMIT);
   }
 
@@ -155,41 +171,82 @@ public final class ReplicatedCatalog implements AutoCloseable {
     return keepers.get(arc);
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the ticker.
   private void start() throws IOException {
     for (Keeper keeper : keepers) {
       keeper.start();
     }
-    link.serve(call -> keepers.get(call.getArc()).answer(call));
-    keepers.forEach(keeper -> everyTick(keeper::tend));
-    everyTick(
-        () -> {
-          keepers.forEach(Keeper::doChores);
-          folder.saveGenerations();
-        });
+    link.serve(this::answer);
+    ticker.scheduleWithFixedDelay(this::tick, 0, pace.tick().toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private CompletableFuture<CatalogReply.Builder> answer(NodeId caller, CatalogCall call) {
+    if (call.hasPulse() && !ticker.isShutdown()) {
+      return pulses.answer(caller, call.getPulse());
+    }
+    if (call.hasElected()) {
+      router.locator(call.getArc()).adopt(caller);
+      pulses.followLeaders();
+    }
+    return keepers.get(call.getArc()).answer(call);
+  }
+
+  private void tick() {
+    try {
+      pulses.beat();
+      pulses.followLeaders();
+      keepers.forEach(Keeper::doChores);
+      upkeep.forEach(Upkeep::beginIfDue);
+    } catch (RuntimeException e) {
+      warn(e);
+    }
+  }
+
+  private void warn(Exception failure) {
+    if (!ticker.isShutdown()) {
+      Keeper.LOG.log(System.Logger.Level.WARNING, "The catalog's upkeep failed", failure);
+    }
   }
 
   private interface Task {
     void run() throws IOException, InterruptedException;
   }
 
-  /** Logs only the first of a run of failures, which a full disk would make endless. */
-  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the ticker.
-  private void everyTick(Task task) {
-    AtomicBoolean failing = new AtomicBoolean();
-    Runnable guarded =
-        () -> {
-          try {
-            task.run();
-            failing.set(false);
-          } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-          } catch (IOException | RuntimeException e) {
-            if (!ticker.isShutdown() && !failing.getAndSet(true)) {
-              Keeper.LOG.log(System.Logger.Level.WARNING, "The catalog's upkeep failed", e);
-            }
-          }
-        };
-    ticker.scheduleWithFixedDelay(guarded, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
+  /** Work that may block, and so gets a worker, but only when it is due and not under way. */
+  private final class Upkeep {
+    private final BooleanSupplier isDue;
+    private final Task task;
+    private volatile boolean running;
+    private boolean failing;
+
+    Upkeep(BooleanSupplier isDue, Task task) {
+      this.isDue = isDue;
+      this.task = task;
+    }
+
+    void beginIfDue() {
+      if (!running && isDue.getAsBoolean()) {
+        running = true;
+        workers.execute(this::run);
+      }
+    }
+
+    /** Logs only the first of a run of failures, which a full disk would make endless. */
+    private void run() {
+      try {
+        task.run();
+        failing = false;
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      } catch (IOException | RuntimeException e) {
+        if (!failing) {
+          warn(e);
+        }
+        failing = true;
+      } finally {
+        running = false;
+      }
+    }
   }
 
   private CompletableFuture<Void> awaitHandOver(long deadlineNanos) {
@@ -202,6 +259,7 @@ public final class ReplicatedCatalog implements AutoCloseable {
       return CompletableFuture.failedFuture(
           new CatalogException("no other node could take over arcs " + kept, false));
     }
-    return Futures.after(TICK.dividedBy(4)).thenCompose(later -> awaitHandOver(deadlineNanos));
+    return Futures.after(pace.tick().dividedBy(4))
+        .thenCompose(later -> awaitHandOver(deadlineNanos));
   }
 }

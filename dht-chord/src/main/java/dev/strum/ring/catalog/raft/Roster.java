@@ -17,7 +17,9 @@ record Roster(int arc, NodeId leader, List<Seat> seats, List<NodeId> wanted) {
     ANSWERING,
     /** It may yet come back. */
     SILENT,
-    DEAD
+    DEAD,
+    /** Dead as a member, though its node answers: its copy is lost or will not run. */
+    UNUSABLE
   }
 
   record Seat(NodeId node, Health health, boolean leaving) {
@@ -59,8 +61,11 @@ record Roster(int arc, NodeId leader, List<Seat> seats, List<NodeId> wanted) {
           .filter(heir -> !heir.equals(leader))
           .map(heir -> new Step(Action.PASS_LEAD, heir, false));
     }
-    // With nobody to take its place, a dead member keeps its seat unless another wants to go.
-    return seats.size() > 1 && seats.stream().anyMatch(Seat::leaving) ? shed() : Optional.empty();
+    // With nobody to take its place, a dead member keeps its seat unless another wants to go. A
+    // node whose copy is unusable gives its seat up, so that it can be recruited afresh.
+    boolean shrinks =
+        seats.stream().anyMatch(seat -> seat.leaving() || seat.health() == Health.UNUSABLE);
+    return seats.size() > 1 && shrinks ? shed() : Optional.empty();
   }
 
   List<NodeId> members() {

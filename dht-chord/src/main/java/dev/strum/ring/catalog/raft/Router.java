@@ -27,7 +27,7 @@ final class Router implements Arcs {
   private static final Duration POLL_LIMIT = POLL_HOLD.plusSeconds(2);
 
   private static final long FIRST_RETRY_MILLIS = 25;
-  private static final long LONGEST_RETRY_MILLIS = 300;
+  private static final long LONGEST_RETRY_MILLIS = 200;
 
   private final Link link;
   private final Duration patience;
@@ -117,12 +117,16 @@ final class Router implements Arcs {
     }
 
     private CompletableFuture<CatalogReply> callLeader(NodeId leader) {
-      if (!call.getRequest().hasPoll() || call.getRequest().getPoll().getAtOnce()) {
-        return link.call(leader, arc, call.toBuilder(), ATTEMPT_LIMIT);
+      boolean isHeld = call.getRequest().hasPoll() && !call.getRequest().getPoll().getAtOnce();
+      var reply = link.call(leader, arc, call.toBuilder(), isHeld ? POLL_LIMIT : ATTEMPT_LIMIT);
+      if (isHeld) {
+        locator(arc).cancelOnDoubt(reply);
       }
-      var poll = link.call(leader, arc, call.toBuilder(), POLL_LIMIT);
-      locator(arc).cancelOnDoubt(poll);
-      return poll;
+      // A multicast cannot be sent again, so it is better left to finish.
+      if (!call.getRequest().hasMulticast()) {
+        locator(arc).cancelOnNewLeader(reply, leader);
+      }
+      return reply;
     }
 
     private void retry() {

@@ -23,7 +23,15 @@ import java.util.stream.IntStream;
 /** Real catalogs on real disks, joined by {@link Wires}. The first node is the founder. */
 final class Cluster implements AutoCloseable {
   static final Pace BRISK =
-      new Pace(Duration.ofSeconds(30), Duration.ofMillis(100), Duration.ofSeconds(3));
+      new Pace(
+          Duration.ofSeconds(30),
+          Duration.ofMillis(250),
+          Duration.ofMillis(100),
+          Duration.ofSeconds(2));
+
+  /** Clients give up within a fault, so that histories have unknown outcomes. */
+  static final Pace IMPATIENT =
+      new Pace(Duration.ofSeconds(1), BRISK.tick(), BRISK.joinGrace(), BRISK.deathGrace());
 
   private static final Duration DEADLINE = Duration.ofSeconds(90);
 

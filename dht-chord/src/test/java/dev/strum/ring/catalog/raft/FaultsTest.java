@@ -15,7 +15,6 @@ import dev.strum.ring.catalog.history.Clients;
 import dev.strum.ring.catalog.history.Linearizability;
 import dev.strum.ring.catalog.raft.Cluster.Node;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -33,17 +32,13 @@ class FaultsTest {
   private static final List<Key> KEYS = Cluster.keys("faults");
   private static final long SEED = Long.getLong("strum.seed", 1);
 
-  /** Clients give up within a fault, so that histories have unknown outcomes. */
-  private static final Pace IMPATIENT =
-      new Pace(Duration.ofSeconds(1), Cluster.BRISK.joinGrace(), Cluster.BRISK.deathGrace());
-
   @TempDir Path folder;
 
   @Test
   @Execution(CONCURRENT)
   void historiesAreLinearizableThroughKillsPausesPartitionsAndJoins() {
     Random random = new Random(SEED);
-    try (Cluster cluster = new Cluster(folder, IMPATIENT).growTo(3);
+    try (Cluster cluster = new Cluster(folder, Cluster.IMPATIENT).growTo(3);
         Clients clients = new Clients(SEED, 6, KEYS, any -> anyOf(cluster, any).catalog())) {
       cluster.wires.loseReplies(call -> call.hasRequest() && random.nextInt(50) == 0);
       for (Consumer<Node> fault : faults(cluster, random)) {
@@ -83,7 +78,7 @@ class FaultsTest {
   @Test
   @Execution(CONCURRENT)
   void aLeaderThatIsCutOffAnswersNoRead() {
-    try (Cluster cluster = new Cluster(folder, IMPATIENT).growTo(3)) {
+    try (Cluster cluster = new Cluster(folder, Cluster.IMPATIENT).growTo(3)) {
       Key key = KEYS.get(0);
       Node leader = cluster.leader(key.arc());
       Catalog catalog = leader.catalog();

@@ -14,6 +14,7 @@ import dev.strum.ring.catalog.Watch;
 import dev.strum.ring.catalog.raft.Cluster.Node;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -82,6 +83,65 @@ class PlacementTest {
       leader.kill();
 
       assertThat(fourth.putAll(KEYS, "alive")).containsOnly(1L);
+      cluster.awaitSettled();
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void givesUpARecruitThatDiesThoughWritesNeverPause() {
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(1)) {
+      Node founder = cluster.node(0);
+      Node recruit = cluster.add();
+      cluster.wires.tap(
+          call -> {
+            if (call.hasInstallSnapshot()) {
+              recruit.socket.unplug();
+            }
+          });
+      cluster.await("it is recruited", () -> founder.socket.members().join().size() == 1);
+      recruit.kill();
+      cluster.wires.tap(call -> {});
+
+      Node next = cluster.add();
+      cluster.await(
+          "the next is recruited",
+          () -> {
+            founder.putAll(KEYS, "busy");
+            return KEYS.stream().allMatch(key -> next.holds(key.arc()));
+          });
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void aMemberOfARingOfThreeThatHasLostACopyIsGivenAnother() throws IOException {
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
+      Node member = cluster.node(1);
+      member.putAll(KEYS, "kept");
+      member.kill();
+      CatalogFolder.open(member.folder, false).delete(0, 0);
+      member.start();
+      cluster.awaitSettled();
+
+      cluster.node(0).kill();
+      assertThat(member.getAll(KEYS)).containsOnly("kept");
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void aNodeIsNotDoneHandingOverWhileItsFirstCopyIsBeingMade() {
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK)) {
+      cluster.add().kill();
+      Node node = cluster.add();
+      var enlist = CatalogCall.newBuilder().setEnlist(CatalogCall.Enlist.getDefaultInstance());
+      var enlisted = node.replicated.keeper(0).answer(enlist.build());
+      while (!Files.exists(node.folder.resolve("arc-0.0")) && !enlisted.isDone()) {
+        Thread.onSpinWait();
+      }
+
+      assertThatThrownBy(() -> node.replicated.handOver().join()).hasMessageContaining("arcs [0]");
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.strum.ring.catalog.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.strum.ring.catalog.Arcs;
@@ -102,6 +103,18 @@ class RecoveryTest {
       survivor.replicated.recover(false).join();
 
       assertThat(survivor.getAll(KEYS)).containsOnly("logged");
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void doesNotTakeAPausedMemberForLost() {
+    try (Cluster cluster = new Cluster(folder, Cluster.IMPATIENT).growTo(2)) {
+      cluster.node(1).socket.pause();
+      cluster.node(1).socket.unlist();
+
+      assertThatThrownBy(() -> cluster.node(0).replicated.recover(false).join())
+          .hasMessageContaining("node1 is paused or hung");
     }
   }
 

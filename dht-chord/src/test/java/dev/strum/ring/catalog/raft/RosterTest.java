@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RosterTest {
-  /** Node a leads. After a member, ? is silent, ! is dead and - is leaving. */
+  /** Node a leads. After a member, ? is silent, ! is dead, # is unusable and - is leaving. */
   @ParameterizedTest(name = "{0}")
   @CsvSource({
     "in place,                               a b c,    abc, nothing",
@@ -22,6 +22,8 @@ class RosterTest {
     "waits for a silent member,              a b c?,   abd, nothing",
     "adds before it removes the dead,        a b c!,   abd, ADD d",
     "keeps the dead if nobody else is there, a b c!,   ab,  nothing",
+    "unseats an unusable copy,               a b c#,   ab,  REMOVE c",
+    "replaces it if it can,                  a b c#,   abd, ADD d",
     "sheds the displaced,                    a b c d,  dab, REMOVE c",
     "sheds the silent before the displaced,  a b? c d, dab, REMOVE b",
     "never gives up its majority,            a b? c? d?, abc, nothing",
@@ -42,7 +44,12 @@ class RosterTest {
 
   private static Seat seat(String text) {
     Health health =
-        text.endsWith("?") ? Health.SILENT : text.endsWith("!") ? Health.DEAD : Health.ANSWERING;
+        switch (text.charAt(text.length() - 1)) {
+          case '?' -> Health.SILENT;
+          case '!' -> Health.DEAD;
+          case '#' -> Health.UNUSABLE;
+          default -> Health.ANSWERING;
+        };
     return new Seat(new NodeId(text.charAt(0)), health, text.endsWith("-"));
   }
 

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -30,6 +31,7 @@ final class Wires implements AutoCloseable {
   private final Map<NodeId, Socket> sockets = new ConcurrentHashMap<>();
   private volatile Set<NodeId> cutOff = Set.of();
   private volatile Predicate<CatalogCall> losesReply = call -> false;
+  private volatile Consumer<CatalogCall> tap = call -> {};
 
   Socket plug(Peer peer) {
     Socket socket = new Socket(peer);
@@ -47,6 +49,11 @@ final class Wires implements AutoCloseable {
     losesReply = which;
   }
 
+  /** Shows each call as it is made. */
+  void tap(Consumer<CatalogCall> tap) {
+    this.tap = tap;
+  }
+
   @Override
   public void close() {
     network.shutdownNow();
@@ -55,6 +62,8 @@ final class Wires implements AutoCloseable {
   /** One start of one node. */
   final class Socket implements Calls, Ring {
     private final Peer self;
+    private final CompletableFuture<ByteString> reset = new CompletableFuture<>();
+    private volatile boolean listed = true;
     private volatile Handler handler;
     private volatile CompletableFuture<Void> awake = CompletableFuture.completedFuture(null);
 
@@ -64,6 +73,12 @@ final class Wires implements AutoCloseable {
 
     void unplug() {
       sockets.remove(self.id(), this);
+      reset.completeExceptionally(new IOException("connection reset"));
+    }
+
+    /** Has the ring leave it out, as it does a node that has long been silent. */
+    void unlist() {
+      listed = false;
     }
 
     /** Holds back all that it sends and is sent, to arrive late. */
@@ -83,6 +98,7 @@ final class Wires implements AutoCloseable {
     @Override
     public CompletableFuture<ByteString> call(
         Peer recipient, String method, ByteString request, Duration timeout) {
+      tap.accept(Messages.parse(CatalogCall.parser(), request));
       Socket other = sockets.get(recipient.id());
       if (other == null || other.handler == null || !other.self.equals(recipient)) {
         return CompletableFuture.failedFuture(new IOException("connection refused"));
@@ -94,6 +110,7 @@ final class Wires implements AutoCloseable {
                   losesReply.test(Messages.parse(CatalogCall.parser(), request))
                       ? CompletableFuture.failedFuture(new IOException("connection reset"))
                       : carry(other, reply))
+          .applyToEither(other.reset, reply -> reply)
           .orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS);
     }
 
@@ -101,7 +118,7 @@ final class Wires implements AutoCloseable {
     public CompletableFuture<List<Peer>> followers(NodeId position, int count) {
       return CompletableFuture.completedFuture(
           sockets.values().stream()
-              .filter(this::reaches)
+              .filter(socket -> socket.listed && reaches(socket))
               .map(socket -> socket.self)
               .sorted(
                   Comparator.comparing(

@@ -1,0 +1,77 @@
+package dev.strum.ring.catalog.raft;
+
+import dev.strum.proto.Reign;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Has a copy that lacks a leader stand for election, sooner and more often than Ratis would. A
+ * pre-vote passes only once a majority has given the old leader up, so one node's haste does no
+ * harm.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // If a step fails, Ratis's own timeout remains.
+final class Candidacy {
+  /** Members miss their leader at the same moment, and would split the vote by standing at once. */
+  private static final Duration TURN = Duration.ofMillis(80);
+
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(800);
+
+  private final Replica copy;
+  private final long self;
+  private final Executor executor;
+  private final AtomicBoolean running = new AtomicBoolean();
+  private volatile Optional<Reign> doubted = Optional.empty();
+
+  Candidacy(Replica copy, long self, Executor executor) {
+    this.copy = copy;
+    this.self = self;
+    this.executor = executor;
+  }
+
+  void doubt(Reign reign) {
+    doubted = Optional.of(reign);
+    beginIfLeaderless();
+  }
+
+  /** Does not block. */
+  void beginIfLeaderless() {
+    if (isCalledFor() && !running.getAndSet(true)) {
+      long lost = doubted.map(Reign::getLeader).orElse(self);
+      List<Long> members = copy.membership().getCurrentList();
+      long turn = members.stream().filter(member -> member != lost && member < self).count();
+      standAfter(TURN.multipliedBy(turn), FIRST_PAUSE);
+    }
+  }
+
+  private boolean isCalledFor() {
+    Optional<Reign> reign = copy.reign();
+    return (reign.isEmpty() || reign.equals(doubted))
+        && copy.isOpen()
+        && copy.membership().getCurrentList().contains(self);
+  }
+
+  private void standAfter(Duration delay, Duration pause) {
+    long term = copy.term();
+    Futures.after(delay).thenRunAsync(() -> stand(term, pause), executor);
+  }
+
+  private void stand(long termBefore, Duration pause) {
+    if (!isCalledFor()) {
+      running.set(false);
+      return;
+    }
+    // A new term means an election, which is given time to end.
+    if (copy.term() == termBefore) {
+      copy.stand();
+    }
+    doubted = Optional.empty();
+    long pauseNanos = ThreadLocalRandom.current().nextLong(pause.toNanos(), 2 * pause.toNanos());
+    Duration nextPause = pause.compareTo(LONGEST_PAUSE) < 0 ? pause.multipliedBy(2) : pause;
+    standAfter(Duration.ofNanos(pauseNanos), nextPause);
+  }
+}
