@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
+import com.google.common.primitives.Longs;
 import dev.strum.proto.Ballot;
 import dev.strum.proto.ElectionMessage;
 import dev.strum.proto.Parcel;
@@ -15,6 +16,7 @@ import dev.strum.ring.Peer;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.UUID;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -205,6 +207,11 @@ final class Campaign {
     @Override
     public int seat() {
       return seat;
+    }
+
+    @Override
+    public UUID uuid() {
+      return UUID.nameUUIDFromBytes(Longs.toByteArray(host.self().id().bits()));
     }
 
     @Override

@@ -1,6 +1,10 @@
 package dev.strum.ring.election;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.strum.proto.Ballot;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * The highest random priority wins, once every member has acknowledged it. A tie or a differing
@@ -11,8 +15,9 @@ final class PriorityElection implements Election {
 
   private final Round round;
   private final HighestBid priorities = new HighestBid();
+  private final Map<Integer, String> uuidsBySeat = new HashMap<>();
   private int acknowledgements;
-  private int acknowledgedSeat;
+  private String acknowledgedUuid = "";
 
   PriorityElection(Round round) {
     this.round = round;
@@ -23,9 +28,13 @@ final class PriorityElection implements Election {
     if (priorities.count() > 0) {
       return;
     }
-    int priority = round.random().nextInt(PRIORITIES);
-    priorities.add(round.seat(), priority);
-    round.sendToOthers(Ballot.newBuilder().setPriority(priority).build());
+    Ballot.Bid bid =
+        Ballot.Bid.newBuilder()
+            .setUuid(round.uuid().toString())
+            .setPriority(round.random().nextInt(PRIORITIES))
+            .build();
+    onBid(round.seat(), bid);
+    round.sendToOthers(Ballot.newBuilder().setBid(bid).build());
     round.afterInterval(this::acknowledge);
   }
 
@@ -33,10 +42,15 @@ final class PriorityElection implements Election {
   public void receive(int senderSeat, Ballot ballot) {
     start();
     switch (ballot.getKindCase()) {
-      case PRIORITY -> priorities.add(senderSeat, ballot.getPriority());
-      case ACKNOWLEDGED -> onAcknowledged(ballot.getAcknowledged());
+      case BID -> onBid(senderSeat, ballot.getBid());
+      case ACKNOWLEDGED_UUID -> onAcknowledged(ballot.getAcknowledgedUuid());
       default -> {}
     }
+  }
+
+  private void onBid(int seat, Ballot.Bid bid) {
+    uuidsBySeat.put(seat, bid.getUuid());
+    priorities.add(seat, bid.getPriority());
   }
 
   private void acknowledge() {
@@ -44,18 +58,20 @@ final class PriorityElection implements Election {
       round.restart();
       return;
     }
-    round.sendToOthers(Ballot.newBuilder().setAcknowledged(priorities.seat()).build());
-    onAcknowledged(priorities.seat());
+    String uuid = requireNonNull(uuidsBySeat.get(priorities.seat()));
+    round.sendToOthers(Ballot.newBuilder().setAcknowledgedUuid(uuid).build());
+    onAcknowledged(uuid);
   }
 
-  private void onAcknowledged(int seat) {
-    if (acknowledgements > 0 && seat != acknowledgedSeat) {
+  private void onAcknowledged(String uuid) {
+    if (acknowledgements > 0 && !uuid.equals(acknowledgedUuid)) {
       round.restart();
       return;
     }
-    acknowledgedSeat = seat;
+    acknowledgedUuid = uuid;
     if (++acknowledgements == round.size()) {
-      round.decide(seat);
+      // All have named the highest bid, its bidder too, so no later one can have been higher.
+      round.decide(priorities.seat());
     }
   }
 }

@@ -1,18 +1,22 @@
 package dev.strum.ring.election;
 
 import dev.strum.proto.Ballot;
+import java.util.UUID;
 import java.util.random.RandomGenerator;
 
 /**
  * All that an {@link Election} knows of the world. The members agree on who takes part, and sit in
- * seats numbered from 0 in order of their ids, so it does not matter whether those are ring
- * positions or UUIDs. Once a round has been replaced, its election is never called again.
+ * seats numbered from 0 in order of their ids. Once a round has been replaced, its election is
+ * never called again.
  */
 public interface Round {
   int size();
 
   /** This member's. */
   int seat();
+
+  /** This member's, which is the same in every round. */
+  UUID uuid();
 
   RandomGenerator random();
 

@@ -118,13 +118,13 @@ class AlgorithmTest {
     var table = priorities(9, 3, 9).startAll();
 
     assertThat(table.restartedBy).containsExactly(0, 1, 2);
-    assertThat(table.sent).noneMatch(sent -> sent.ballot().hasAcknowledged());
+    assertThat(table.sent).noneMatch(sent -> sent.ballot().hasAcknowledgedUuid());
   }
 
   @Test
   void theHighestPriorityDoesNotLeadWhileAnAcknowledgementIsMissing() {
     var table = priorities(1, 9, 2);
-    table.losing(sent -> sent.ballot().hasAcknowledged() && sent.from() == 2 && sent.to() == 1);
+    table.losing(sent -> sent.ballot().hasAcknowledgedUuid() && sent.from() == 2 && sent.to() == 1);
 
     assertThat(table.startAll().decisions).doesNotContainKey(1);
   }
@@ -132,7 +132,7 @@ class AlgorithmTest {
   @Test
   void acknowledgementsThatDifferStartANewRound() {
     var table = priorities(1, 9, 2);
-    table.losing(sent -> sent.ballot().hasPriority() && sent.from() == 1 && sent.to() == 2);
+    table.losing(sent -> sent.ballot().hasBid() && sent.from() == 1 && sent.to() == 2);
 
     assertThat(table.startAll().decisions).isEmpty();
     assertThat(table.restartedBy).contains(0, 1, 2);

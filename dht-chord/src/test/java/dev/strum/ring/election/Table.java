@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
@@ -89,6 +90,11 @@ final class Table {
     @Override
     public int seat() {
       return seat;
+    }
+
+    @Override
+    public UUID uuid() {
+      return new UUID(0, seat());
     }
 
     @Override
