@@ -78,12 +78,22 @@ final class CatalogCommand {
         .forEach(this::print);
   }
 
-  @Command(description = "Prints a namespace's entries, and then each change as it happens.")
+  @Command(description = "Prints a namespace's entries, and then each change and message.")
   void watch(@Parameters(paramLabel = "NAMESPACE") String namespace, @Mixin NodeOption nodes)
       throws InterruptedException {
     nodes
         .client()
         .send("GET", "/v1/catalog/changes", Map.of("namespace", namespace), "", this::print);
+  }
+
+  @Command(description = "Sends a message, which is not stored, to all who watch a namespace now.")
+  void multicast(
+      @Parameters(index = "0", paramLabel = "NAMESPACE") String namespace,
+      @Parameters(index = "1", paramLabel = "MESSAGE") String message,
+      @Mixin NodeOption nodes)
+      throws InterruptedException {
+    var query = Map.of("namespace", namespace);
+    nodes.client().send("POST", "/v1/catalog/messages", query, message, sent -> {});
   }
 
   @Command(

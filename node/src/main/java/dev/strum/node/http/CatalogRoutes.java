@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
+import dev.strum.ring.NodeId;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Change;
 import dev.strum.ring.catalog.Entry;
@@ -23,6 +24,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.Base64;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** The catalog for operators. Keys go in the query, where any text is safe from path rules. */
 final class CatalogRoutes {
@@ -44,6 +46,7 @@ final class CatalogRoutes {
     router.delete("/v1/catalog/entry").handler(this::delete);
     router.get("/v1/catalog/entries").handler(this::list);
     router.get("/v1/catalog/changes").handler(this::watch);
+    router.post("/v1/catalog/messages").handler(this::multicast);
   }
 
   private void get(RoutingContext request) {
@@ -56,27 +59,52 @@ final class CatalogRoutes {
                     () -> Answers.error(request.response(), 404, key + " has no value")));
   }
 
-  /** Reads the body itself, since Vert.x's handler would take curl's default type for a form. */
   private void put(RoutingContext request) {
     Key key = writableKey(request);
     OptionalLong expected = expectedRevision(request);
+    readBody(
+        request, "value", Catalog.MAX_VALUE_BYTES, value -> put(request, key, expected, value));
+  }
+
+  private void multicast(RoutingContext request) {
+    String namespace = writable(Api.parameter(request, "namespace"));
+    readBody(
+        request,
+        "message",
+        Catalog.MAX_MESSAGE_BYTES,
+        message ->
+            Answers.when(
+                    request,
+                    CompletableFuture.completedFuture(message)
+                        .thenCompose(body -> catalog.multicast(namespace, body)))
+                .onSuccess(sent -> Answers.json(request.response(), 200, JsonObject.of())));
+  }
+
+  /** Vert.x's own handler would take curl's default type for a form. */
+  private static void readBody(
+      RoutingContext request, String what, int maxBytes, Consumer<ByteString> reader) {
     Buffer body = Buffer.buffer();
     request
         .request()
         .handler(
             part -> {
-              if (body.length() <= Catalog.MAX_VALUE_BYTES) {
+              if (body.length() <= maxBytes) {
                 body.appendBuffer(part);
               }
             })
-        .endHandler(unused -> put(request, key, expected, ByteString.copyFrom(body.getBytes())));
+        .endHandler(
+            unused -> {
+              if (body.length() > maxBytes) {
+                String limit = "a " + what + " has at most " + maxBytes + " bytes";
+                Answers.error(request.response(), 413, limit);
+              } else {
+                reader.accept(ByteString.copyFrom(body.getBytes()));
+              }
+            });
   }
 
   private void put(RoutingContext request, Key key, OptionalLong expected, ByteString value) {
-    if (value.size() > Catalog.MAX_VALUE_BYTES) {
-      String limit = "a value has at most " + Catalog.MAX_VALUE_BYTES + " bytes";
-      Answers.error(request.response(), 413, limit);
-    } else if (expected.isPresent()) {
+    if (expected.isPresent()) {
       answer(request, key, catalog.compareAndSet(key, expected.getAsLong(), value));
     } else {
       answer(
@@ -122,7 +150,7 @@ final class CatalogRoutes {
         .onSuccess(listing -> new Feed(request).start(namespace, listing));
   }
 
-  /** A namespace's entries and then its changes, one JSON object a line. */
+  /** A namespace's entries and then its changes and messages, one JSON object a line. */
   private final class Feed implements Watcher {
     private final HttpServerResponse response;
     private final Context context;
@@ -146,7 +174,17 @@ final class CatalogRoutes {
 
     @Override
     public void changed(Change change) {
-      context.runOnContext(unused -> write(change));
+      JsonObject deletion =
+          JsonObject.of(
+              "name", change.key().name(), "revision", change.revision(), "deleted", true);
+      context.runOnContext(
+          unused -> write(change.entry().map(CatalogRoutes::json).orElse(deletion)));
+    }
+
+    @Override
+    public void received(NodeId sender, ByteString message) {
+      context.runOnContext(
+          unused -> write(with(JsonObject.of("sender", sender.toString()), "message", message)));
     }
 
     @Override
@@ -154,14 +192,11 @@ final class CatalogRoutes {
       context.runOnContext(unused -> end());
     }
 
-    private void write(Change change) {
+    private void write(JsonObject news) {
       if (unreadBytes > MAX_UNREAD_BYTES) {
         end();
       } else if (isOpen()) {
-        JsonObject deletion =
-            JsonObject.of(
-                "name", change.key().name(), "revision", change.revision(), "deleted", true);
-        String line = change.entry().map(CatalogRoutes::json).orElse(deletion).encode() + "\n";
+        String line = news.encode() + "\n";
         unreadBytes += line.length();
         response.write(line).onComplete(written -> unreadBytes -= line.length());
       }
@@ -181,10 +216,13 @@ final class CatalogRoutes {
 
   private static JsonObject json(Entry entry) {
     JsonObject json = JsonObject.of("name", entry.key().name(), "revision", entry.revision());
-    ByteString value = entry.value();
-    return value.isValidUtf8()
-        ? json.put("value", value.toStringUtf8())
-        : json.put("value_base64", Base64.getEncoder().encodeToString(value.toByteArray()));
+    return with(json, "value", entry.value());
+  }
+
+  private static JsonObject with(JsonObject json, String field, ByteString bytes) {
+    return bytes.isValidUtf8()
+        ? json.put(field, bytes.toStringUtf8())
+        : json.put(field + "_base64", Base64.getEncoder().encodeToString(bytes.toByteArray()));
   }
 
   private static Key key(RoutingContext request) {
@@ -192,14 +230,17 @@ final class CatalogRoutes {
   }
 
   private static Key writableKey(RoutingContext request) {
-    Key key = key(request);
+    return new Key(writable(Api.parameter(request, "namespace")), Api.parameter(request, "name"));
+  }
+
+  private static String writable(String namespace) {
     checkArgument(
-        key.namespace().equals(USERS) || key.namespace().startsWith(USERS + "."),
+        namespace.equals(USERS) || namespace.startsWith(USERS + "."),
         "the namespace '%s' is Strum's own; write to '%s', or to one that begins '%s.'",
-        key.namespace(),
+        namespace,
         USERS,
         USERS);
-    return key;
+    return namespace;
   }
 
   private static OptionalLong expectedRevision(RoutingContext request) {

@@ -76,6 +76,8 @@ class OneNodeTest {
           .isEqualTo(changes.readLine() + "\n");
       assertThat(catalog("delete", "user", name).exitCode()).isZero();
       assertThat(new JsonObject(changes.readLine()).getBoolean("deleted")).isTrue();
+      assertThat(catalog("multicast", "user", "to all")).isEqualTo(new Ending(0, "", ""));
+      assertThat(new JsonObject(changes.readLine()).getString("message")).isEqualTo("to all");
     } finally {
       watch.destroyForcibly();
     }
@@ -88,6 +90,7 @@ class OneNodeTest {
           """
           PUT    | /v1/catalog/entry?namespace=nodes&name=one         | 400 | is Strum's own
           DELETE | /v1/catalog/entry?namespace=roles&name=clock       | 400 | is Strum's own
+          POST   | /v1/catalog/messages?namespace=roles               | 400 | is Strum's own
           PUT    | /v1/catalog/entry?namespace=user&name=k&revision=x | 400 | a revision is a number
           GET    | /v1/catalog/entry?namespace=user                   | 400 | needs one 'name'
           GET    | /v1/catalog/entry?namespace=user&name=             | 400 | from 1 to 1024 bytes
