@@ -52,6 +52,11 @@ public record NodeProcess(Process process, String address, double readySeconds) 
     }
   }
 
+  /** Sends a signal, such as STOP or CONT. */
+  public void signal(String name) throws IOException, InterruptedException {
+    new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor();
+  }
+
   public Duration cpuTime() {
     return process.info().totalCpuDuration().orElseThrow();
   }

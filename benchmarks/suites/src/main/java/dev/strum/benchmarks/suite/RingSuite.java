@@ -7,6 +7,7 @@ import dev.strum.benchmarks.ring.ClockTrial;
 import dev.strum.benchmarks.ring.ElectionTrial;
 import dev.strum.benchmarks.ring.ElectionTrial.Cost;
 import dev.strum.benchmarks.ring.FailoverTrial;
+import dev.strum.benchmarks.ring.FailoverTrial.Outage;
 import dev.strum.benchmarks.ring.NodeProcess;
 import dev.strum.ring.election.Algorithm;
 import java.io.IOException;
@@ -34,7 +35,8 @@ final class RingSuite implements Callable<Integer> {
     ELECTIONS,
     CLOCK,
     PROCESSES,
-    FAILOVER
+    FAILOVER,
+    PAUSES
   }
 
   private static final int ELECTION_SEEDS = 20;
@@ -60,6 +62,7 @@ final class RingSuite implements Callable<Integer> {
         case CLOCK -> clock();
         case PROCESSES -> processes();
         case FAILOVER -> failover();
+        case PAUSES -> pauses();
       }
     }
     report.printTargets();
@@ -158,7 +161,7 @@ final class RingSuite implements Callable<Integer> {
       Duration used = node.cpuTime().minus(cpuBefore.get(i));
       double percent = 100.0 * (double) used.toMillis() / (double) IDLE_SPAN.toMillis();
       double megabytes = node.residentMegabytes();
-      report.row(i == 0 ? "founder" : "joiner " + i, node.readySeconds(), percent, megabytes);
+      report.row(title(i), node.readySeconds(), percent, megabytes);
       slowest = Math.max(slowest, node.readySeconds());
       busiest = Math.max(busiest, percent);
       largest = Math.max(largest, megabytes);
@@ -172,17 +175,40 @@ final class RingSuite implements Callable<Integer> {
   private void failover() throws IOException, InterruptedException {
     Path scratch = Scratch.create();
     List<NodeProcess> nodes = startRing(scratch);
-    report.header("killed", "answers again (s)", "three copies again (s)");
+    report.header(
+        "killed", "answers again (s)", "a watch has caught up (s)", "three copies again (s)");
     double slowest = 0;
     for (int i = 0; i < PROCESSES; i++) {
-      var recovery = new FailoverTrial(nodes.get((i + 1) % PROCESSES)).kill(nodes.get(i));
-      report.row(
-          i == 0 ? "founder" : "joiner " + i, recovery.answerSeconds(), recovery.repairSeconds());
-      slowest = Math.max(slowest, recovery.answerSeconds());
+      var recovery = trialAround(nodes, i).kill(nodes.get(i));
+      Outage outage = recovery.outage();
+      report.row(title(i), outage.answerSeconds(), outage.watchSeconds(), recovery.repairSeconds());
+      slowest = Math.max(slowest, outage.answerSeconds());
       nodes.set(i, NodeProcess.start(Suites.launcher(), scratch.resolve("node-" + i), List.of()));
     }
     nodes.forEach(node -> node.process().destroyForcibly());
     report.atMost("seconds until the catalog answers after a kill", slowest, 5);
+  }
+
+  private void pauses() throws IOException, InterruptedException {
+    List<NodeProcess> nodes = startRing(Scratch.create());
+    report.header("paused", "answers again (s)", "a watch has caught up (s)");
+    double slowest = 0;
+    for (int i = 0; i < PROCESSES; i++) {
+      Outage outage = trialAround(nodes, i).pause(nodes.get(i));
+      report.row(title(i), outage.answerSeconds(), outage.watchSeconds());
+      slowest = Math.max(slowest, outage.answerSeconds());
+    }
+    nodes.forEach(node -> node.process().destroyForcibly());
+    report.atMost("seconds until the catalog answers in a pause", slowest, 5);
+  }
+
+  private static FailoverTrial trialAround(List<NodeProcess> nodes, int victim) {
+    return new FailoverTrial(
+        nodes.get((victim + 1) % PROCESSES), nodes.get((victim + 2) % PROCESSES));
+  }
+
+  private static String title(int process) {
+    return process == 0 ? "founder" : "joiner " + process;
   }
 
   private static List<NodeProcess> startRing(Path scratch)
