@@ -19,7 +19,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,9 +28,12 @@ import org.awaitility.core.ThrowingRunnable;
 final class TestRing implements AutoCloseable {
   static final Duration DEADLINE = Duration.ofSeconds(90);
 
-  /** Below the ports that the system lends out, or a stopped node could lose its own. */
+  /**
+   * Below the ports that the system lends out, or a stopped node could lose its own. Test processes
+   * that run side by side have ids close together, and so begin far apart.
+   */
   private static final AtomicInteger NEXT_PORT =
-      new AtomicInteger(ThreadLocalRandom.current().nextInt(20_000, 30_000));
+      new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 120) * 100);
 
   private final Path folder;
   private final List<NodeProcess> nodes = new ArrayList<>();
