@@ -1,8 +1,7 @@
 package dev.strum.ring.election;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.strum.proto.NewerFormatException;
 import dev.strum.proto.RoleRecord;
 import dev.strum.ring.Host;
 import dev.strum.ring.Peer;
@@ -151,11 +150,7 @@ final class Register {
   private static Leadership decode(Entry entry) {
     try {
       RoleRecord record = RoleRecord.parseFrom(entry.value());
-      checkState(
-          record.getFormatVersion() <= FORMAT_VERSION,
-          "%s in the catalog was written by a newer Strum, in format %s: upgrade this node",
-          entry.key(),
-          record.getFormatVersion());
+      NewerFormatException.check(entry.key(), record.getFormatVersion(), FORMAT_VERSION);
       return new Leadership(Peer.from(record.getLeader()), entry.revision());
     } catch (InvalidProtocolBufferException e) {
       throw new IllegalStateException(entry.key() + " in the catalog is not a role's record", e);

@@ -2,6 +2,7 @@ package dev.strum.node.cli;
 
 import dev.strum.client.StrumException;
 import dev.strum.columns.UserException;
+import dev.strum.proto.NewerFormatException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -83,7 +84,9 @@ public final class Main {
     if (failure instanceof StandardOutput.Closed) {
       return ExitCode.OK;
     }
-    if (failure instanceof UncheckedIOException || failure instanceof StrumException) {
+    if (failure instanceof UncheckedIOException
+        || failure instanceof StrumException
+        || failure instanceof NewerFormatException) {
       errors.println(Terminal.error(failure));
     } else {
       failure.printStackTrace(errors);

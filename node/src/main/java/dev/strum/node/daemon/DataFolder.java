@@ -35,7 +35,7 @@ final class DataFolder implements Closeable {
 
   private final Path path;
   private final FileChannel lock;
-  private NodeState state;
+  private volatile NodeState state;
 
   private DataFolder(Path path, FileChannel lock, NodeState state) {
     this.path = path;
@@ -66,8 +66,8 @@ final class DataFolder implements Closeable {
     }
   }
 
-  /** What is stored, which is the default instance in an empty folder. */
-  synchronized NodeState state() {
+  /** What is stored, which is the default instance in an empty folder. Does not block. */
+  NodeState state() {
     return state;
   }
 

@@ -8,6 +8,7 @@ import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.strum.node.http.Api;
 import dev.strum.node.http.Port;
+import dev.strum.proto.NewerFormatException;
 import dev.strum.proto.NodeRecord;
 import dev.strum.proto.NodeState;
 import dev.strum.ring.Host;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -41,6 +43,11 @@ public final class Node implements AutoCloseable {
 
   /** A returning node serves by then, even if all whom it knows are silent. */
   private static final Duration REJOIN_LIMIT = Duration.ofMillis(750);
+
+  /**
+   * A witness that answers later still stops a node with an old folder, but after it has served.
+   */
+  private static final Duration WITNESS_LIMIT = Duration.ofSeconds(1);
 
   private final NodeOptions options;
   private final Closer parts;
@@ -128,6 +135,11 @@ public final class Node implements AutoCloseable {
               state.setStage(NodeState.Stage.MEMBER).setRingId(ringId).addBook(guide.toInfo()));
     }
 
+    Witnesses witnesses = new Witnesses(folder, transport, ended);
+    if (!isNewcomer) {
+      await(atMost(witnesses.check(seed.map(Seed::peer).stream().toList()), WITNESS_LIMIT));
+    }
+
     Host host = transport.host();
     ChordNode chord = on(host, () -> new ChordNode(host, this::storeBook));
     ReplicatedCatalog catalog = openCatalog(chord, transport);
@@ -146,6 +158,8 @@ public final class Node implements AutoCloseable {
     port.serveGrpc(transport.service());
 
     takePlace(chord, seed.map(Seed::peer), isNewcomer);
+    witnesses.start(self, chord, chores);
+    parts.register(() -> atMost(witnesses.stop(), FAREWELL_LIMIT).join());
     port.serveHttp(
         Api.router(
             vertx,
@@ -156,14 +170,14 @@ public final class Node implements AutoCloseable {
 
   /** A newcomer whose seed fails it is a member all the same, and carries on as after a restart. */
   private void takePlace(ChordNode chord, Optional<Peer> seed, boolean isNewcomer) {
-    parts.register(() -> awaitAtMost(chord.leave(), FAREWELL_LIMIT));
+    parts.register(() -> atMost(chord.leave(), FAREWELL_LIMIT).join());
     if (isNewcomer
         && await(chord.join(seed.orElseThrow()).handle((done, failure) -> failure == null))) {
       return;
     }
     List<Peer> book = folder.state().getBookList().stream().map(Peer::from).toList();
     chord.resume(Stream.concat(book.stream(), seed.stream()).toList());
-    awaitAtMost(chord.joined(), REJOIN_LIMIT);
+    atMost(chord.joined(), REJOIN_LIMIT).join();
   }
 
   private ReplicatedCatalog openCatalog(ChordNode chord, Transport transport) {
@@ -194,8 +208,10 @@ public final class Node implements AutoCloseable {
 
   private void onFault(Throwable fault) {
     ended.completeExceptionally(
-        new IllegalStateException(
-            "the node stops rather than go on after a fault in Strum; it was " + self, fault));
+        fault instanceof NewerFormatException
+            ? fault
+            : new IllegalStateException(
+                "the node stops rather than go on after a fault in Strum; it was " + self, fault));
   }
 
   private <T> T on(Host host, Supplier<T> work) {
@@ -204,12 +220,17 @@ public final class Node implements AutoCloseable {
 
   /** After a fault, nothing that waits for the ring's thread would ever complete. */
   private <T> T await(CompletableFuture<T> result) {
-    CompletableFuture.anyOf(result, ended).join();
-    return result.join();
+    try {
+      CompletableFuture.anyOf(ended, result).join();
+      return result.join();
+    } catch (CompletionException failure) {
+      Throwables.throwIfUnchecked(requireNonNull(failure.getCause()));
+      throw failure;
+    }
   }
 
-  private static void awaitAtMost(CompletableFuture<Void> event, Duration limit) {
-    event.completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS).join();
+  private static CompletableFuture<Void> atMost(CompletableFuture<Void> event, Duration limit) {
+    return event.completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** One network thread is plenty for the ring, since it never blocks. */

@@ -1,9 +1,9 @@
 package dev.strum.node.daemon;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.strum.proto.Messages;
+import dev.strum.proto.NewerFormatException;
 import dev.strum.proto.NodeRecord;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Catalog;
@@ -101,11 +101,7 @@ final class Registry {
 
   private static NodeRecord read(Entry entry) {
     NodeRecord record = Messages.parse(NodeRecord.parser(), entry.value());
-    checkState(
-        record.getFormatVersion() <= FORMAT_VERSION,
-        "%s in the catalog was written by a newer Strum, in format %s; upgrade this node",
-        entry.key(),
-        record.getFormatVersion());
+    NewerFormatException.check(entry.key(), record.getFormatVersion(), FORMAT_VERSION);
     return record;
   }
 }

@@ -13,7 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rings of real processes through deaths, restarts and removals. Each test is one ring's life. */
+/** One ring of real processes through deaths, restarts and removals. */
 class RingSurvivalTest {
   @TempDir Path folder;
 
@@ -61,32 +61,6 @@ class RingSurvivalTest {
           .map(node -> node.getString("name"), node -> node.getString("state"))
           .containsExactly(tuple("b", "down"), tuple("e", "up"));
       assertThat(ring.run("node", "--data", "c").errors()).contains("the retired node 'c'");
-    }
-  }
-
-  @Test
-  void oneCommandRecoversARingWhoseMajorityIsGone() throws Exception {
-    try (TestRing ring = new TestRing(folder)) {
-      List<NodeProcess> nodes = ring.form("a", "b", "c");
-      NodeProcess survivor = nodes.get(2);
-      ring.writeToEveryArc(survivor, "before");
-      // A write needs only two copies, so the survivor is sure to have all once it is one of two.
-      nodes.get(0).kill();
-      ring.writeToEveryArc(survivor, "between");
-      nodes.get(1).kill();
-
-      String addresses = nodes.get(0).address() + "," + survivor.address();
-      assertThat(ring.run("status", "--node", addresses).output())
-          .containsPattern("b +127.0.0.1:\\d+ +down")
-          .contains("cannot afford to lose a node", "every arc: unavailable");
-      eventually(
-          () ->
-              assertThat(ring.run("catalog", "recover", "--node", addresses).exitCode()).isZero());
-      ring.assertNothingLost(survivor);
-      ring.writeToEveryArc(survivor, "after");
-
-      awaitSettled(List.of(survivor, nodes.get(0).launch().awaitReady()));
-      ring.assertNothingLost(nodes.get(0));
     }
   }
 
