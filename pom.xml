@@ -176,8 +176,6 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <!-- No test runs long enough to repay the optimizing compiler. -->
-            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <properties>
               <configurationParameters>
                 jqwik.database =

@@ -27,7 +27,7 @@ final class Cluster implements AutoCloseable {
           Duration.ofSeconds(30),
           Duration.ofMillis(250),
           Duration.ofMillis(100),
-          Duration.ofSeconds(2));
+          Duration.ofSeconds(3));
 
   /** Clients give up within a fault, so that histories have unknown outcomes. */
   static final Pace IMPATIENT =
@@ -68,12 +68,18 @@ final class Cluster implements AutoCloseable {
     return node;
   }
 
+  /** Closes if it fails, since the test does not hold the cluster yet. */
   Cluster growTo(int size) {
-    while (nodes.size() < size) {
-      add();
+    try {
+      while (nodes.size() < size) {
+        add();
+      }
+      awaitSettled();
+      return this;
+    } catch (RuntimeException | AssertionError e) {
+      close();
+      throw e;
     }
-    awaitSettled();
-    return this;
   }
 
   Node node(int index) {

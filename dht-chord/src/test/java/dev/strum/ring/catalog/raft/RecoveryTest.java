@@ -66,14 +66,14 @@ class RecoveryTest {
       cluster.node(0).putAll(KEYS, "kept");
       cluster.await("all have it", () -> cluster.running().stream().allMatch(this::hasApplied));
       List<Node> lost = cluster.running().stream().filter(node -> node.holds(0)).toList();
-      Cluster.kill(lost);
-      List<Node> left = cluster.running();
+      List<Node> left = cluster.running().stream().filter(node -> !node.holds(0)).toList();
       List<Result> expected =
           KEYS.stream()
               .map(key -> (int) left.stream().filter(node -> node.holds(key.arc())).count())
               .map(List.of(Result.LOST, Result.REBUILT, Result.INTACT)::get)
               .toList();
       assertThat(expected).contains(Result.LOST, Result.REBUILT, Result.INTACT);
+      Cluster.kill(lost);
 
       Node node = left.get(0);
       assertThat(node.replicated.recover(false).join())
