@@ -26,6 +26,7 @@ public final class CatalogClient implements Catalog, AutoCloseable {
   private final NodeId self;
   private final long session;
   private final Watches watches;
+  private final List<Outbox> outboxes;
 
   private final NavigableSet<Long> unsettledWrites = new TreeSet<>();
   private long lastSequence;
@@ -36,6 +37,7 @@ public final class CatalogClient implements Catalog, AutoCloseable {
     this.self = self;
     this.session = session;
     this.watches = new Watches(arcs, session);
+    this.outboxes = IntStream.range(0, Arcs.COUNT).mapToObj(arc -> new Outbox(arcs, arc)).toList();
   }
 
   @Override
@@ -144,9 +146,10 @@ public final class CatalogClient implements Catalog, AutoCloseable {
     write.setNamespace(key.namespace()).setName(key.name()).setWriter(self.bits());
     long sequence = number(write);
     // The caller gets a later stage, so that cancelling it cannot skip the settling.
-    return arcs.ask(key.arc(), ArcRequest.newBuilder().setWrite(write).build())
+    return outboxes
+        .get(key.arc())
+        .send(write.build())
         .whenComplete((answer, failure) -> settle(sequence))
-        .thenApply(ArcAnswer::getWritten)
         .thenApply(written -> new Outcome(written.getApplied(), written.getRevision()));
   }
 

@@ -73,7 +73,7 @@ public final class SimulatedCatalog {
     return load.size();
   }
 
-  /** How many of those were writes. */
+  /** How many writes those had. */
   public long writes() {
     return writes;
   }
@@ -149,7 +149,7 @@ public final class SimulatedCatalog {
       }
       handled = true;
       load.add(leader.get());
-      writes += request.hasWrite() ? 1 : 0;
+      writes += request.hasWrite() ? 1 + request.getMoreWritesCount() : 0;
       store.ask(arc, request).thenAccept(answer -> host.schedule(latency(), () -> hear(answer)));
     }
 

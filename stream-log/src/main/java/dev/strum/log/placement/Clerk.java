@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 public final class Clerk {
   static final Duration RETRY_DELAY = Duration.ofMillis(250);
 
-  private static final int MAX_WRITES_PER_ARC = 64;
+  private static final int MAX_WRITES_PER_ARC = 256;
 
   private final Host host;
   private final Placements placements;

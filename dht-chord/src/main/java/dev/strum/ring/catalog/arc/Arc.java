@@ -12,9 +12,11 @@ import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
@@ -97,10 +99,10 @@ public final class Arc {
       case GET -> answer.setGet(state.get(request.getGet()));
       case SCAN -> answer.setPage(state.scan(request.getScan()));
       case WRITE -> {
-        answer.setWritten(state.write(request.getWrite()));
-        if (answer.getWritten().getApplied()) {
-          wake(poll -> poll.containsAfterRevisions(request.getWrite().getNamespace()), wakings);
-        }
+        Set<String> changed = new HashSet<>();
+        answer.setWritten(write(request.getWrite(), changed));
+        request.getMoreWritesList().forEach(more -> answer.addMoreWritten(write(more, changed)));
+        wake(poll -> changed.stream().anyMatch(poll::containsAfterRevisions), wakings);
       }
       case MULTICAST -> {
         post(request.getMulticast());
@@ -112,6 +114,14 @@ public final class Arc {
       case KIND_NOT_SET -> throw new IllegalArgumentException("a request of an unknown kind");
     }
     return CompletableFuture.completedFuture(answer.build());
+  }
+
+  private ArcAnswer.Written write(ArcRequest.Write write, Set<String> changedNamespaces) {
+    ArcAnswer.Written written = state.write(write);
+    if (written.getApplied()) {
+      changedNamespaces.add(write.getNamespace());
+    }
+    return written;
   }
 
   private CompletableFuture<ArcAnswer> poll(Poll poll, List<Runnable> wakings) {
