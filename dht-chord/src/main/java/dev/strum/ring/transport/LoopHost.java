@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /** A host on a thread of its own, with the machine's clocks. */
-final class LoopHost implements Host {
+public final class LoopHost implements Host {
   /** Parcels that arrive while so many are waiting for the thread are dropped. */
   static final int MAX_WAITING_PARCELS = 16_384;
 
@@ -37,7 +37,7 @@ final class LoopHost implements Host {
       new ScheduledThreadPoolExecutor(
           1, work -> new Thread(work, "strum-ring"), new ThreadPoolExecutor.DiscardPolicy());
 
-  LoopHost(Peer self, BiConsumer<Peer, Parcel> network, Consumer<Throwable> onFault) {
+  public LoopHost(Peer self, BiConsumer<Peer, Parcel> network, Consumer<Throwable> onFault) {
     this.self = self;
     this.network = network;
     this.onFault = onFault;
@@ -103,7 +103,7 @@ final class LoopHost implements Host {
     }
   }
 
-  void stop() {
+  public void stop() {
     loop.shutdownNow();
   }
 

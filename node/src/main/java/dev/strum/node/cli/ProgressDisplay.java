@@ -27,6 +27,7 @@ final class ProgressDisplay {
   }
 
   synchronized void start(Progress progress) {
+    hide();
     startNanos = System.nanoTime();
     if (watched) {
       TimerTask draw =

@@ -54,6 +54,11 @@ final class RunCommand implements Runnable, Session.Listener {
   }
 
   @Override
+  public void notice(String text) {
+    display.remark(text);
+  }
+
+  @Override
   public void started(Progress progress) {
     display.start(progress);
   }

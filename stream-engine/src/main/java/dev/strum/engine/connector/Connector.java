@@ -42,4 +42,9 @@ public interface Connector {
         "table %s cannot be written: connector '%s' only reads"
             .formatted(table.name(), table.options().get("connector")));
   }
+
+  /** As {@link #write}, for a query that may never end, whose rows must show as they come. */
+  default List<Sink> append(Table table, int parallelism) {
+    return write(table, parallelism);
+  }
 }

@@ -107,7 +107,8 @@ public final class TableOptions {
         (table.isStream() ? "stream " : "table ") + table.name() + ": " + cause);
   }
 
-  private static Optional<Long> parseDurationMicros(String text) {
+  /** As {@link #durationMicros}, for text from elsewhere. Gives nothing if it is malformed. */
+  public static Optional<Long> parseDurationMicros(String text) {
     Matcher parts = DURATION.matcher(text.toLowerCase(Locale.ROOT));
     if (!parts.matches()) {
       return Optional.empty();

@@ -29,6 +29,13 @@ public sealed interface Plan {
     return new Expression.Reference(index, schema().field(index).type());
   }
 
+  /** The tables that this plan reads, each once. */
+  default List<Table> tables() {
+    return this instanceof Scan scan
+        ? List.of(scan.table())
+        : inputs().stream().flatMap(input -> input.tables().stream()).distinct().toList();
+  }
+
   /** The rows of a table, with the listed columns of its schema. */
   record Scan(Table table, List<Integer> columns) implements Plan {
     @Override

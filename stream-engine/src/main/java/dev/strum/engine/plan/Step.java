@@ -17,6 +17,9 @@ public sealed interface Step {
   /** As {@link Plan.AssignWindows}. */
   record AssignWindows(Schema input, int time, Window window) implements Step {}
 
+  /** Keeps the watermark further behind, so that it speaks for an earlier column. */
+  record HoldBack(Schema input, long micros) implements Step {}
+
   /** Sums up each task's own rows, so that few cross the exchange to {@link FinishAggregate}. */
   record StartAggregate(Grouping grouping) implements Step {
     @Override

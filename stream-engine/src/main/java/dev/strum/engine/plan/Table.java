@@ -3,6 +3,8 @@ package dev.strum.engine.plan;
 import dev.strum.columns.Schema;
 import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,11 +58,58 @@ public record Table(
     return streamId.isPresent();
   }
 
+  /** How many of the schema's columns {@code *} stands for. They come first. */
+  public int visibleColumns() {
+    return schema.size() - (isStream() ? HIDDEN.size() : 0);
+  }
+
+  /** This table with these options in place of, or beside, its own. */
+  public Table withOptions(Map<String, String> changes) {
+    Map<String, String> merged = new LinkedHashMap<>(options);
+    merged.putAll(changes);
+    return new Table(name, stored, notNull, schema, definitions, eventTime, merged, streamId);
+  }
+
+  /** This table with one more stored column, after all but the hidden ones. */
+  public Table withColumn(Schema.Field column) {
+    int place = visibleColumns();
+    List<Schema.Field> storedFields = new ArrayList<>(stored.fields());
+    storedFields.add(column);
+    List<Schema.Field> fields = new ArrayList<>(schema.fields());
+    fields.add(place, column);
+    List<Expression> moved = new ArrayList<>();
+    for (Expression definition : definitions) {
+      moved.add(
+          definition.substitute(
+              read ->
+                  read.index() < stored.size()
+                      ? read
+                      : new Expression.Reference(read.index() + 1, read.type())));
+    }
+    moved.add(place, new Expression.Reference(stored.size(), column.type()));
+    return new Table(
+        name,
+        new Schema(storedFields),
+        notNull,
+        new Schema(fields),
+        List.copyOf(moved),
+        eventTime.map(
+            time -> time.column < place ? time : new EventTime(time.column + 1, time.delayMicros)),
+        options,
+        streamId);
+  }
+
   /**
    * The WATERMARK clause.
    *
    * @param column a TIMESTAMP column of the table's {@code schema}
    * @param delayMicros how far a live stream's watermark stays behind its newest row
+   * @param laterColumns in a query's result, other columns of the same window that never come
+   *     before {@code column}, so that the watermark speaks for them too
    */
-  public record EventTime(int column, long delayMicros) {}
+  public record EventTime(int column, long delayMicros, List<Integer> laterColumns) {
+    public EventTime(int column, long delayMicros) {
+      this(column, delayMicros, List.of());
+    }
+  }
 }

@@ -25,6 +25,12 @@ public final class Explanation {
     return text.append("result ").append(stages.get(stages.size() - 1).schema()).toString();
   }
 
+  /** What a stage does, on one line. */
+  public static String of(Stage stage) {
+    return Stream.concat(Stream.of(origin(stage)), stage.steps().stream().map(Explanation::step))
+        .collect(joining("; "));
+  }
+
   private static String origin(Stage stage) {
     if (stage.origin() instanceof Stage.Read read) {
       return "read %s (%s)%s"
@@ -62,6 +68,9 @@ public final class Explanation {
     }
     if (step instanceof Step.AssignWindows assign) {
       return "assign " + window(assign.window());
+    }
+    if (step instanceof Step.HoldBack hold) {
+      return "hold the watermark back by " + span(hold.micros());
     }
     if (step instanceof Step.StartAggregate start) {
       return "start " + grouping(start.grouping(), names);

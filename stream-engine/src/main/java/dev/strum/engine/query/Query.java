@@ -4,6 +4,7 @@ import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.stream.Streams;
 import dev.strum.engine.stream.Transactions;
+import dev.strum.ring.NodeId;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
  * @param ownsTarget whether CREATE STREAM AS made the two together
  * @param timed whether the result's watermark speaks for the target's event time
  * @param startsNow whether to skip the rows that its streams hold when it is created
+ * @param export the outside table that the target's rows go on to, if that is what it is for
  */
 public record Query(
     String name,
@@ -29,7 +31,35 @@ public record Query(
     boolean timed,
     int parallelism,
     boolean startsNow,
-    Optional<Duration> idleTimeout) {
+    Optional<Duration> idleTimeout,
+    Optional<Export> export) {
+
+  /** An outside table, and the node that writes to it. */
+  public record Export(Table table, NodeId node) {}
+
+  /** A query whose rows stay in its target. */
+  public Query(
+      String name,
+      String sql,
+      List<Stage> stages,
+      Table target,
+      boolean ownsTarget,
+      boolean timed,
+      int parallelism,
+      boolean startsNow,
+      Optional<Duration> idleTimeout) {
+    this(
+        name,
+        sql,
+        stages,
+        target,
+        ownsTarget,
+        timed,
+        parallelism,
+        startsNow,
+        idleTimeout,
+        Optional.empty());
+  }
 
   public List<Table> streamsRead() {
     return stages.stream()

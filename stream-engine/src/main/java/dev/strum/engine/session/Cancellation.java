@@ -1,8 +1,14 @@
 package dev.strum.engine.session;
 
+import com.google.common.base.Throwables;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Ends one run of a script, from any thread, whether or not it has begun. */
 public final class Cancellation {
@@ -13,32 +19,63 @@ public final class Cancellation {
   }
 
   private final List<Runnable> actions = new ArrayList<>();
-  private boolean cancelled;
+  private volatile @Nullable Throwable cause;
 
   /** Returns at once. A sink that is waiting for its client must be released by its owner. */
-  public synchronized void cancel() {
-    cancelled = true;
-    actions.forEach(Runnable::run);
-    actions.clear();
+  public void cancel() {
+    fail(new CancellationException("the script was cancelled"));
   }
 
-  synchronized void check() {
-    if (cancelled) {
-      throw new CancellationException("the script was cancelled");
+  /** Ends the script with this failure, unless it has one already. */
+  synchronized void fail(Throwable failure) {
+    if (cause == null) {
+      cause = failure;
+      List.copyOf(actions).forEach(Runnable::run);
+    }
+  }
+
+  /** Throws whatever has ended the script. */
+  void check() {
+    Throwable failure = cause;
+    if (failure != null) {
+      throw unwrapped(failure);
     }
   }
 
   /** Runs an action, which must not block, on cancellation or at once if that has come. */
   synchronized Hook whenCancelled(Runnable action) {
-    if (cancelled) {
+    if (cause != null) {
       action.run();
-    } else {
-      actions.add(action);
     }
+    actions.add(action);
     return () -> withdraw(action);
+  }
+
+  /** Waits for a result, and throws a failure as it was first thrown. The work is not cancelled. */
+  <T extends @Nullable Object> T await(CompletableFuture<T> work) {
+    CompletableFuture<T> wait = work.copy();
+    Hook hook = whenCancelled(() -> wait.cancel(false));
+    try (hook) {
+      return wait.join();
+    } catch (CancellationException | CompletionException failure) {
+      check();
+      throw unwrapped(failure);
+    }
+  }
+
+  void pause(Duration time) {
+    await(new CompletableFuture<>().completeOnTimeout(true, time.toNanos(), TimeUnit.NANOSECONDS));
   }
 
   private synchronized void withdraw(Runnable action) {
     actions.remove(action);
+  }
+
+  private static RuntimeException unwrapped(Throwable failure) {
+    Throwable first = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (first != null) {
+      Throwables.throwIfUnchecked(first);
+    }
+    return new CompletionException(first);
   }
 }

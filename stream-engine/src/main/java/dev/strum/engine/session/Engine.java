@@ -1,24 +1,34 @@
 package dev.strum.engine.session;
 
+import dev.strum.engine.connector.builtin.Connectors;
+import dev.strum.engine.coordinator.RingQueries;
 import dev.strum.engine.query.Queries;
 import dev.strum.engine.stream.Streams;
+import dev.strum.engine.stream.ring.RingStreams;
+import dev.strum.engine.worker.Workshop;
 import dev.strum.log.Logs;
 import dev.strum.ring.site.Site;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 
 /** A node's streams and lasting queries, and the sessions that use them. Any thread may call. */
-public final class Engine {
+public final class Engine implements AutoCloseable {
+  private final Site site;
+  private final int parallelism;
+  private final OutsideTables outside;
   private final Streams streams;
   private final Queries queries;
-  private final int parallelism;
+  private final Exports exports;
 
-  Engine(Streams streams, Queries queries, int parallelism) {
-    this.streams = streams;
-    this.queries = queries;
+  Engine(Site site, Logs logs, Executor workers, int parallelism, OutsideTables outside) {
+    this.site = site;
     this.parallelism = parallelism;
+    this.outside = outside;
+    streams = RingStreams.start(site, logs, workers);
+    queries = RingQueries.start(new Workshop(site, logs, streams, outside::connectorOf, workers));
+    exports = new Exports(site, streams, queries, outside);
   }
 
   /**
@@ -26,12 +36,17 @@ public final class Engine {
    *
    * @param workers run the tasks of lasting queries, which never block
    * @param parallelism how many tasks share a stage of a session's statement, until SET says
-   * @param folders the only ones in which SQL may read and write files
+   * @param folders the only ones in which SQL may read and write files. With none, the engine has
+   *     no thread of its own
    */
-  @SuppressWarnings("DoNotCallSuggester")
   public static Engine start(
       Site site, Logs logs, Executor workers, int parallelism, List<Path> folders) {
-    throw new UnsupportedOperationException("streams are not wired yet");
+    OutsideTables outside = new OutsideTables(Connectors.confinedTo(folders));
+    Engine engine = new Engine(site, logs, workers, parallelism, outside);
+    if (!folders.isEmpty()) {
+      engine.exports.resume();
+    }
+    return engine;
   }
 
   public Streams streams() {
@@ -44,6 +59,20 @@ public final class Engine {
 
   /** A client's session. It holds nothing between scripts that needs to be freed. */
   public Session openSession() {
-    return new Session(Map.of(), parallelism);
+    return new Session(outside, parallelism, Optional.of(this));
+  }
+
+  /** Stops writing the results of lasting queries to files. */
+  @Override
+  public void close() {
+    exports.close();
+  }
+
+  Site site() {
+    return site;
+  }
+
+  Exports exports() {
+    return exports;
   }
 }

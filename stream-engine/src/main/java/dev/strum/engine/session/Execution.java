@@ -1,6 +1,5 @@
 package dev.strum.engine.session;
 
-import com.google.common.base.Throwables;
 import com.google.common.io.Closer;
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.plan.Stage;
@@ -11,27 +10,51 @@ import dev.strum.engine.task.Sink;
 import dev.strum.engine.task.Source;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
-/** One run of one query. It owns the workers, sources and sinks, and frees them however it ends. */
+/**
+ * One run of one query. It owns the workers, sources and sinks, and frees them however it ends. As
+ * the workers are its own, a sink that blocks holds up nothing else.
+ */
 final class Execution implements AutoCloseable {
+  /** After which a worker of a query that is waiting for rows gives back its thread. */
+  private static final Duration IDLE_TIME = Duration.ofSeconds(10);
+
   private final int parallelism;
   private final Progress progress;
-  private final ExecutorService workers;
+  private final Cancellation cancellation;
+  private final ThreadPoolExecutor workers;
   private final Closer resources = Closer.create();
 
-  Execution(int parallelism, Progress progress) {
+  Execution(int parallelism, Progress progress, Cancellation cancellation) {
     this.parallelism = parallelism;
     this.progress = progress;
-    int threads = Math.min(parallelism, Runtime.getRuntime().availableProcessors());
-    workers = Executors.newFixedThreadPool(threads, work -> new Thread(work, "strum-worker"));
+    this.cancellation = cancellation;
+    workers = workers(parallelism);
     resources.register(workers::shutdown);
+  }
+
+  /** Threads for so many tasks. They drop the work that comes after their shutdown. */
+  static ThreadPoolExecutor workers(int parallelism) {
+    int threads = Math.min(parallelism, Runtime.getRuntime().availableProcessors());
+    ThreadPoolExecutor workers =
+        new ThreadPoolExecutor(
+            threads,
+            threads,
+            IDLE_TIME.toSeconds(),
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            work -> new Thread(work, "strum-worker"),
+            new ThreadPoolExecutor.DiscardPolicy());
+    workers.allowCoreThreadTimeOut(true);
+    return workers;
   }
 
   /**
@@ -52,16 +75,19 @@ final class Execution implements AutoCloseable {
             progress);
     List<Sink> sinks = openSinks.apply(job.resultTasks());
     sinks.forEach(sink -> resources.register(sink::close));
+    CompletableFuture<?> ended = job.start(sinks);
     try {
-      job.start(sinks).join();
-    } catch (CompletionException failure) {
-      Throwables.throwIfUnchecked(Objects.requireNonNull(failure.getCause()));
-      throw failure;
+      cancellation.await(ended);
+    } finally {
+      // No task may be using a source or a sink when it is closed.
+      job.stop();
+      ended.handle((done, failure) -> true).join();
     }
     sinks.forEach(Sink::commit);
   }
 
   private List<Source> open(Connector connector, Stage.Read read) {
+    cancellation.check();
     List<Source> sources = connector.read(read.scan(), read.timed(), parallelism, progress);
     sources.forEach(source -> resources.register(source::close));
     return sources;

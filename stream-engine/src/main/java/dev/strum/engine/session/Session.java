@@ -1,26 +1,22 @@
 package dev.strum.engine.session;
 
-import dev.strum.columns.Names;
 import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
-import dev.strum.columns.UserException.Category;
 import dev.strum.engine.connector.Connector;
-import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Statement;
-import dev.strum.engine.plan.Table;
-import dev.strum.engine.planner.Explanation;
-import dev.strum.engine.planner.Planner;
 import dev.strum.engine.sql.SqlCompiler;
 import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Sink;
-import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
-import java.util.function.IntFunction;
+import java.util.Optional;
 
 /** Tables, views and settings, and the scripts that use them. One thread uses it at a time. */
 public final class Session {
-  /** Hears what a script's statements give, on the thread that runs the script. */
+  /**
+   * Hears what a script's statements give. On a node it is called on the thread that runs the
+   * script. Elsewhere a SELECT on streams has a thread of its own, though results still come one
+   * after another and in the script's order.
+   */
   public interface Listener {
     /**
      * Where the rows of a SELECT, a SHOW or a DESCRIBE go. The sink is called on the statement's
@@ -41,17 +37,29 @@ public final class Session {
     default void finished(Progress progress) {}
   }
 
-  private final Map<String, Connector> connectors;
+  private final OutsideTables outside;
+  private final Optional<Engine> node;
   private final SqlCompiler compiler;
   private Settings settings;
 
-  /** Takes connectors by the names that tables know them by. */
+  /**
+   * A session with no node. The streams that a script creates last for that script, and its end is
+   * their end.
+   *
+   * @param connectors by the names that tables know them by
+   */
   public Session(Map<String, Connector> connectors, int parallelism) {
-    this.connectors = Map.copyOf(connectors);
-    this.settings = new Settings(parallelism);
+    this(new OutsideTables(connectors), parallelism, Optional.empty());
+  }
+
+  Session(OutsideTables outside, int parallelism, Optional<Engine> node) {
+    this.outside = outside;
+    this.node = node;
+    settings = new Settings(parallelism);
     compiler =
         new SqlCompiler(
-            table -> connectorOf(table).check(table), set -> settings.with(set.key(), set.value()));
+            table -> outside.connectorOf(table).check(table),
+            set -> settings.with(set.key(), set.value()));
   }
 
   /**
@@ -61,64 +69,40 @@ public final class Session {
    * @throws UserException if the fault lies with the script or its data
    */
   public void run(String script, String origin, Listener listener) {
-    compiler.compile(script, origin).forEach(statement -> run(statement, listener));
+    run(new Script(script, origin), listener, new Cancellation());
   }
 
   /**
-   * As {@link #run(String, String, Listener)}. A SELECT that follows streams ends only by failing.
+   * As {@link #run(String, String, Listener)}. On a node, a SELECT that follows streams goes on
+   * until it is cancelled.
    *
    * @throws java.util.concurrent.CancellationException once cancelled, with all freed
    */
   public void run(Script script, Listener listener, Cancellation cancellation) {
-    cancellation.check();
-    run(script.text(), script.origin(), listener);
-  }
-
-  private void run(Statement statement, Listener listener) {
-    if (statement instanceof Statement.Set set) {
-      settings = settings.with(set.key(), set.value());
-    } else if (statement instanceof Statement.Explain explain) {
-      listener.explain(Explanation.of(stagesOf(explain.statement())));
-    } else if (statement instanceof Statement.Insert insert) {
-      Table table = insert.table();
-      execute(statement, tasks -> connectorOf(table).write(table, tasks), listener);
-    } else if (statement instanceof Statement.Select select) {
-      execute(statement, tasks -> List.of(listener.select(select.plan().schema())), listener);
+    Optional<Bookmark> from = script.cursor().map(cursor -> Bookmark.parse(cursor, script));
+    try (Venue venue =
+        node.isPresent()
+            ? new Venue.OnNode(node.get(), listener)
+            : new Standalone(outside, settings.parallelism(), listener, cancellation)) {
+      ScriptRun run = new ScriptRun(script, from, venue, outside, cancellation);
+      SqlCompiler.CheckedScript checked =
+          compiler.check(
+              script.text(),
+              script.origin(),
+              new RingView(venue, outside, script.snapshot(), cancellation),
+              from.map(Bookmark::statement).orElse(0));
+      for (int next = 0; next < checked.size(); next++) {
+        cancellation.check();
+        int number = next;
+        Statement statement = checked.bind(number).orElse(null);
+        if (statement instanceof Statement.Set set) {
+          settings = settings.with(set.key(), set.value());
+        } else if (statement != null) {
+          venue.run(
+              statement, () -> checked.after(number), () -> run.begin(statement, number, settings));
+        }
+      }
+      venue.finish();
     }
-  }
-
-  private static List<Stage> stagesOf(Statement statement) {
-    return statement instanceof Statement.Insert insert
-        ? Planner.stages(insert.plan())
-        : Planner.orderedStages(((Statement.Select) statement).plan());
-  }
-
-  private void execute(Statement statement, IntFunction<List<Sink>> sinks, Listener listener) {
-    List<Stage> stages = stagesOf(statement);
-    Progress progress = new Progress();
-    listener.started(progress);
-    try (Execution execution = new Execution(settings.parallelism(), progress)) {
-      execution.run(stages, this::connectorOf, sinks);
-    }
-    listener.finished(progress);
-  }
-
-  private Connector connectorOf(Table table) {
-    String name = table.options().getOrDefault("connector", "");
-    Connector connector = connectors.get(name);
-    if (connector != null) {
-      return connector;
-    }
-    String fault =
-        name.isEmpty()
-            ? "has no 'connector' option"
-            : "names connector '%s', which is not supported".formatted(name);
-    String hint =
-        Names.nearest(name, connectors.keySet()).map(" Did you mean '%s'?"::formatted).orElse("");
-    throw new UserException(
-        Category.BAD_OPTION,
-        "table %s %s.%s The connectors are: %s"
-            .formatted(
-                table.name(), fault, hint, String.join(", ", new TreeSet<>(connectors.keySet()))));
   }
 }

@@ -3,16 +3,22 @@ package dev.strum.engine.session;
 import com.google.common.primitives.Ints;
 import dev.strum.columns.UserException;
 import dev.strum.columns.UserException.Category;
+import dev.strum.engine.connector.TableOptions;
 import dev.strum.engine.state.KeyGroups;
+import dev.strum.engine.stream.Reading;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /**
  * What SET can change.
  *
  * @param parallelism how many tasks share a stage
+ * @param startsNow whether a query skips the rows that its streams hold when it begins
  */
-record Settings(int parallelism) {
+record Settings(int parallelism, boolean startsNow, Reading reading) {
   /** Flink's settings that tune how it runs a query. None of them changes the rows. */
   private static final Set<String> HARMLESS_PREFIXES =
       Set.of(
@@ -37,6 +43,10 @@ record Settings(int parallelism) {
     }
   }
 
+  Settings(int parallelism) {
+    this(parallelism, false, Reading.COMMITTED);
+  }
+
   Settings with(String key, String value) {
     String name = key.toLowerCase(Locale.ROOT);
     if (PARALLELISM_NAMES.contains(name)) {
@@ -44,7 +54,17 @@ record Settings(int parallelism) {
       if (number == null) {
         throw badParallelism(value);
       }
-      return new Settings(number);
+      return new Settings(number, startsNow, reading);
+    }
+    if (name.equals("start")) {
+      return new Settings(parallelism, choose(name, value, "oldest", "now"), reading);
+    }
+    if (name.equals("read")) {
+      boolean eager = choose(name, value, "committed", "eager");
+      return new Settings(parallelism, startsNow, new Reading(eager, reading.idleTimeout()));
+    }
+    if (name.equals("idle-timeout")) {
+      return new Settings(parallelism, startsNow, new Reading(reading.eager(), timeout(value)));
     }
     if (name.equals("table.local-time-zone")
         && UTC_NAMES.contains(value.toLowerCase(Locale.ROOT))) {
@@ -55,8 +75,31 @@ record Settings(int parallelism) {
     }
     throw new UserException(
         Category.UNSUPPORTED,
-        "SET '%s' = '%s' is not supported. The setting that Strum has is 'parallelism'"
+        "SET '%s' = '%s' is not supported. The settings are 'parallelism', 'start', 'read' and 'idle-timeout'"
             .formatted(key, value));
+  }
+
+  /** Whether a value is the second of two words. */
+  private static boolean choose(String name, String value, String usual, String other) {
+    if (!value.equalsIgnoreCase(usual) && !value.equalsIgnoreCase(other)) {
+      throw new UserException(
+          Category.BAD_OPTION,
+          "'%s' must be '%s' or '%s', not '%s'".formatted(name, usual, other, value));
+    }
+    return value.equalsIgnoreCase(other);
+  }
+
+  private static Optional<Duration> timeout(String value) {
+    if (value.equalsIgnoreCase("none")) {
+      return Optional.empty();
+    }
+    long micros = TableOptions.parseDurationMicros(value.strip()).orElse(0L);
+    if (micros == 0) {
+      throw new UserException(
+          Category.BAD_OPTION,
+          "'idle-timeout' must be a duration such as '30 s', or 'none', not '%s'".formatted(value));
+    }
+    return Optional.of(Duration.of(micros, ChronoUnit.MICROS));
   }
 
   private static UserException badParallelism(String value) {

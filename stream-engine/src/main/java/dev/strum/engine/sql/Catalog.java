@@ -1,12 +1,17 @@
 package dev.strum.engine.sql;
 
+import com.google.common.collect.Sets;
+import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Table;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlIdentifier;
 
-/** The tables, views and WITH queries that a statement can name. Names ignore case. */
+/** The tables, streams, views and WITH queries that a statement can name. Names ignore case. */
 final class Catalog {
   /** What a name stands for. */
   sealed interface Entry {
@@ -31,29 +36,92 @@ final class Catalog {
     }
   }
 
-  record DeclaredTable(Table table, Relation rows) implements Entry {
+  /** An outside table or a stream. */
+  record DeclaredTable(Table table) implements Entry {
     @Override
     public Query read(SqlIdentifier name) {
-      return Query.of(rows);
+      return Query.of(table.isStream() ? rows().withoutHidden() : rows());
+    }
+
+    /** With all columns, hidden ones too. */
+    Relation rows() {
+      List<Integer> all = IntStream.range(0, table.schema().size()).boxed().toList();
+      return new Relation(new Plan.Scan(table, all), all.stream().map(this::role).toList());
+    }
+
+    private TimeRole role(int column) {
+      String name = Refusal.quote(table.name());
+      if (table.eventTime().isEmpty()) {
+        return new TimeRole.None(
+            (table.isStream() ? "the stream " : "the table ") + name + " declares no WATERMARK");
+      }
+      Table.EventTime time = table.eventTime().get();
+      return time.column() == column || time.laterColumns().contains(column)
+          ? new TimeRole.EventTime()
+          : new TimeRole.None(
+              "the WATERMARK of %s is for %s"
+                  .formatted(name, Refusal.quote(table.schema().field(time.column()).name())));
     }
   }
 
   private final SortedMap<String, Entry> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private KnownStreams streams;
+
+  /** A name that is declared here hides a stream that has been given the same since. */
+  Catalog(KnownStreams streams) {
+    this.streams = streams;
+  }
 
   Catalog copy() {
-    Catalog copy = new Catalog();
+    Catalog copy = new Catalog(streams);
     copy.entries.putAll(entries);
     return copy;
   }
 
+  KnownStreams streams() {
+    return streams;
+  }
+
+  void see(KnownStreams streams) {
+    this.streams = streams;
+  }
+
+  /** All but the streams, by name. */
+  SortedMap<String, Entry> declared() {
+    return Collections.unmodifiableSortedMap(entries);
+  }
+
   Optional<Entry> find(SqlIdentifier name) {
-    return name.isSimple() ? Optional.ofNullable(entries.get(name.getSimple())) : Optional.empty();
+    if (!name.isSimple()) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(entries.get(name.getSimple()))
+        .or(() -> streams.find(name.getSimple()).map(DeclaredTable::new));
   }
 
   Entry get(SqlIdentifier name) {
     return find(name)
         .orElseThrow(
-            () -> Refusal.unknown(name, "table", String.join(".", name.names), entries.keySet()));
+            () ->
+                Refusal.unknown(
+                    name,
+                    "table",
+                    String.join(".", name.names),
+                    Sets.union(entries.keySet(), streams.names())));
+  }
+
+  /** Whether a name is free. If not, and it should be, that is refused. */
+  boolean isNew(SqlIdentifier name, boolean mayExist) {
+    boolean isNew = find(name).isEmpty();
+    if (!isNew && !mayExist) {
+      throw Refusal.invalid(
+          name,
+          "a %s named %s already exists"
+              .formatted(
+                  entries.containsKey(name.getSimple()) ? "table or view" : "stream",
+                  Refusal.quote(name.getSimple())));
+    }
+    return isNew;
   }
 
   void put(SqlIdentifier name, Entry entry) {

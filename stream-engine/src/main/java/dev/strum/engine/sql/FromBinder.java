@@ -45,11 +45,29 @@ final class FromBinder {
       return join(join);
     }
     if (node instanceof SqlCall alias && alias.getKind() == SqlKind.AS) {
-      Query rows =
-          table(alias.operand(0)).renamed(alias.getOperandList().subList(2, alias.operandCount()));
-      return leaf(rows, alias.<SqlIdentifier>operand(1).getSimple());
+      return named(
+          alias.operand(0),
+          alias.<SqlIdentifier>operand(1).getSimple(),
+          alias.getOperandList().subList(2, alias.operandCount()));
     }
-    return leaf(table(node), node instanceof SqlIdentifier name ? Scope.lastPart(name) : "");
+    return named(node, node instanceof SqlIdentifier name ? Scope.lastPart(name) : "", List.of());
+  }
+
+  /** A stream offers its hidden columns, also through a window, unless its columns are renamed. */
+  private From named(SqlNode node, String table, List<SqlNode> columns) {
+    Query rows = table(node);
+    SqlNode data =
+        node.getKind() == SqlKind.COLLECTION_TABLE
+            ? Windowing.dataOf(((SqlCall) node).operand(0))
+            : node;
+    if (queries.stream(data).isEmpty()) {
+      return leaf(rows.renamed(columns), table);
+    }
+    if (!columns.isEmpty()) {
+      return leaf(Query.of(rows.rows().withoutHidden()).renamed(columns), table);
+    }
+    From from = leaf(rows, table);
+    return new From(from.tree(), from.scope().hiding());
   }
 
   Selection where(From from, @Nullable SqlNode where) {
@@ -75,7 +93,7 @@ final class FromBinder {
 
   private Query table(SqlNode node) {
     if (node.getKind() != SqlKind.COLLECTION_TABLE) {
-      return queries.bind(node);
+      return queries.bindWithHidden(node);
     }
     Relation windowed = Windowing.ofTableFunction(((SqlCall) node).operand(0), queries);
     // The columns of a window over windows hide those of the same name beneath.
@@ -145,8 +163,9 @@ final class FromBinder {
 
   private static List<SqlNode> sharedNames(Scope left, Scope right, SqlJoin join) {
     return left.unqualified().stream()
+        .filter(column -> !column.hidden())
         .map(column -> new SqlIdentifier(column.name(), join.getParserPosition()))
-        .filter(name -> right.find(name).isPresent())
+        .filter(name -> right.find(name).filter(column -> !column.hidden()).isPresent())
         .map(SqlNode.class::cast)
         .toList();
   }
@@ -169,12 +188,14 @@ final class FromBinder {
           kind == JoinKind.FULL
               ? pair.callOnAlike(ScalarFunction.COALESCE)
               : pair.get(kind == JoinKind.RIGHT ? 1 : 0);
-      columns.add(new Scope.Column("", name.getSimple(), value, false));
+      columns.add(new Scope.Column("", name.getSimple(), value));
     }
     List<String> names = columns.stream().map(Scope.Column::name).toList();
     for (Scope.Column column : left.scope().plus(right.scope()).columns()) {
       boolean needsTable = column.needsTable() || NameLists.indexOf(column.name(), names) >= 0;
-      columns.add(new Scope.Column(column.table(), column.name(), column.value(), needsTable));
+      columns.add(
+          new Scope.Column(
+              column.table(), column.name(), column.value(), needsTable, column.hidden()));
     }
     return new From(
         new JoinTree.Join(left.tree(), right.tree(), kind, conditions, join), new Scope(columns));

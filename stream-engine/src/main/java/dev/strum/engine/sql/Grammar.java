@@ -1,7 +1,10 @@
 package dev.strum.engine.sql;
 
+import com.google.common.base.Suppliers;
 import java.io.StringReader;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.runtime.CalciteException;
@@ -26,8 +29,11 @@ final class Grammar extends SqlParserImpl {
     T read() throws ParseException;
   }
 
+  private final Supplier<List<String>> lines;
+
   Grammar(String script) {
     super(new StringReader(""));
+    lines = Suppliers.memoize(() -> script.lines().toList());
     token = Tokens.read(script);
     setQuotedCasing(Casing.UNCHANGED);
     setUnquotedCasing(Casing.UNCHANGED);
@@ -42,6 +48,18 @@ final class Grammar extends SqlParserImpl {
   /** Where the next word stands. */
   SqlParserPos place() {
     return Tokens.place(token.next);
+  }
+
+  /** The text from a place to the end of the last word read. It is cut out only if asked for. */
+  Supplier<String> textSince(SqlParserPos start) {
+    Token last = token;
+    return () -> {
+      List<String> text =
+          new ArrayList<>(lines.get().subList(start.getLineNum() - 1, last.endLine));
+      int end = text.size() - 1;
+      text.set(end, text.get(end).substring(0, last.endColumn));
+      return String.join("\n", text).substring(start.getColumnNum() - 1);
+    };
   }
 
   /** The next word, in upper case. */

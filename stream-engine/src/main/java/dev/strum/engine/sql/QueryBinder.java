@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
@@ -44,6 +45,21 @@ final class QueryBinder {
       Limits.check(query.rows().plan(), node);
     }
     return query;
+  }
+
+  /** As {@link #bind}, but a stream's name gives its hidden columns too. */
+  Query bindWithHidden(SqlNode node) {
+    return stream(node).map(Query::of).orElseGet(() -> bind(node));
+  }
+
+  /** All the columns of the stream that a node names, if it names one. */
+  Optional<Relation> stream(SqlNode node) {
+    SqlNode named = node.getKind() == SqlKind.EXPLICIT_TABLE ? ((SqlCall) node).operand(0) : node;
+    return named instanceof SqlIdentifier name
+            && catalog.get(name) instanceof Catalog.DeclaredTable declared
+            && declared.table().isStream()
+        ? Optional.of(declared.rows())
+        : Optional.empty();
   }
 
   /** What Flink calls a column that was given no name. */

@@ -30,6 +30,15 @@ final class Refusal extends RuntimeException {
     return new Refusal(error.category(), place, String.valueOf(error.getMessage()));
   }
 
+  /** Runs a check that knows nothing of places, and gives its refusal one. */
+  static void check(SqlParserPos place, Runnable check) {
+    try {
+      check.run();
+    } catch (UserException error) {
+      throw of(error, place);
+    }
+  }
+
   static Refusal invalid(SqlNode node, String cause) {
     return new Refusal(Category.INVALID_QUERY, node.getParserPosition(), cause);
   }

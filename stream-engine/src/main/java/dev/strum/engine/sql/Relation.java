@@ -4,11 +4,13 @@ import dev.strum.columns.Schema;
 import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** A plan, and what each of its columns says about time. */
 record Relation(Plan plan, List<TimeRole> roles) {
@@ -87,6 +89,18 @@ record Relation(Plan plan, List<TimeRole> roles) {
     return new Relation(
         new Plan.Project(plan, List.copyOf(expressions), List.copyOf(names)),
         expressions.stream().map(this::roleOf).toList());
+  }
+
+  /** These rows of a stream, as {@code *} gives them. */
+  Relation withoutHidden() {
+    List<String> names = names();
+    List<Integer> shown =
+        IntStream.range(0, width())
+            .filter(column -> !Table.HIDDEN.names().contains(names.get(column)))
+            .boxed()
+            .toList();
+    return project(
+        shown.stream().map(references()::get).toList(), shown.stream().map(names::get).toList());
   }
 
   Relation withUniqueNames() {

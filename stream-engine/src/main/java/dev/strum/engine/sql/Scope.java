@@ -3,6 +3,7 @@ package dev.strum.engine.sql;
 import dev.strum.columns.Schema;
 import dev.strum.columns.Schema.Field;
 import dev.strum.columns.expression.Expression;
+import dev.strum.engine.plan.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,8 +17,13 @@ record Scope(List<Column> columns) {
    *
    * @param table the name that may qualify it; empty if none may
    * @param needsTable whether only the qualified name finds it, as after USING
+   * @param hidden whether {@code *} leaves it out
    */
-  record Column(String table, String name, Expression value, boolean needsTable) {
+  record Column(String table, String name, Expression value, boolean needsTable, boolean hidden) {
+    Column(String table, String name, Expression value) {
+      this(table, name, value, false, false);
+    }
+
     String qualifiedName() {
       return table.isEmpty() ? name : table + "." + name;
     }
@@ -28,9 +34,24 @@ record Scope(List<Column> columns) {
     List<Column> columns = new ArrayList<>();
     for (Field field : schema.fields()) {
       Expression value = new Expression.Reference(firstNumber + columns.size(), field.type());
-      columns.add(new Column(table, field.name(), value, false));
+      columns.add(new Column(table, field.name(), value));
     }
     return new Scope(columns);
+  }
+
+  /** This scope of a stream's columns, with the hidden ones marked. */
+  Scope hiding() {
+    return new Scope(
+        columns.stream()
+            .map(
+                each ->
+                    new Column(
+                        each.table,
+                        each.name,
+                        each.value,
+                        each.needsTable,
+                        Table.HIDDEN.names().contains(each.name)))
+            .toList());
   }
 
   Scope plus(Scope other) {
@@ -45,14 +66,14 @@ record Scope(List<Column> columns) {
         .toList();
   }
 
-  /** The columns that {@code *} stands for. */
+  /** The columns that a name finds with no table before it. */
   List<Column> unqualified() {
     return columns.stream().filter(column -> !column.needsTable()).toList();
   }
 
   /** The columns that {@code *} or {@code table.*} stands for. */
   List<Column> expand(SqlIdentifier star) {
-    List<Column> found = candidates(star);
+    List<Column> found = candidates(star).stream().filter(column -> !column.hidden()).toList();
     if (found.isEmpty()) {
       throw star.names.size() == 1
           ? Refusal.invalid(star, "SELECT * needs a FROM clause")

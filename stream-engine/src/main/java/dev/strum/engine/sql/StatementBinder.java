@@ -2,140 +2,225 @@ package dev.strum.engine.sql;
 
 import dev.strum.columns.Schema;
 import dev.strum.columns.Schema.Field;
+import dev.strum.columns.Type;
 import dev.strum.columns.UserException;
 import dev.strum.columns.expression.Expression;
-import dev.strum.columns.expression.ScalarFunction;
+import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
 
 /** Gives statements their meaning: declarations change the catalog, and the rest become plans. */
 final class StatementBinder {
   private final Catalog catalog;
+  private final Surroundings surroundings;
   private final Consumer<Table> checkTable;
   private final Consumer<Statement.Set> checkSetting;
+  private final StreamBinder streams;
+  private final LastingQueryBinder lasting;
 
   StatementBinder(
       Catalog catalog, Consumer<Table> checkTable, Consumer<Statement.Set> checkSetting) {
     this.catalog = catalog;
     this.checkTable = checkTable;
     this.checkSetting = checkSetting;
+    surroundings = catalog.streams().surroundings();
+    streams = new StreamBinder(catalog);
+    lasting = new LastingQueryBinder(catalog, checkSetting);
   }
 
-  /** What there is to run, unless the statement is a declaration. */
+  /** What there is to run, if anything. */
   Optional<Statement> bind(Syntax syntax) {
-    if (syntax instanceof Syntax.Select select) {
-      return Optional.of(
-          new Statement.Select(query(select.query()).rows().withUniqueNames().plan()));
+    if (syntax instanceof Syntax.Explain explain) {
+      return Optional.of(new Statement.Explain(plan(explain.statement())));
+    } else if (syntax instanceof Syntax.Select) {
+      return Optional.of(plan(syntax));
     } else if (syntax instanceof Syntax.Insert insert) {
-      return Optional.of(insert(insert));
-    } else if (syntax instanceof Syntax.Explain explain) {
-      return bind(explain.statement()).map(Statement.Explain::new);
+      return Optional.of(started(plan(syntax), insert.table(), true));
+    } else if (syntax instanceof Syntax.CreateStreamAs create) {
+      return lasting.isNew(create)
+          ? Optional.of(started(plan(syntax), create.name(), false))
+          : Optional.empty();
     } else if (syntax instanceof Syntax.Set set) {
       return Optional.of(set(set));
     } else if (syntax instanceof Syntax.CreateTable table) {
-      createTable(table);
+      return table.isStream() ? streams.create(table) : createTable(table);
     } else if (syntax instanceof Syntax.CreateView view) {
-      createView(view);
-    } else {
-      drop((Syntax.Drop) syntax);
+      return createView(view);
+    } else if (syntax instanceof Syntax.Drop drop) {
+      return drop.kind() == Syntax.Kind.QUERY ? streams.dropQuery(drop) : drop(drop);
+    } else if (syntax instanceof Syntax.Advance advance) {
+      return Optional.of(streams.advance(advance));
+    } else if (syntax instanceof Syntax.AddColumn add) {
+      return streams.addColumn(add);
+    } else if (syntax instanceof Syntax.SetOptions set) {
+      return Optional.of(streams.setOptions(set));
     }
-    return Optional.empty();
+    return Optional.of(inquiry(syntax));
+  }
+
+  /** Binds a statement that EXPLAIN takes, and changes nothing. */
+  private Statement plan(Syntax syntax) {
+    if (syntax instanceof Syntax.Insert insert) {
+      return insert(insert);
+    }
+    return syntax instanceof Syntax.CreateStreamAs create
+        ? lasting.createStream(create, rows(create.query()).withUniqueNames())
+        : new Statement.Select(rows(((Syntax.Select) syntax).query()).withUniqueNames().plan());
+  }
+
+  private Statement started(Statement statement, SqlIdentifier place, boolean isInsert) {
+    if (statement instanceof Statement.StartQuery query) {
+      lasting.start(query, place, isInsert);
+    }
+    return statement;
   }
 
   private Query query(SqlNode query) {
     return new QueryBinder(catalog).bind(query);
   }
 
-  private Statement set(Syntax.Set syntax) {
-    Statement.Set set = new Statement.Set(syntax.key(), syntax.value());
-    try {
-      checkSetting.accept(set);
-    } catch (UserException error) {
-      throw Refusal.of(error, syntax.place());
-    }
-    return set;
-  }
-
-  private void createTable(Syntax.CreateTable syntax) {
-    if (isNew(syntax.name(), syntax.ifNotExists())) {
-      Catalog.DeclaredTable declared = new TableBinder(syntax).bind();
-      try {
-        checkTable.accept(declared.table());
-      } catch (UserException error) {
-        throw Refusal.of(error, syntax.name());
+  /** The rows of a query that is to run. A view may have outlived a stream that it reads. */
+  private Relation rows(SqlNode query) {
+    Relation rows = query(query).rows();
+    for (Table table : rows.plan().tables()) {
+      if (table.isStream()
+          && catalog.streams().find(table.name()).stream()
+              .noneMatch(now -> now.streamId().equals(table.streamId()))) {
+        throw Refusal.invalid(
+                query,
+                "a view here reads the stream %s, which was dropped after the view was declared"
+                    .formatted(Refusal.quote(table.name())))
+            .advise("Drop the view, and create it again");
       }
-      catalog.put(syntax.name(), declared);
     }
-  }
-
-  private void createView(Syntax.CreateView view) {
-    if (isNew(view.name(), view.ifNotExists())) {
-      catalog.put(view.name(), new Catalog.View(query(view.query()).renamed(view.columns())));
-    }
-  }
-
-  private boolean isNew(SqlIdentifier name, boolean mayExist) {
-    boolean isNew = catalog.find(name).isEmpty();
-    if (!isNew && !mayExist) {
-      throw Refusal.invalid(
-          name, "a table or view named " + Refusal.quote(name.getSimple()) + " already exists");
-    }
-    return isNew;
-  }
-
-  private void drop(Syntax.Drop drop) {
-    SqlIdentifier name = drop.name();
-    if (drop.ifExists() && catalog.find(name).isEmpty()) {
-      return;
-    }
-    boolean isView = catalog.get(name) instanceof Catalog.View;
-    if (isView != drop.isView()) {
-      throw Refusal.invalid(
-              name, Refusal.quote(name.getSimple()) + " is a " + (isView ? "view" : "table"))
-          .advise("Use DROP " + (isView ? "VIEW" : "TABLE"));
-    }
-    catalog.remove(name);
+    return rows;
   }
 
   private Statement insert(Syntax.Insert insert) {
     if (!(catalog.get(insert.table()) instanceof Catalog.DeclaredTable target)) {
       throw Refusal.invalid(insert.table(), "INSERT needs a table, and this is a view");
     }
-    Schema stored = target.table().stored();
-    List<String> filled =
-        insert.columns().isEmpty() ? stored.names() : NameLists.distinct(insert.columns());
-    insert
-        .columns()
-        .forEach(
-            column -> NameLists.resolve((SqlIdentifier) column, "stored column", stored.names()));
-    Relation rows = query(insert.query()).rows();
-    if (rows.width() != filled.size()) {
-      throw Refusal.invalid(
-          insert.table(),
-          "INSERT fills the columns ("
-              + String.join(", ", filled)
-              + ") but the query gives "
-              + rows.plan().schema());
+    Table table = target.table();
+    if (table.isStream()) {
+      StreamBinder.checkWritable(table, insert.table());
     }
-    List<Expression> given = rows.columns();
-    List<Expression> values = new ArrayList<>();
-    for (Field field : stored.fields()) {
-      int source = NameLists.indexOf(field.name(), filled);
-      Expression value =
-          Conversions.assign(
-              source < 0 ? Conversions.NULL : given.get(source), field, insert.query());
-      values.add(
-          target.table().notNull().contains(values.size())
-              ? Expression.call(
-                  ScalarFunction.NOT_NULL, field.type(), value, Literals.text(field.name()))
-              : value);
+    InsertBinder binder = new InsertBinder(insert, table, rows(insert.query()));
+    Relation rows = binder.rows();
+    List<Table> live =
+        rows.plan().tables().stream().filter(input -> !surroundings.isBounded(input)).toList();
+    if (table.isStream() && !live.isEmpty()) {
+      return lasting.insert(insert, table, rows, binder.time());
     }
-    return new Statement.Insert(target.table(), rows.project(values, stored.names()).plan());
+    return live.stream().anyMatch(Table::isStream) && exportsTo(table, insert.table())
+        ? lasting.export(insert, table, rows)
+        : new Statement.Insert(table, rows.plan());
+  }
+
+  private boolean exportsTo(Table table, SqlIdentifier name) {
+    try {
+      return surroundings.exportsTo(table);
+    } catch (UserException error) {
+      throw Refusal.of(error, name);
+    }
+  }
+
+  private Statement set(Syntax.Set syntax) {
+    Statement.Set set = new Statement.Set(syntax.key(), syntax.value());
+    Refusal.check(syntax.place(), () -> checkSetting.accept(set));
+    return set;
+  }
+
+  private Optional<Statement> createTable(Syntax.CreateTable syntax) {
+    if (catalog.isNew(syntax.name(), syntax.ifNotExists())) {
+      Table table = new TableBinder(syntax).bind();
+      Refusal.check(syntax.name().getParserPosition(), () -> checkTable.accept(table));
+      catalog.put(syntax.name(), new Catalog.DeclaredTable(table));
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Statement> createView(Syntax.CreateView view) {
+    if (catalog.isNew(view.name(), view.ifNotExists())) {
+      catalog.put(view.name(), new Catalog.View(query(view.query()).renamed(view.columns())));
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Statement> drop(Syntax.Drop drop) {
+    SqlIdentifier name = drop.name();
+    boolean isMissing = catalog.find(name).isEmpty();
+    if (isMissing && drop.ifExists()) {
+      return Optional.empty();
+    }
+    Syntax.Kind kind =
+        isMissing && drop.kind() == Syntax.Kind.STREAM ? drop.kind() : kindOf(catalog.get(name));
+    if (kind != drop.kind()) {
+      throw Refusal.invalid(name, Refusal.quote(name.getSimple()) + " is a " + word(kind))
+          .advise("Use DROP " + kind);
+    }
+    if (kind == Syntax.Kind.STREAM) {
+      return Optional.of(streams.dropStream(name));
+    }
+    catalog.remove(name);
+    return Optional.empty();
+  }
+
+  private Statement inquiry(Syntax syntax) {
+    if (syntax instanceof Syntax.Show show) {
+      return new Statement.Show(show.subject());
+    }
+    if (syntax instanceof Syntax.ShowTasks tasks) {
+      return new Statement.ShowTasks(streams.flow(tasks.query()).query());
+    }
+    if (!(syntax instanceof Syntax.Describe describe)) {
+      return new Statement.Tell(tables());
+    }
+    Catalog.Entry entry = catalog.get(describe.name());
+    if (entry instanceof Catalog.DeclaredTable declared) {
+      return new Statement.Describe(declared.table());
+    }
+    Schema schema = entry.read(describe.name()).schema();
+    List<Expression> columns =
+        Scope.of("", schema, 0).columns().stream().map(Scope.Column::value).toList();
+    return new Statement.Describe(
+        new Table(
+            describe.name().getSimple(),
+            schema,
+            List.of(),
+            schema,
+            columns,
+            Optional.empty(),
+            Map.of()));
+  }
+
+  private Plan.Constant tables() {
+    Map<String, Syntax.Kind> kinds = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    catalog.streams().names().forEach(name -> kinds.put(name, Syntax.Kind.STREAM));
+    catalog.declared().forEach((name, entry) -> kinds.put(name, kindOf(entry)));
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    kinds.forEach((name, kind) -> rows.add(List.of(name, word(kind))));
+    return new Plan.Constant(
+        Schema.of(new Field("name", Type.STRING), new Field("kind", Type.STRING)), rows);
+  }
+
+  private static Syntax.Kind kindOf(Catalog.Entry entry) {
+    if (entry instanceof Catalog.DeclaredTable declared) {
+      return declared.table().isStream() ? Syntax.Kind.STREAM : Syntax.Kind.TABLE;
+    }
+    return Syntax.Kind.VIEW;
+  }
+
+  private static String word(Syntax.Kind kind) {
+    return kind.name().toLowerCase(Locale.ROOT);
   }
 }

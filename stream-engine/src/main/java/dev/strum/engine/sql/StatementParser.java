@@ -2,13 +2,16 @@ package dev.strum.engine.sql;
 
 import dev.strum.columns.Names;
 import dev.strum.columns.UserException.Category;
+import dev.strum.engine.plan.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
@@ -21,7 +24,7 @@ final class StatementParser {
   private static final List<String> QUERY_STARTS =
       List.of("SELECT", "WITH", "VALUES", "TABLE", "(");
   private static final List<String> OTHER_STARTS =
-      List.of("CREATE", "DROP", "INSERT", "EXPLAIN", "SET");
+      List.of("CREATE", "DROP", "INSERT", "EXPLAIN", "SET", "ALTER", "SHOW", "DESCRIBE");
 
   private final Grammar grammar;
 
@@ -48,29 +51,35 @@ final class StatementParser {
   private Syntax statement() {
     refuse(
         "",
-        "ALTER",
         "ANALYZE",
         "BEGIN",
         "CALL",
         "DELETE",
-        "DESC",
-        "DESCRIBE",
         "EXECUTE",
         "LOAD",
         "MERGE",
         "RESET",
-        "SHOW",
         "TRUNCATE",
         "UPDATE",
         "UPSERT",
         "USE");
-    if (grammar.accept("CREATE")) {
+    if (grammar.sees("CREATE")) {
       return create();
     }
     if (grammar.accept("DROP")) {
-      boolean isView = isView("DROP ");
+      Syntax.Kind kind = kind("DROP ", EnumSet.allOf(Syntax.Kind.class));
       boolean ifExists = grammar.accept("IF EXISTS");
-      return new Syntax.Drop(grammar.name(), isView, ifExists);
+      return new Syntax.Drop(grammar.name(), kind, ifExists);
+    }
+    if (grammar.sees("ALTER")) {
+      return alter();
+    }
+    if (grammar.accept("SHOW")) {
+      return show();
+    }
+    if (grammar.accept("DESCRIBE") || grammar.accept("DESC")) {
+      grammar.accept("STREAM");
+      return new Syntax.Describe(grammar.name());
     }
     if (grammar.accept("SET")) {
       SqlParserPos place = grammar.place();
@@ -86,21 +95,69 @@ final class StatementParser {
           "ESTIMATED_COST",
           "JSON_EXECUTION_PLAN",
           "PLAN_ADVICE");
-      return new Syntax.Explain(queryOrInsert());
+      return new Syntax.Explain(explained());
     }
     return queryOrInsert();
   }
 
+  private Syntax explained() {
+    SqlParserPos start = grammar.place();
+    Syntax statement = grammar.sees("CREATE") ? create() : queryOrInsert();
+    if (statement instanceof Syntax.CreateTable || statement instanceof Syntax.CreateView) {
+      throw new Refusal(
+          Category.INVALID_QUERY,
+          start,
+          "EXPLAIN takes a SELECT, an INSERT or CREATE STREAM ... AS");
+    }
+    return statement;
+  }
+
+  private Syntax alter() {
+    refuse("", "ALTER QUERY", "ALTER TABLE", "ALTER VIEW");
+    grammar.expect("ALTER");
+    grammar.expect("STREAM");
+    SqlIdentifier stream = grammar.name();
+    if (grammar.accept("ADVANCE")) {
+      grammar.expect("TO");
+      return new Syntax.Advance(stream, grammar.expression());
+    }
+    if (grammar.accept("SET")) {
+      return new Syntax.SetOptions(stream, optionList());
+    }
+    refuse("ALTER STREAM ... ", "DROP", "MODIFY", "RENAME", "RESET", "ADD WATERMARK");
+    if (grammar.accept("ADD COLUMN") || grammar.accept("ADD")) {
+      return new Syntax.AddColumn(stream, grammar.accept("IF NOT EXISTS"), column());
+    }
+    throw grammar.expected("ADVANCE TO, ADD COLUMN or SET");
+  }
+
+  private Syntax show() {
+    for (Statement.Subject subject : Statement.Subject.values()) {
+      if (grammar.accept(subject.name())) {
+        return new Syntax.Show(subject);
+      }
+    }
+    if (grammar.accept("TABLES")) {
+      return new Syntax.ShowTables();
+    }
+    if (grammar.accept("TASKS")) {
+      grammar.expect("FOR");
+      return new Syntax.ShowTasks(grammar.name());
+    }
+    throw grammar.expected("NODES, STREAMS, QUERIES, TASKS FOR or TABLES");
+  }
+
   private Syntax queryOrInsert() {
     refuse("", "INSERT OVERWRITE");
+    SqlParserPos start = grammar.place();
     if (grammar.accept("INSERT")) {
       grammar.expect("INTO");
       SqlIdentifier table = grammar.name();
       refuse("INSERT with ", "PARTITION");
       boolean listsColumns =
-          grammar.sees("(") && QUERY_STARTS.stream().noneMatch(start -> grammar.sees("( " + start));
+          grammar.sees("(") && QUERY_STARTS.stream().noneMatch(word -> grammar.sees("( " + word));
       List<SqlNode> columns = listsColumns ? grammar.names() : List.of();
-      return new Syntax.Insert(table, columns, query());
+      return new Syntax.Insert(table, columns, query(), grammar.textSince(start));
     }
     return new Syntax.Select(query());
   }
@@ -118,11 +175,19 @@ final class StatementParser {
   }
 
   private Syntax create() {
-    boolean isView = isView("CREATE ");
+    SqlParserPos start = grammar.place();
+    grammar.expect("CREATE");
+    Syntax.Kind kind = kind("CREATE ", EnumSet.complementOf(EnumSet.of(Syntax.Kind.QUERY)));
     boolean ifNotExists = grammar.accept("IF NOT EXISTS");
     SqlIdentifier name = grammar.name();
-    if (!isView) {
-      return createTable(name, ifNotExists);
+    if (kind == Syntax.Kind.STREAM && (grammar.sees("WITH") || grammar.sees("AS"))) {
+      Map<String, String> options = options();
+      grammar.expect("AS");
+      return new Syntax.CreateStreamAs(
+          name, ifNotExists, options, query(), grammar.textSince(start));
+    }
+    if (kind != Syntax.Kind.VIEW) {
+      return createTable(name, kind == Syntax.Kind.STREAM, ifNotExists);
     }
     List<SqlNode> columns = grammar.sees("(") ? grammar.names() : List.of();
     skipComment();
@@ -131,11 +196,11 @@ final class StatementParser {
   }
 
   /** Reads what a CREATE or a DROP is about. All tables and views are temporary. */
-  private boolean isView(String verb) {
+  private Syntax.Kind kind(String verb, Set<Syntax.Kind> kinds) {
+    refuse(verb, "TEMPORARY STREAM");
     grammar.accept("TEMPORARY");
     refuse(
         verb,
-        "STREAM",
         "CATALOG",
         "DATABASE",
         "FUNCTION",
@@ -143,20 +208,20 @@ final class StatementParser {
         "MATERIALIZED",
         "MODEL",
         "OR REPLACE");
-    if (grammar.accept("TABLE")) {
-      return false;
+    for (Syntax.Kind kind : kinds) {
+      if (grammar.accept(kind.name())) {
+        return kind;
+      }
     }
-    if (grammar.accept("VIEW")) {
-      return true;
-    }
-    throw grammar.expected("TABLE or VIEW");
+    throw grammar.expected(
+        kinds.contains(Syntax.Kind.QUERY)
+            ? "TABLE, VIEW, STREAM or QUERY"
+            : "TABLE, VIEW or STREAM");
   }
 
-  private Syntax createTable(SqlIdentifier name, boolean ifNotExists) {
-    if (grammar.sees("WITH")) {
-      options();
-    }
-    refuse("CREATE TABLE ... ", "AS", "LIKE");
+  private Syntax createTable(SqlIdentifier name, boolean isStream, boolean ifNotExists) {
+    options();
+    refuse(isStream ? "CREATE STREAM ... " : "CREATE TABLE ... ", "AS", "LIKE");
     List<Syntax.Column> columns = new ArrayList<>();
     List<SqlNode> primaryKey = new ArrayList<>();
     Optional<Syntax.Watermark> watermark = Optional.empty();
@@ -181,9 +246,10 @@ final class StatementParser {
     }
     skipComment();
     refuse("", "PARTITIONED BY", "DISTRIBUTED");
-    Map<String, String> options = grammar.sees("WITH") ? options() : Map.of();
-    refuse("CREATE TABLE ... ", "AS", "LIKE");
-    return new Syntax.CreateTable(name, ifNotExists, columns, watermark, primaryKey, options);
+    Map<String, String> options = options();
+    refuse(isStream ? "CREATE STREAM with both columns and " : "CREATE TABLE ... ", "AS", "LIKE");
+    return new Syntax.CreateTable(
+        name, isStream, ifNotExists, columns, watermark, primaryKey, options);
   }
 
   private Syntax.Column column() {
@@ -223,8 +289,11 @@ final class StatementParser {
   }
 
   private Map<String, String> options() {
+    return grammar.accept("WITH") ? optionList() : Map.of();
+  }
+
+  private Map<String, String> optionList() {
     Map<String, String> options = new LinkedHashMap<>();
-    grammar.expect("WITH");
     grammar.expect("(");
     while (!grammar.accept(")")) {
       if (!options.isEmpty() && !grammar.accept(",")) {

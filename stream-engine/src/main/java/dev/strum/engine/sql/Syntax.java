@@ -1,8 +1,10 @@
 package dev.strum.engine.sql;
 
+import dev.strum.engine.plan.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
@@ -10,10 +12,19 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** A statement as it was written, before its names mean anything. */
 sealed interface Syntax {
+  /** Whether all that this does is to change the session. */
+  default boolean isDeclaration() {
+    return this instanceof Set
+        || this instanceof CreateView
+        || (this instanceof CreateTable create && !create.isStream())
+        || (this instanceof Drop drop && (drop.kind() == Kind.TABLE || drop.kind() == Kind.VIEW));
+  }
+
   record Select(SqlNode query) implements Syntax {}
 
   /** With no columns named, all stored ones are meant. */
-  record Insert(SqlIdentifier table, List<SqlNode> columns, SqlNode query) implements Syntax {}
+  record Insert(SqlIdentifier table, List<SqlNode> columns, SqlNode query, Supplier<String> text)
+      implements Syntax {}
 
   record Explain(Syntax statement) implements Syntax {}
 
@@ -23,10 +34,42 @@ sealed interface Syntax {
   record CreateView(SqlIdentifier name, boolean ifNotExists, List<SqlNode> columns, SqlNode query)
       implements Syntax {}
 
-  record Drop(SqlIdentifier name, boolean isView, boolean ifExists) implements Syntax {}
+  /** What a CREATE or a DROP is about. */
+  enum Kind {
+    TABLE,
+    VIEW,
+    STREAM,
+    QUERY
+  }
 
+  record Drop(SqlIdentifier name, Kind kind, boolean ifExists) implements Syntax {}
+
+  record CreateStreamAs(
+      SqlIdentifier name,
+      boolean ifNotExists,
+      Map<String, String> options,
+      SqlNode query,
+      Supplier<String> text)
+      implements Syntax {}
+
+  record Advance(SqlIdentifier stream, SqlNode time) implements Syntax {}
+
+  record AddColumn(SqlIdentifier stream, boolean ifNotExists, Column column) implements Syntax {}
+
+  record SetOptions(SqlIdentifier stream, Map<String, String> options) implements Syntax {}
+
+  record Show(Statement.Subject subject) implements Syntax {}
+
+  record ShowTables() implements Syntax {}
+
+  record ShowTasks(SqlIdentifier query) implements Syntax {}
+
+  record Describe(SqlIdentifier name) implements Syntax {}
+
+  /** CREATE TABLE, or CREATE STREAM with columns. */
   record CreateTable(
       SqlIdentifier name,
+      boolean isStream,
       boolean ifNotExists,
       List<Column> columns,
       Optional<Watermark> watermark,

@@ -4,7 +4,6 @@ import dev.strum.columns.Schema;
 import dev.strum.columns.Schema.Field;
 import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression;
-import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,13 +11,17 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
 
-/** Makes a table of one CREATE TABLE. */
+/** Makes a table of one CREATE TABLE, or of one CREATE STREAM that lists its columns. */
 final class TableBinder {
   private final Syntax.CreateTable syntax;
+  private final Schema hidden;
   private final List<String> names;
 
   /** By declared position, over the stored columns. Computed ones are added as they are needed. */
@@ -30,14 +33,19 @@ final class TableBinder {
 
   TableBinder(Syntax.CreateTable syntax) {
     this.syntax = syntax;
-    names = NameLists.distinct(syntax.columns().stream().map(Syntax.Column::name).toList());
+    List<SqlIdentifier> declared = syntax.columns().stream().map(Syntax.Column::name).toList();
+    if (syntax.isStream()) {
+      declared.forEach(name -> refuseHidden(name.getSimple(), name));
+    }
+    hidden = syntax.isStream() ? Table.HIDDEN : Schema.of();
+    names = Stream.concat(NameLists.distinct(declared).stream(), hidden.names().stream()).toList();
     binder = new ExpressionBinder(name -> define(NameLists.resolve(name, "column", names)));
   }
 
-  Catalog.DeclaredTable bind() {
+  Table bind() {
     List<Field> stored = new ArrayList<>();
     List<Integer> notNull = new ArrayList<>();
-    for (int i = 0; i < names.size(); i++) {
+    for (int i = 0; i < syntax.columns().size(); i++) {
       if (syntax.columns().get(i) instanceof Syntax.StoredColumn column) {
         Type type = DataTypes.of(column.type());
         definitions.put(i, new Expression.Reference(stored.size(), type));
@@ -50,21 +58,24 @@ final class TableBinder {
     if (stored.isEmpty()) {
       throw Refusal.invalid(syntax.name(), "a table needs a column that is not computed");
     }
+    for (int i = 0; i < hidden.size(); i++) {
+      definitions.put(
+          syntax.columns().size() + i,
+          new Expression.Reference(stored.size() + i, hidden.field(i).type()));
+    }
     syntax.primaryKey().forEach(key -> NameLists.resolve((SqlIdentifier) key, "column", names));
     List<Integer> all = IntStream.range(0, names.size()).boxed().toList();
     Schema schema =
         new Schema(all.stream().map(i -> new Field(names.get(i), define(i).type())).toList());
-    Table table =
-        new Table(
-            syntax.name().getSimple(),
-            new Schema(stored),
-            List.copyOf(notNull),
-            schema,
-            all.stream().map(this::define).toList(),
-            syntax.watermark().map(watermark -> eventTime(watermark, schema)),
-            syntax.options());
-    List<TimeRole> roles = all.stream().map(column -> role(table, column)).toList();
-    return new Catalog.DeclaredTable(table, new Relation(new Plan.Scan(table, all), roles));
+    return new Table(
+        syntax.name().getSimple(),
+        new Schema(stored),
+        List.copyOf(notNull),
+        schema,
+        all.stream().map(this::define).toList(),
+        syntax.watermark().map(watermark -> eventTime(watermark, schema)),
+        syntax.options(),
+        syntax.isStream() ? OptionalLong.of(0) : OptionalLong.empty());
   }
 
   private Expression define(int column) {
@@ -113,18 +124,11 @@ final class TableBinder {
                     .advise("For example: " + field.name() + " - INTERVAL '5' SECOND"));
   }
 
-  private static TimeRole role(Table table, int column) {
-    Optional<Integer> eventTime = table.eventTime().map(Table.EventTime::column);
-    if (eventTime.isEmpty()) {
-      return new TimeRole.None(
-          "the table " + Refusal.quote(table.name()) + " declares no WATERMARK");
+  /** Refuses a name that every stream has already. */
+  static void refuseHidden(String name, SqlNode place) {
+    if (NameLists.indexOf(name, Table.HIDDEN.names()) >= 0) {
+      throw Refusal.invalid(place, "every stream has a hidden column " + Refusal.quote(name))
+          .advise("Give this one another name");
     }
-    return eventTime.get() == column
-        ? new TimeRole.EventTime()
-        : new TimeRole.None(
-            "the WATERMARK of "
-                + Refusal.quote(table.name())
-                + " is for "
-                + Refusal.quote(table.schema().field(eventTime.get()).name()));
   }
 }

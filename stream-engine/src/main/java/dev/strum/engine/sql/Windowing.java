@@ -49,7 +49,7 @@ record Windowing(int time, Window window) {
       throw Refusal.invalid(
           data, function + " takes TABLE name, or a query in parentheses, as its data");
     }
-    Relation input = queries.bind(data).rows();
+    Relation input = queries.bindWithHidden(data).rows();
     SqlNode descriptor = parameters.get("TIMECOL");
     if (!(descriptor instanceof SqlCall columns
         && Functions.name(columns).equals("DESCRIPTOR")
@@ -60,6 +60,12 @@ record Windowing(int time, Window window) {
     Expression time = Scope.of("", input.plan().schema(), 0).resolve(column);
     return new Windowing(eventTime(time, input, column, function), parameters.window())
         .assign(input);
+  }
+
+  /** What a table function in FROM lays its windows over. */
+  static SqlNode dataOf(SqlCall call) {
+    String function = Functions.name(call);
+    return new Parameters(call, function, parameterNames(call, function)).get("DATA");
   }
 
   static boolean isGroupWindow(SqlCall call) {

@@ -12,7 +12,9 @@
  * <ol>
  *   <li>{@code StatementParser} reads it: {@code Tokens}, {@code ReservedWords}, {@code Grammar},
  *       {@code SyntaxErrors}.
- *   <li>{@code StatementBinder} keeps the {@code Catalog}, with {@code TableBinder} for tables.
+ *   <li>{@code StatementBinder} keeps the {@code Catalog}, with {@code TableBinder} for tables,
+ *       {@code InsertBinder}, and for streams {@code StreamBinder}, {@code LastingQueryBinder} and
+ *       {@code KnownStreams}.
  *   <li>{@code QueryBinder} binds queries: {@code SelectBinder}, {@code FromBinder}, {@code
  *       Windowing}, {@code Grouping}. They make a {@code Query}, and of that a {@code Relation},
  *       which is a plan with a {@code TimeRole} for each column.

@@ -80,6 +80,11 @@ public final class Job {
     return CompletableFuture.allOf(ends);
   }
 
+  /** Ends the tasks early, as if they were done. Any thread may. */
+  public void stop() {
+    crew.stop();
+  }
+
   private void stopIf(@Nullable Throwable failure) {
     if (failure != null) {
       crew.stop();

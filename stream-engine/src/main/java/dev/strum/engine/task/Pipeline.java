@@ -3,6 +3,7 @@ package dev.strum.engine.task;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.operator.CalculateOperator;
+import dev.strum.engine.operator.HoldBackOperator;
 import dev.strum.engine.operator.KeyedOperator;
 import dev.strum.engine.operator.Operator;
 import dev.strum.engine.operator.OrderBlock;
@@ -40,6 +41,9 @@ public final class Pipeline implements Operator {
     }
     if (step instanceof Step.AssignWindows assign) {
       return new AssignWindowsOperator(assign, lateRows);
+    }
+    if (step instanceof Step.HoldBack hold) {
+      return new HoldBackOperator(hold.micros());
     }
     if (step instanceof Step.StartAggregate start) {
       return new StartAggregateOperator(start, lateRows);

@@ -94,6 +94,15 @@ public final class FilesystemConnector implements Connector {
 
   @Override
   public List<Sink> write(Table table, int parallelism) {
+    return sinks(table, parallelism, liveSources.anyOpen());
+  }
+
+  @Override
+  public List<Sink> append(Table table, int parallelism) {
+    return sinks(table, parallelism, true);
+  }
+
+  private List<Sink> sinks(Table table, int parallelism, boolean live) {
     if (isStandardStream(table)) {
       Destination output = Destination.borrowed(standardOutput);
       return TextSink.sharing(output, table, parallelism, UncheckedIOException::new);
@@ -101,18 +110,18 @@ public final class FilesystemConnector implements Connector {
     Path file = fileToWrite(table);
     Function<IOException, RuntimeException> errors = e -> FileErrors.of("cannot write " + file, e);
     try {
-      return TextSink.sharing(open(file, new FileHeader(table)), table, parallelism, errors);
+      return TextSink.sharing(open(file, new FileHeader(table), live), table, parallelism, errors);
     } catch (IOException e) {
       throw errors.apply(e);
     }
   }
 
-  private Destination open(Path file, FileHeader header) throws IOException {
+  private static Destination open(Path file, FileHeader header, boolean live) throws IOException {
     if (FilePaths.isPipe(file)) {
       return Destination.pipe(file);
     }
     MoreFiles.createParentDirectories(file);
-    return liveSources.anyOpen() ? AppendedFile.open(file, header) : new StagedFile(file, header);
+    return live ? AppendedFile.open(file, header) : new StagedFile(file, header);
   }
 
   private Path fileToWrite(Table table) {
@@ -132,11 +141,11 @@ public final class FilesystemConnector implements Connector {
                 options.required("format").toLowerCase(Locale.ROOT)));
   }
 
-  private static boolean isStandardStream(Table table) {
+  static boolean isStandardStream(Table table) {
     return new TableOptions(table).required("path").equals(STANDARD_STREAM);
   }
 
-  private static Path path(Table table) {
+  static Path path(Table table) {
     TableOptions options = new TableOptions(table);
     try {
       return FilePaths.parse(options.required("path"));

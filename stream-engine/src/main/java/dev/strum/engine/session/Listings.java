@@ -1,0 +1,149 @@
+package dev.strum.engine.session;
+
+import static dev.strum.columns.Type.BIGINT;
+import static dev.strum.columns.Type.DOUBLE;
+import static dev.strum.columns.Type.INT;
+import static dev.strum.columns.Type.STRING;
+
+import dev.strum.columns.Type;
+import dev.strum.columns.Values;
+import dev.strum.columns.Watermarks;
+import dev.strum.columns.text.Timestamps;
+import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.plan.Statement;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.planner.Explanation;
+import dev.strum.engine.query.Query;
+import dev.strum.engine.query.QueryStatus;
+import dev.strum.engine.state.KeyGroups;
+import dev.strum.engine.stream.StreamOptions;
+import dev.strum.engine.stream.StreamStatus;
+import dev.strum.ring.Peer;
+import java.time.LocalDateTime;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of SHOW. */
+final class Listings {
+  private static final Type TIME = Type.timestamp(3);
+
+  /** Something, and how it is doing unless it is gone or out of reach. */
+  private record Seen<T, S>(T item, Optional<S> status) {
+    @Nullable Object get(Function<S, @Nullable Object> figure) {
+      return status.isPresent() ? figure.apply(status.get()) : null;
+    }
+  }
+
+  private final Engine engine;
+
+  Listings(Engine engine) {
+    this.engine = engine;
+  }
+
+  CompletableFuture<Plan.Constant> of(Statement.Subject subject) {
+    return switch (subject) {
+      case NODES -> engine.site().ring().members().thenApply(Listings::nodes);
+      case STREAMS ->
+          look(engine.streams().list(), engine.streams()::status).thenApply(Listings::streams);
+      case QUERIES ->
+          look(engine.queries().list(), query -> engine.queries().status(query.name()))
+              .thenApply(Listings::queries);
+    };
+  }
+
+  CompletableFuture<Plan.Constant> tasks(String name) {
+    return engine
+        .queries()
+        .list()
+        .thenCombine(
+            engine.queries().status(name),
+            (all, status) ->
+                all.stream()
+                    .filter(query -> query.name().equals(name))
+                    .findAny()
+                    .map(query -> tasks(query.stages(), status.tasks()))
+                    .orElseGet(() -> tasks(List.of(), List.of())));
+  }
+
+  private static Plan.Constant tasks(List<Stage> stages, List<QueryStatus.Task> tasks) {
+    return new Rows<>(tasks)
+        .with("task", INT, QueryStatus.Task::task)
+        .with("stage", INT, task -> task.stage() + 1)
+        .with("operators", STRING, task -> Explanation.of(stages.get(task.stage())))
+        .with("node", STRING, QueryStatus.Task::node)
+        .with("first_key_group", INT, task -> task.groups().map(KeyGroups::first).orElse(null))
+        .with("last_key_group", INT, task -> task.groups().map(KeyGroups::last).orElse(null))
+        .with("state_bytes", BIGINT, QueryStatus.Task::stateBytes)
+        .build();
+  }
+
+  private static Plan.Constant nodes(List<Peer> ring) {
+    return new Rows<>(ring.stream().sorted(Comparator.comparing(Peer::name)).toList())
+        .with("name", STRING, Peer::name)
+        .with("address", STRING, node -> node.address().isEmpty() ? null : node.address())
+        .with("state", STRING, node -> "up")
+        .with("successor", STRING, node -> ring.get((ring.indexOf(node) + 1) % ring.size()).name())
+        .build();
+  }
+
+  private static Plan.Constant streams(List<Seen<Table, StreamStatus>> streams) {
+    return new Rows<>(streams)
+        .with("name", STRING, stream -> stream.item.name())
+        .with("partitions", INT, stream -> StreamOptions.of(stream.item).partitions())
+        .with("query", STRING, stream -> StreamOptions.of(stream.item).owner().orElse(null))
+        .with("retention", STRING, stream -> stream.item.options().get("retention"))
+        .with("watermark", TIME, stream -> stream.get(status -> time(status.watermark())))
+        .with("rows", BIGINT, stream -> stream.get(StreamStatus::rows))
+        .with("late_rows", BIGINT, stream -> stream.get(StreamStatus::late))
+        .with("rejected_rows", BIGINT, stream -> stream.get(StreamStatus::rejected))
+        .with("duplicate_rows", BIGINT, stream -> stream.get(StreamStatus::duplicates))
+        .with("bytes", BIGINT, stream -> stream.get(StreamStatus::bytes))
+        .build();
+  }
+
+  private static Plan.Constant queries(List<Seen<Query, QueryStatus>> queries) {
+    return new Rows<>(queries)
+        .with("name", STRING, query -> query.item.name())
+        .with("state", STRING, query -> query.get(s -> s.state().name().toLowerCase(Locale.ROOT)))
+        .with("coordinator", STRING, query -> query.get(s -> s.coordinator().orElse(null)))
+        .with("epoch", BIGINT, query -> query.get(QueryStatus::epoch))
+        .with("watermark", TIME, query -> query.get(status -> time(status.watermark())))
+        .with("lag", DOUBLE, query -> query.get(status -> status.lag().toMillis() / 1e3))
+        .with("late_rows", BIGINT, query -> query.get(QueryStatus::lateRows))
+        .with("state_bytes", BIGINT, query -> query.get(QueryStatus::stateBytes))
+        .with("waiting_for", STRING, query -> query.get(s -> s.waitingFor().orElse(null)))
+        .build();
+  }
+
+  private static @Nullable LocalDateTime time(long watermark) {
+    return Watermarks.isFinite(watermark)
+        ? Values.toDateTime(Timestamps.truncate(watermark, TIME.precision()))
+        : null;
+  }
+
+  /** Asks after all items at once. */
+  private static <T, S> CompletableFuture<List<Seen<T, S>>> look(
+      CompletableFuture<List<T>> items, Function<T, CompletableFuture<S>> status) {
+    return items.thenCompose(
+        all -> {
+          List<CompletableFuture<Seen<T, S>>> answers =
+              all.stream()
+                  .map(
+                      item ->
+                          status
+                              .apply(item)
+                              .handle(
+                                  (answer, failure) ->
+                                      new Seen<>(item, Optional.ofNullable(answer))))
+                  .toList();
+          return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+              .thenApply(done -> answers.stream().map(CompletableFuture::join).toList());
+        });
+  }
+}

@@ -1,0 +1,194 @@
+package dev.strum.engine.session;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Values;
+import dev.strum.engine.connector.Connector;
+import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Stage;
+import dev.strum.engine.plan.Statement;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.planner.Explanation;
+import dev.strum.engine.planner.Planner;
+import dev.strum.engine.task.Progress;
+import dev.strum.engine.task.Sink;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+
+/** Carries out the statements of one script. */
+final class ScriptRun {
+  private final Script script;
+  private final Optional<Bookmark> from;
+  private final Venue venue;
+  private final OutsideTables outside;
+  private final Cancellation cancellation;
+
+  ScriptRun(
+      Script script,
+      Optional<Bookmark> from,
+      Venue venue,
+      OutsideTables outside,
+      Cancellation cancellation) {
+    this.script = script;
+    this.from = from;
+    this.venue = venue;
+    this.outside = outside;
+    this.cancellation = cancellation;
+  }
+
+  /** Changes or looks at the ring as a statement says, and gives the rest of its work. */
+  Work begin(Statement statement, int number, Settings settings) {
+    if (statement instanceof Statement.Select select) {
+      return select(select, number, settings);
+    } else if (statement instanceof Statement.Insert insert) {
+      return insert(insert, settings);
+    } else if (statement instanceof Statement.Explain explain) {
+      return listener -> listener.explain(explanation(explain.statement()));
+    } else if (statement instanceof Statement.Tell tell) {
+      return telling(tell.rows());
+    } else if (statement instanceof Statement.Show show) {
+      return telling(new Listings(venue.engine()).of(show.subject()));
+    } else if (statement instanceof Statement.ShowTasks tasks) {
+      return telling(new Listings(venue.engine()).tasks(tasks.query()));
+    } else if (statement instanceof Statement.Describe describe) {
+      Table table = describe.table();
+      return table.isStream()
+          ? telling(venue.engine().streams().status(table).thenApply(s -> Description.of(table, s)))
+          : telling(Description.of(table));
+    }
+    cancellation.await(new Definitions(venue.engine()).apply(statement, settings));
+    return statement instanceof Statement.StartQuery query && Definitions.isInsert(query)
+        ? listener ->
+            listener.notice(
+                "started the query %1$s; DROP QUERY %1$s ends it".formatted(query.name()))
+        : Work.NONE;
+  }
+
+  private Work select(Statement.Select select, int number, Settings settings) {
+    List<Stage> stages = stagesOf(select);
+    if (!follows(select.plan())) {
+      Function<Table, Connector> sources = boundedSources(stages);
+      return counted(
+          (listener, progress) ->
+              execute(
+                  stages,
+                  sources,
+                  tasks -> List.of(listener.select(select.plan().schema())),
+                  settings,
+                  progress));
+    }
+    Follower follower = new Follower(venue.engine().streams(), stages, settings, cancellation);
+    Bookmark start =
+        follower.start(script, number, from.filter(mark -> mark.statement() == number));
+    return counted(
+        (listener, progress) -> {
+          Sink sink = listener.select(select.plan().schema());
+          follower.run(start, outside, sink, progress);
+        });
+  }
+
+  private Work insert(Statement.Insert insert, Settings settings) {
+    List<Stage> stages = stagesOf(insert);
+    Table table = insert.table();
+    if (follows(insert.plan())) {
+      Follower follower = new Follower(venue.engine().streams(), stages, settings, cancellation);
+      Bookmark start = follower.start(script, 0, Optional.empty());
+      return counted(
+          (listener, progress) ->
+              follower.run(
+                  start, outside, outside.connectorOf(table).append(table, 1).get(0), progress));
+    }
+    Function<Table, Connector> sources = boundedSources(stages);
+    if (!table.isStream()) {
+      return counted(
+          (listener, progress) ->
+              execute(
+                  stages,
+                  sources,
+                  tasks -> outside.connectorOf(table).write(table, tasks),
+                  settings,
+                  progress));
+    }
+    StreamInsert into = new StreamInsert(venue.engine().streams(), table, cancellation);
+    return counted(
+        (listener, progress) -> {
+          Sink sink = insert.plan().tables().isEmpty() ? into.delivery() : into.load();
+          execute(stages, sources, tasks -> List.of(sink), settings, progress);
+          into.remarks().forEach(listener::notice);
+        });
+  }
+
+  private boolean follows(Plan plan) {
+    return !script.snapshot() && plan.tables().stream().anyMatch(Table::isStream);
+  }
+
+  private Function<Table, Connector> boundedSources(List<Stage> stages) {
+    return table ->
+        table.isStream() ? venue.engine().streams().snapshots(stages) : outside.connectorOf(table);
+  }
+
+  private void execute(
+      List<Stage> stages,
+      Function<Table, Connector> sources,
+      IntFunction<List<Sink>> sinks,
+      Settings settings,
+      Progress progress) {
+    try (Execution execution = new Execution(settings.parallelism(), progress, cancellation)) {
+      execution.run(stages, sources, sinks);
+    }
+  }
+
+  private static Work counted(BiConsumer<Session.Listener, Progress> work) {
+    return listener -> {
+      Progress progress = new Progress();
+      listener.started(progress);
+      work.accept(listener, progress);
+      listener.finished(progress);
+    };
+  }
+
+  private Work telling(CompletableFuture<Plan.Constant> answer) {
+    return telling(cancellation.await(answer));
+  }
+
+  private static Work telling(Plan.Constant answer) {
+    Batch rows = Values.toBatch(answer.schema().types(), answer.rows());
+    return listener -> {
+      try (Sink sink = listener.select(answer.schema())) {
+        if (!rows.isEmpty()) {
+          sink.write(rows);
+        }
+        sink.commit();
+      }
+    };
+  }
+
+  private static List<Stage> stagesOf(Statement statement) {
+    if (statement instanceof Statement.StartQuery query) {
+      return Definitions.stagesOf(query);
+    }
+    return statement instanceof Statement.Insert insert
+        ? Planner.stages(insert.plan())
+        : Planner.orderedStages(((Statement.Select) statement).plan());
+  }
+
+  private static String explanation(Statement statement) {
+    String stages = Explanation.of(stagesOf(statement));
+    if (!(statement instanceof Statement.StartQuery query)) {
+      return stages;
+    }
+    Table target = query.export().orElse(query.target());
+    return "%s\nlasting query, into %s%s"
+        .formatted(
+            stages,
+            target.name(),
+            target
+                .eventTime()
+                .filter(time -> query.holdBackMicros().isPresent())
+                .map(time -> " with event time " + target.schema().field(time.column()).name())
+                .orElse(""));
+  }
+}

@@ -1,0 +1,42 @@
+package dev.strum.engine.sql;
+
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.stream.StreamOptions;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Where a lasting query's rows come from, and the stream that they go to.
+ *
+ * @param isInsert whether INSERT started it, and not CREATE STREAM
+ */
+public record Flow(String query, String sql, List<Table> inputs, String target, boolean isInsert) {
+  /** The names of the streams among some tables. A stream's rejects count as that stream. */
+  public static Set<String> streamsOf(List<Table> tables) {
+    Set<String> names = NameLists.newSet();
+    for (Table table : tables) {
+      if (table.isStream()) {
+        names.add(table.name().replaceFirst(StreamOptions.REJECTS_SUFFIX + "$", ""));
+      }
+    }
+    return names;
+  }
+
+  /** These streams, and all those from which rows flow into them. */
+  public static Set<String> upstream(Set<String> streams, Collection<Flow> flows) {
+    Set<String> found = NameLists.newSet();
+    Deque<String> waiting = new ArrayDeque<>(streams);
+    while (!waiting.isEmpty()) {
+      String stream = waiting.remove();
+      if (found.add(stream)) {
+        flows.stream()
+            .filter(flow -> flow.target.equalsIgnoreCase(stream))
+            .forEach(flow -> waiting.addAll(streamsOf(flow.inputs)));
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,168 @@
+package dev.strum.engine.sql;
+
+import dev.strum.columns.UserException.Category;
+import dev.strum.engine.connector.TableOptions;
+import dev.strum.engine.plan.Statement;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.stream.StreamOptions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.apache.calcite.sql.SqlIdentifier;
+
+/** Binds the statements that start a lasting query. */
+final class LastingQueryBinder {
+  private static final Set<String> SETTINGS = Set.of("parallelism", "start", "idle-timeout");
+  private static final Set<String> STREAM_OPTIONS = Set.of("retention", "partitions", "key");
+  private static final Set<String> UNSUPPORTED_OPTIONS =
+      Set.of(
+          "allowed-lateness", "state-ttl", "deadline", "requires", "on-overload", "auto-balance");
+
+  /** Rows wait in an export's stream until they are written, and need not be kept after. */
+  private static final Map<String, String> EXPORT_OPTIONS = Map.of("retention", "1 h");
+
+  private static final int MAX_CHARACTERS_OF_TARGET_IN_NAME = 100;
+
+  private final Catalog catalog;
+  private final Consumer<Statement.Set> checkSetting;
+
+  LastingQueryBinder(Catalog catalog, Consumer<Statement.Set> checkSetting) {
+    this.catalog = catalog;
+    this.checkSetting = checkSetting;
+  }
+
+  /** Whether CREATE STREAM AS has anything to do, which it has if an earlier try was cut short. */
+  boolean isNew(Syntax.CreateStreamAs syntax) {
+    SqlIdentifier name = syntax.name();
+    boolean hasQuery = catalog.streams().flow(name.getSimple()).isPresent();
+    boolean isHalfMade =
+        !hasQuery
+            && catalog.find(name).orElse(null) instanceof Catalog.DeclaredTable found
+            && found.table().isStream()
+            && StreamOptions.of(found.table()).owner().isPresent();
+    boolean isNew = isHalfMade || catalog.isNew(name, syntax.ifNotExists());
+    if (isNew && hasQuery) {
+      throw Refusal.invalid(
+          name, "a query named " + Refusal.quote(name.getSimple()) + " already exists");
+    }
+    return isNew;
+  }
+
+  Statement.StartQuery createStream(Syntax.CreateStreamAs syntax, Relation rows) {
+    SqlIdentifier name = syntax.name();
+    List<Statement.Set> settings = new ArrayList<>();
+    Map<String, String> options = new HashMap<>();
+    for (Map.Entry<String, String> option : syntax.options().entrySet()) {
+      String key = option.getKey();
+      if (UNSUPPORTED_OPTIONS.contains(key)) {
+        throw Refusal.unsupported(name, "the option '" + key + "'");
+      } else if (SETTINGS.contains(key)) {
+        settings.add(new Statement.Set(key, option.getValue()));
+      } else {
+        options.put(key, option.getValue());
+      }
+    }
+    rows.names().forEach(column -> TableBinder.refuseHidden(column, syntax.query()));
+    Table stream = ResultStream.of(name.getSimple(), rows, options);
+    Set<String> known = new TreeSet<>(SETTINGS);
+    known.addAll(STREAM_OPTIONS);
+    Refusal.check(
+        name.getParserPosition(),
+        () -> {
+          new TableOptions(stream).allowOnly(known);
+          StreamOptions.check(stream);
+          settings.forEach(checkSetting);
+        });
+    OptionalLong holdBack =
+        stream
+            .eventTime()
+            .map(time -> ResultStream.holdBackMicros(rows.roles().get(time.column())))
+            .orElse(OptionalLong.empty());
+    return new Statement.StartQuery(
+        stream.name(),
+        syntax.text().get(),
+        rows.plan(),
+        StreamOptions.ownedBy(stream, stream.name()),
+        holdBack,
+        List.copyOf(settings),
+        Optional.empty());
+  }
+
+  /**
+   * An INSERT into a stream.
+   *
+   * @param rows with the stream's stored columns
+   * @param time the role of what fills its event time
+   */
+  Statement.StartQuery insert(Syntax.Insert syntax, Table stream, Relation rows, TimeRole time) {
+    Set<String> read = Flow.streamsOf(rows.plan().tables());
+    if (Flow.upstream(read, catalog.streams().flows()).contains(stream.name())) {
+      throw Refusal.invalid(
+          syntax.table(),
+          "the rows that this query writes to "
+              + Refusal.quote(stream.name())
+              + " would come back to it");
+    }
+    return new Statement.StartQuery(
+        freeName(stream),
+        syntax.text().get(),
+        rows.plan(),
+        stream,
+        ResultStream.holdBackMicros(time),
+        List.of(),
+        Optional.empty());
+  }
+
+  /** An INSERT into an outside table, by way of a stream that the query owns. */
+  Statement.StartQuery export(Syntax.Insert syntax, Table table, Relation rows) {
+    String name = freeName(table);
+    rows.names().forEach(column -> TableBinder.refuseHidden(column, syntax.table()));
+    Relation untimed =
+        new Relation(
+            rows.plan(), rows.roles().stream().map(role -> role.lost("it is exported")).toList());
+    return new Statement.StartQuery(
+        name,
+        syntax.text().get(),
+        rows.plan(),
+        StreamOptions.ownedBy(ResultStream.of(name, untimed, EXPORT_OPTIONS), name),
+        OptionalLong.empty(),
+        List.of(),
+        Optional.of(table));
+  }
+
+  /** Makes a query known. An INSERT that is sent again, its answer lost, must not run twice. */
+  void start(Statement.StartQuery query, SqlIdentifier place, boolean isInsert) {
+    KnownStreams streams = catalog.streams();
+    List<Table> inputs = query.plan().tables();
+    for (Flow other : streams.flows()) {
+      if (other.sql().equals(query.sql())
+          && Flow.streamsOf(other.inputs()).equals(Flow.streamsOf(inputs))) {
+        throw new Refusal(
+            Category.INVALID_QUERY,
+            place.getParserPosition(),
+            "this statement already runs, as the query " + Refusal.quote(other.query()));
+      }
+    }
+    streams.put(query.target());
+    streams.start(new Flow(query.name(), query.sql(), inputs, query.target().name(), isInsert));
+  }
+
+  private String freeName(Table target) {
+    String word = target.name().replaceAll("\\W", "_");
+    String stem =
+        "insert_" + word.substring(0, Math.min(word.length(), MAX_CHARACTERS_OF_TARGET_IN_NAME));
+    KnownStreams streams = catalog.streams();
+    for (int number = 1; ; number++) {
+      String name = stem + "_" + number;
+      if (streams.flow(name).isEmpty() && streams.find(name).isEmpty()) {
+        return name;
+      }
+    }
+  }
+}

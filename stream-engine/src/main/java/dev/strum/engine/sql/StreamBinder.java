@@ -1,0 +1,188 @@
+package dev.strum.engine.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.strum.columns.Schema.Field;
+import dev.strum.columns.Type;
+import dev.strum.columns.Values;
+import dev.strum.columns.expression.Expression;
+import dev.strum.engine.plan.Statement;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.stream.StreamOptions;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.calcite.sql.SqlIdentifier;
+
+/** Binds the statements that make, change and drop streams, and notes what each leaves. */
+final class StreamBinder {
+  private static final int MAX_QUERIES_LISTED = 10;
+
+  private final Catalog catalog;
+  private final KnownStreams streams;
+
+  StreamBinder(Catalog catalog) {
+    this.catalog = catalog;
+    streams = catalog.streams();
+  }
+
+  Optional<Statement> create(Syntax.CreateTable syntax) {
+    if (!catalog.isNew(syntax.name(), syntax.ifNotExists())) {
+      return Optional.empty();
+    }
+    Table stream = new TableBinder(syntax).bind();
+    Refusal.check(syntax.name().getParserPosition(), () -> StreamOptions.check(stream));
+    streams.put(stream);
+    return Optional.of(new Statement.CreateStream(stream, syntax.ifNotExists()));
+  }
+
+  Statement advance(Syntax.Advance syntax) {
+    Table stream = get(syntax.stream());
+    checkWritable(stream, syntax.stream());
+    if (stream.eventTime().isEmpty()) {
+      throw Refusal.invalid(
+          syntax.stream(), "the stream " + Refusal.quote(stream.name()) + " declares no WATERMARK");
+    }
+    Expression time =
+        Conversions.convert(
+            new ExpressionBinder(new Scope(List.of())::resolve).bind(syntax.time()),
+            Type.timestamp(Type.MAX_TIMESTAMP_PRECISION),
+            syntax.time());
+    if (!(Literals.evaluate(time, syntax.time()).value() instanceof LocalDateTime value)) {
+      throw Refusal.invalid(syntax.time(), "ADVANCE needs a time, and this is NULL");
+    }
+    return new Statement.Advance(stream, Values.toMicros(value));
+  }
+
+  Optional<Statement> addColumn(Syntax.AddColumn syntax) {
+    Table stream = get(syntax.stream());
+    SqlIdentifier name = syntax.column().name();
+    if (!(syntax.column() instanceof Syntax.StoredColumn column)) {
+      throw Refusal.unsupported(name, "adding a computed column").advise("A view can compute it");
+    }
+    TableBinder.refuseHidden(name.getSimple(), name);
+    if (NameLists.indexOf(name.getSimple(), stream.schema().names()) >= 0) {
+      if (syntax.ifNotExists()) {
+        return Optional.empty();
+      }
+      throw Refusal.invalid(
+          name,
+          Refusal.quote(stream.name())
+              + " already has a column "
+              + Refusal.quote(name.getSimple()));
+    }
+    if (column.notNull()) {
+      throw Refusal.invalid(name, "an added column cannot be NOT NULL, since older rows lack it");
+    }
+    Field field = new Field(name.getSimple(), DataTypes.of(column.type()));
+    change(stream, stream.withColumn(field), syntax.stream());
+    return Optional.of(new Statement.AddColumn(stream, field));
+  }
+
+  Statement setOptions(Syntax.SetOptions syntax) {
+    Table stream = get(syntax.stream());
+    change(stream, stream.withOptions(syntax.options()), syntax.stream());
+    return new Statement.SetOptions(stream, syntax.options());
+  }
+
+  Statement dropStream(SqlIdentifier name) {
+    Table stream = get(name);
+    checkUnused(stream.name(), name);
+    streams.remove(stream.name());
+    if (StreamOptions.of(stream).owner().isPresent()) {
+      streams.flow(stream.name()).ifPresent(streams::stop);
+    }
+    return new Statement.DropStream(stream);
+  }
+
+  Optional<Statement> dropQuery(Syntax.Drop drop) {
+    if (drop.ifExists() && streams.flow(drop.name().getSimple()).isEmpty()) {
+      return Optional.empty();
+    }
+    Flow flow = flow(drop.name());
+    if (!flow.isInsert()) {
+      throw Refusal.invalid(
+              drop.name(), "the query " + Refusal.quote(flow.query()) + " owns its result")
+          .advise("DROP STREAM ends the query and frees those rows");
+    }
+    if (flow.target().equals(flow.query())) {
+      checkUnused(flow.target(), drop.name());
+    }
+    streams.stop(flow);
+    return Optional.of(new Statement.DropQuery(flow.query()));
+  }
+
+  Flow flow(SqlIdentifier query) {
+    return streams
+        .flow(query.getSimple())
+        .orElseThrow(
+            () ->
+                Refusal.unknown(
+                    query,
+                    "query",
+                    query.getSimple(),
+                    streams.flows().stream().map(Flow::query).toList()));
+  }
+
+  /** Refuses a stream whose rows and time are not a client's to give. */
+  static void checkWritable(Table stream, SqlIdentifier name) {
+    refuseRejects(stream, name);
+    if (StreamOptions.of(stream).owner().isPresent()) {
+      throw Refusal.invalid(
+          name, Refusal.quote(stream.name()) + " is a query's result, and only that query writes to it");
+    }
+  }
+
+  private static void refuseRejects(Table stream, SqlIdentifier name) {
+    if (KnownStreams.isRejects(stream.name())) {
+      throw Refusal.invalid(
+          name, Refusal.quote(stream.name()) + " holds a stream's bad rows, and can only be read");
+    }
+  }
+
+  private Table get(SqlIdentifier name) {
+    Catalog.Entry entry =
+        catalog
+            .find(name)
+            .orElseThrow(() -> Refusal.unknown(name, "stream", name.getSimple(), streams.names()));
+    if (!(entry instanceof Catalog.DeclaredTable declared && declared.table().isStream())) {
+      throw Refusal.invalid(name, Refusal.quote(name.getSimple()) + " is not a stream");
+    }
+    refuseRejects(declared.table(), name);
+    return declared.table();
+  }
+
+  private void change(Table before, Table after, SqlIdentifier name) {
+    Refusal.check(name.getParserPosition(), () -> StreamOptions.checkChange(before, after));
+    streams.put(after);
+  }
+
+  private void checkUnused(String stream, SqlIdentifier place) {
+    refuseUse(stream, "read", flow -> Flow.streamsOf(flow.inputs()).contains(stream), place);
+    refuseUse(
+        stream,
+        "written",
+        flow -> flow.target().equals(stream) && !flow.query().equals(stream),
+        place);
+  }
+
+  private void refuseUse(String stream, String how, Predicate<Flow> uses, SqlIdentifier place) {
+    List<Flow> users = streams.flows().stream().filter(uses).toList();
+    if (!users.isEmpty()) {
+      String drops =
+          users.stream()
+              .limit(MAX_QUERIES_LISTED)
+              .map(flow -> (flow.isInsert() ? "DROP QUERY " : "DROP STREAM ") + flow.query())
+              .collect(joining(", ", "", users.size() > MAX_QUERIES_LISTED ? ", ..." : ""));
+      throw Refusal.invalid(
+              place,
+              "the stream %s is being %s by %s"
+                  .formatted(
+                      Refusal.quote(stream),
+                      how,
+                      users.size() == 1 ? "a query" : users.size() + " queries"))
+          .advise("First " + drops);
+    }
+  }
+}
