@@ -27,11 +27,14 @@ final class Execution implements AutoCloseable {
   /** After which a worker of a query that is waiting for rows gives back its thread. */
   private static final Duration IDLE_TIME = Duration.ofSeconds(10);
 
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
+
   private final int parallelism;
   private final Progress progress;
   private final Cancellation cancellation;
   private final ThreadPoolExecutor workers;
   private final Closer resources = Closer.create();
+  private Runnable whenFruitless = () -> {};
 
   Execution(int parallelism, Progress progress, Cancellation cancellation) {
     this.parallelism = parallelism;
@@ -57,6 +60,11 @@ final class Execution implements AutoCloseable {
     return workers;
   }
 
+  /** Names what to do, once and on the caller's thread, if the first rows are long in coming. */
+  void whenFruitless(Runnable action) {
+    whenFruitless = action;
+  }
+
   /**
    * Runs the query to its end, and commits its result.
    *
@@ -77,6 +85,11 @@ final class Execution implements AutoCloseable {
     sinks.forEach(sink -> resources.register(sink::close));
     CompletableFuture<?> ended = job.start(sinks);
     try {
+      cancellation.await(
+          ended.copy().completeOnTimeout(null, PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
+      if (!ended.isDone() && progress.rowsWritten.sum() == 0) {
+        whenFruitless.run();
+      }
       cancellation.await(ended);
     } finally {
       // No task may be using a source or a sink when it is closed.

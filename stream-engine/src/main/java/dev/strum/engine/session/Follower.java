@@ -6,6 +6,8 @@ import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Values;
+import dev.strum.columns.Watermarks;
+import dev.strum.columns.text.Timestamps;
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Stage;
@@ -15,6 +17,7 @@ import dev.strum.engine.session.Bookmark.Place;
 import dev.strum.engine.stream.Position;
 import dev.strum.engine.stream.Reading;
 import dev.strum.engine.stream.StreamOptions;
+import dev.strum.engine.stream.StreamStatus;
 import dev.strum.engine.stream.Streams;
 import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Sink;
@@ -24,6 +27,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -79,7 +83,12 @@ final class Follower {
   }
 
   /** Runs until the streams end, or the script does. Closes the sink. */
-  void run(Bookmark start, OutsideTables outside, Sink sink, Progress progress) {
+  void run(
+      Bookmark start,
+      OutsideTables outside,
+      Sink sink,
+      Progress progress,
+      Consumer<String> notices) {
     try (sink) {
       if (sink instanceof ResumableSink client && (branches.isPresent() || isRepeatable())) {
         client.write(noRows(), start.at(start.places()));
@@ -97,6 +106,7 @@ final class Follower {
                 ? new Counting(client, start)
                 : new Borrowed(sink);
         try (Execution execution = new Execution(settings.parallelism(), progress, cancellation)) {
+          execution.whenFruitless(() -> waits().forEach(notices));
           execution.run(
               stages,
               table -> table.isStream() ? following : outside.connectorOf(table),
@@ -105,6 +115,33 @@ final class Follower {
       }
       sink.commit();
     }
+  }
+
+  /** Says where time stands in each stream that only rows can move. */
+  private List<String> waits() {
+    List<String> remarks = new ArrayList<>();
+    for (Stage.Read read : RingView.scans(stages)) {
+      Table table = read.scan().table();
+      if (read.timed()
+          && table.isStream()
+          && settings.reading().idleTimeout().isEmpty()
+          && StreamOptions.of(table).idleTimeoutMicros().isEmpty()) {
+        long watermark =
+            cancellation.await(
+                streams
+                    .status(table)
+                    .thenApply(StreamStatus::watermark)
+                    .exceptionally(unknown -> Watermarks.END));
+        if (watermark != Watermarks.END) {
+          remarks.add(
+              "no rows yet: the watermark of %s is %s, and waits for later rows. With SET 'idle-timeout' it follows the clock"
+                  .formatted(
+                      table.name(),
+                      watermark == Watermarks.NONE ? "not set" : Timestamps.format(watermark, 3)));
+        }
+      }
+    }
+    return remarks;
   }
 
   /** Uncommitted rows, the clock and outside tables can each differ from one run to the next. */

@@ -86,7 +86,7 @@ final class ScriptRun {
     return counted(
         (listener, progress) -> {
           Sink sink = listener.select(select.plan().schema());
-          follower.run(start, outside, sink, progress);
+          follower.run(start, outside, sink, progress, listener::notice);
         });
   }
 
@@ -99,7 +99,11 @@ final class ScriptRun {
       return counted(
           (listener, progress) ->
               follower.run(
-                  start, outside, outside.connectorOf(table).append(table, 1).get(0), progress));
+                  start,
+                  outside,
+                  outside.connectorOf(table).append(table, 1).get(0),
+                  progress,
+                  listener::notice));
     }
     Function<Table, Connector> sources = boundedSources(stages);
     if (!table.isStream()) {

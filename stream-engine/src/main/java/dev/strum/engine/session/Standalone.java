@@ -1,6 +1,5 @@
 package dev.strum.engine.session;
 
-import java.util.stream.Stream;
 import dev.strum.columns.UserException;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Statement;
@@ -13,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -8,7 +8,6 @@ import dev.strum.engine.task.Sink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 
 /** One INSERT into a stream that runs in its session, and what became of its rows. */
 final class StreamInsert {

@@ -130,7 +130,8 @@ final class StreamBinder {
     refuseRejects(stream, name);
     if (StreamOptions.of(stream).owner().isPresent()) {
       throw Refusal.invalid(
-          name, Refusal.quote(stream.name()) + " is a query's result, and only that query writes to it");
+          name,
+          Refusal.quote(stream.name()) + " is a query's result, and only that query writes to it");
     }
   }
 

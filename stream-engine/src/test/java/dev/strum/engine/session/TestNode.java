@@ -1,0 +1,56 @@
+package dev.strum.engine.session;
+
+import com.google.protobuf.ByteString;
+import dev.strum.log.replication.ReplicatedLogs;
+import dev.strum.log.store.MemoryStore;
+import dev.strum.ring.site.LoneSite;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.function.BooleanSupplier;
+
+/** An engine as a node has it, on a ring of one. Each script gets a new session. */
+final class TestNode implements AutoCloseable {
+  private final LoneSite site = new LoneSite(Throwable::printStackTrace);
+  private final ExecutorService workers = Execution.workers(2);
+  final Engine engine;
+
+  TestNode(Path... folders) {
+    ReplicatedLogs logs = ReplicatedLogs.start(site.site(), new MemoryStore());
+    engine = Engine.start(site.site(), logs, workers, 2, List.of(folders));
+  }
+
+  Client start(String sql) {
+    return new Client().start(engine.openSession(), new Script(sql, "test"));
+  }
+
+  Client resume(String sql, ByteString cursor) {
+    return new Client()
+        .start(engine.openSession(), new Script(sql, "test", false, Optional.of(cursor)));
+  }
+
+  List<String> run(String sql) {
+    return start(sql).join().rows();
+  }
+
+  List<String> snapshot(String sql) {
+    Script script = new Script(sql, "test", true, Optional.empty());
+    return new Client().start(engine.openSession(), script).join().rows();
+  }
+
+  /** The test's own timeout bounds the wait. */
+  static void await(BooleanSupplier condition) {
+    while (!condition.getAsBoolean() && !Thread.currentThread().isInterrupted()) {
+      new Cancellation().pause(Duration.ofMillis(5));
+    }
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+    site.close();
+    workers.shutdownNow();
+  }
+}
