@@ -12,7 +12,7 @@ import java.nio.ByteOrder;
  * compare, hash and travel just as strings do.
  */
 public final class WideDecimals {
-  private static final int BYTES = 16;
+  public static final int BYTES = 16;
 
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);

@@ -32,6 +32,9 @@ public final class BatchCodec {
   private static final int BATCH_HEADER_BYTES = 1 + Integer.BYTES + Long.BYTES + Integer.BYTES;
   private static final int MAX_COLUMN_HEADER_BYTES = 4 + Long.BYTES;
 
+  /** How large an encoded batch says that it is. */
+  public record Shape(int rows, int columns) {}
+
   private BatchCodec() {}
 
   /** A new heap buffer, ready to be read. Its capacity is {@link #maxEncodedBytes}. */
@@ -90,6 +93,16 @@ public final class BatchCodec {
     } catch (BufferUnderflowException e) {
       throw damaged("it is cut short");
     }
+  }
+
+  /**
+   * Reads only the start of the batch at a buffer's position, and fails as {@link #decode} does.
+   */
+  public static Shape shape(ByteBuffer source) {
+    require(source.remaining() >= BATCH_HEADER_BYTES, "it is cut short");
+    ByteBuffer in = source.slice().order(ByteOrder.LITTLE_ENDIAN);
+    checkVersion(Byte.toUnsignedInt(in.get()));
+    return new Shape(in.getInt(), in.getInt(BATCH_HEADER_BYTES - Integer.BYTES));
   }
 
   private static void checkVersion(int version) {

@@ -43,9 +43,16 @@ final class NodeClient {
           .proxy(HttpClient.Builder.NO_PROXY)
           .build();
   private final List<String> addresses;
+  private Duration answerTimeout = ANSWER_TIMEOUT;
 
   NodeClient(List<String> addresses) {
     this.addresses = addresses;
+  }
+
+  /** Sets how long an answer may take to begin. */
+  NodeClient waiting(Duration timeout) {
+    answerTimeout = timeout;
+    return this;
   }
 
   /** Sends a request with no body, whose answer is one object. */
@@ -73,7 +80,7 @@ final class NodeClient {
             .map(each -> each.getKey() + "=" + URLEncoder.encode(each.getValue(), UTF_8))
             .collect(joining("&", "?", ""));
     HttpRequest request =
-        request(address, path + parameters, ANSWER_TIMEOUT)
+        request(address, path + parameters, answerTimeout)
             .method(method, BodyPublishers.ofString(body))
             .build();
     try {

@@ -6,6 +6,7 @@ import dev.strum.node.daemon.Node;
 import dev.strum.node.daemon.NodeOptions;
 import dev.strum.node.http.Port;
 import dev.strum.ring.election.Algorithm;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -55,7 +56,7 @@ final class NodeCommand implements Callable<Integer> {
   @Option(
       names = "--port",
       paramLabel = "PORT",
-      description = "For peers and HTTP; 0 takes any free one. Default: 7400.")
+      description = "For peers, gRPC and HTTP; 0 takes any free one. Default: 7400.")
   private int port = DEFAULT_PORT;
 
   @Option(names = "--bind", paramLabel = "ADDRESS", description = "Only 127.0.0.1 is allowed.")
@@ -68,6 +69,13 @@ final class NodeCommand implements Callable<Integer> {
       converter = Address.class,
       description = "Members of the ring to join. A restart does not need it.")
   private List<String> seeds = List.of();
+
+  @Option(
+      names = "--files",
+      paramLabel = "DIR",
+      description =
+          "A folder in which SQL may read and write files. May be repeated. Default: none.")
+  private List<Path> fileFolders = List.of();
 
   @Option(names = "--tag", paramLabel = "TAG", description = "A label to show in the status.")
   private List<String> tags = List.of();
@@ -141,7 +149,15 @@ final class NodeCommand implements Callable<Integer> {
         port,
         seeds,
         tags.stream().distinct().toList(),
-        Algorithm.valueOf(election.name()));
+        Algorithm.valueOf(election.name()),
+        fileFolders.stream().map(NodeCommand::checkFolder).toList());
+  }
+
+  private static Path checkFolder(Path folder) {
+    if (!Files.isDirectory(folder)) {
+      throw refusal("--files takes a folder, and " + folder + " is none");
+    }
+    return folder;
   }
 
   private static void checkWord(String option, String text) {

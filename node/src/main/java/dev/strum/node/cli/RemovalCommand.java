@@ -1,5 +1,6 @@
 package dev.strum.node.cli;
 
+import dev.strum.node.http.Operations;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -40,7 +41,7 @@ abstract class RemovalCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    nodes.client().ask("POST", path, Map.of("name", name));
+    nodes.client().waiting(Operations.RETIREMENT_LIMIT).ask("POST", path, Map.of("name", name));
     Terminal.ERRORS.println(name + " " + outcome);
     return ExitCode.OK;
   }

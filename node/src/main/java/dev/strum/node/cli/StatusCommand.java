@@ -11,13 +11,14 @@ import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code strum status}. */
-@Command(name = "status", description = "Shows a ring's nodes, catalog and clock.")
+@Command(name = "status", description = "Shows a ring's nodes, disks, catalog and clock.")
 final class StatusCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Prints one JSON object.")
   private boolean json;
@@ -36,7 +37,7 @@ final class StatusCommand implements Callable<Integer> {
     List<String> lines = new ArrayList<>();
     lines.add(
         table(
-            List.of("NODE", "ADDRESS", "STATE", "SUCCESSOR", "CLOCK", "TAGS"),
+            List.of("NODE", "ADDRESS", "STATE", "SUCCESSOR", "CLOCK", "DISK", "TAGS"),
             status.getJsonArray("nodes"),
             node ->
                 List.of(
@@ -45,6 +46,7 @@ final class StatusCommand implements Callable<Integer> {
                     node.getString("state"),
                     text(node, "successor"),
                     clock(node),
+                    disk(node.getJsonObject("disk")),
                     join(node.getJsonArray("tags")))));
     lines.add(
         table(
@@ -78,6 +80,29 @@ final class StatusCommand implements Callable<Integer> {
         "%+.1f ms ± %.1f",
         node.getLong("clock_offset_micros") / 1e3,
         node.getLong("clock_error_micros") / 1e3);
+  }
+
+  private static String disk(@Nullable JsonObject disk) {
+    if (disk == null) {
+      return "-";
+    }
+    String room =
+        size(disk.getLong("used_bytes")) + " used, " + size(disk.getLong("free_bytes")) + " free";
+    if (disk.getBoolean("full")) {
+      return room + ", FULL: it refuses rows";
+    }
+    Double days = disk.getDouble("days_until_full");
+    return days == null
+        ? room
+        : room
+            + String.format(
+                Locale.ROOT, days < 10 ? ", full in %.1f days" : ", full in %,.0f days", days);
+  }
+
+  private static String size(long bytes) {
+    return bytes < 1e9
+        ? String.format(Locale.ROOT, "%.0f MB", bytes / 1e6)
+        : String.format(Locale.ROOT, "%.1f GB", bytes / 1e9);
   }
 
   private static String text(JsonObject object, String field) {

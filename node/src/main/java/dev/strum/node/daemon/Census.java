@@ -2,6 +2,8 @@ package dev.strum.node.daemon;
 
 import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
+import dev.strum.log.replication.LogStatus;
+import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.node.daemon.RingStatus.Sighting;
 import dev.strum.proto.Messages;
 import dev.strum.proto.NodeRecord;
@@ -27,13 +29,14 @@ record Census(
     Registry registry,
     Calls calls,
     ChordNode chord,
-    RingClock clock) {
+    RingClock clock,
+    ReplicatedLogs logs) {
   private static final String REPORT = "node.report";
   private static final Duration PATIENCE = Duration.ofMillis(1500);
 
   void start() {
     calls.serve(
-        REPORT, (caller, request) -> CompletableFuture.completedFuture(report().toByteString()));
+        REPORT, (caller, request) -> logs.status().thenApply(disk -> report(disk).toByteString()));
   }
 
   CompletableFuture<List<Sighting>> take() {
@@ -43,6 +46,23 @@ record Census(
         .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
         .thenCompose(this::visit)
         .exceptionallyCompose(unavailable -> takeFromMemory());
+  }
+
+  /** This node and then the others, up or down, as last known if the catalog is slow to say. */
+  CompletableFuture<List<Peer>> members() {
+    return registry
+        .list()
+        .copy()
+        .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .exceptionally(unavailable -> registry.lastListing().orElse(List.of()))
+        .thenApply(
+            records ->
+                Stream.concat(
+                        Stream.of(self),
+                        records.stream()
+                            .filter(other -> other.getPeer().getId() != self.getPeer().getId()))
+                    .map(record -> latest(Peer.from(record.getPeer())))
+                    .toList());
   }
 
   /** Empty if the node does not answer. */
@@ -90,17 +110,29 @@ record Census(
         .orElse(node);
   }
 
-  private NodeReport report() {
+  private NodeReport report(LogStatus disk) {
     ClockStatus time = clock.status();
     NodeReport.Builder report =
         NodeReport.newBuilder()
             .setRecord(self)
             .setSuccessorName(
                 chord.status().successor().map(Peer::name).orElse(self.getPeer().getName()))
+            .setLogs(describe(disk))
             .setClockState(Ascii.toLowerCase(time.state().name()));
     if (time.state() != ClockStatus.State.SEARCHING) {
       report.setClockOffsetMicros(time.offsetMicros()).setClockErrorMicros(time.errorBoundMicros());
     }
     return report.build();
+  }
+
+  private static NodeReport.Logs describe(LogStatus status) {
+    NodeReport.Logs.Builder logs =
+        NodeReport.Logs.newBuilder()
+            .setUsedBytes(status.usedBytes())
+            .setFreeBytes(status.freeBytes())
+            .setFull(status.isFull())
+            .setShortOfCopies(status.logsShortOfCopies());
+    status.daysUntilFull().ifPresent(logs::setDaysUntilFull);
+    return logs.build();
   }
 }

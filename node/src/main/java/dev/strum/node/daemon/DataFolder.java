@@ -87,6 +87,10 @@ final class DataFolder implements Closeable {
     return path.resolve("catalog");
   }
 
+  Path logs() {
+    return path.resolve("logs");
+  }
+
   UserException refusal(String cause) {
     return refusal(path, cause);
   }

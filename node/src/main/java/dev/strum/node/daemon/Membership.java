@@ -4,6 +4,8 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
+import dev.strum.log.replication.ReplicatedLogs;
+import dev.strum.node.http.Operations;
 import dev.strum.proto.Messages;
 import dev.strum.proto.NodeRecord;
 import dev.strum.proto.NodeState;
@@ -30,7 +32,8 @@ final class Membership implements AutoCloseable {
   private static final String ADMIT = "node.admit";
   private static final String RETIRE = "node.retire";
   private static final Duration ADMISSION_TIMEOUT = Duration.ofSeconds(30);
-  private static final Duration RETIREMENT_TIMEOUT = Duration.ofSeconds(100);
+  private static final Duration RETIREMENT_TIMEOUT = Operations.RETIREMENT_LIMIT.minusSeconds(20);
+  private static final Duration LOGS_PATIENCE = RETIREMENT_TIMEOUT.minusSeconds(100);
   private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
 
   /** A node's entry can vanish under it: if it is forgotten while cut off, or in a recovery. */
@@ -46,6 +49,7 @@ final class Membership implements AutoCloseable {
   private final DataFolder folder;
   private final Registry registry;
   private final ReplicatedCatalog catalog;
+  private final ReplicatedLogs logs;
   private final CompletableFuture<Void> ended;
 
   /** Completes {@code ended} once this node has retired, and fails it if its name is another's. */
@@ -54,11 +58,13 @@ final class Membership implements AutoCloseable {
       DataFolder folder,
       Registry registry,
       ReplicatedCatalog catalog,
+      ReplicatedLogs logs,
       CompletableFuture<Void> ended) {
     this.self = self;
     this.folder = folder;
     this.registry = registry;
     this.catalog = catalog;
+    this.logs = logs;
     this.ended = ended;
   }
 
@@ -84,7 +90,7 @@ final class Membership implements AutoCloseable {
     calls.serve(
         ADMIT,
         (caller, request) -> inTurn(() -> admit(Messages.parse(NodeRecord.parser(), request))));
-    calls.serve(RETIRE, (caller, request) -> inTurn(this::retire));
+    calls.serve(RETIRE, (caller, request) -> retireAfterLogs());
     thread.execute(this::renew);
   }
 
@@ -133,12 +139,24 @@ final class Membership implements AutoCloseable {
         .orElse("");
   }
 
+  /** Logs may take long to move, so they do not hold up this node's other turns. */
+  private CompletableFuture<ByteString> retireAfterLogs() {
+    return logs.handOver(LOGS_PATIENCE)
+        .handle((done, failure) -> failure)
+        .thenCompose(failure -> inTurn(() -> failure == null ? retire() : stay(failure)));
+  }
+
+  private String stay(Throwable obstacle) {
+    logs.stay();
+    return "%s is still needed: %s"
+        .formatted(self.getPeer().getName(), Throwables.getRootCause(obstacle).getMessage());
+  }
+
   private String retire() {
     try {
       catalog.handOver().join();
     } catch (CompletionException failure) {
-      return "%s is still needed: %s"
-          .formatted(self.getPeer().getName(), Throwables.getRootCause(failure).getMessage());
+      return stay(failure);
     }
     folder.update(state -> state.setStage(NodeState.Stage.RETIRED));
     try {

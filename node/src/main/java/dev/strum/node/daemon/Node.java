@@ -6,7 +6,6 @@ import com.google.common.base.Throwables;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import dev.strum.node.http.Api;
 import dev.strum.node.http.Port;
 import dev.strum.proto.NewerFormatException;
 import dev.strum.proto.NodeRecord;
@@ -17,6 +16,7 @@ import dev.strum.ring.catalog.raft.ReplicatedCatalog;
 import dev.strum.ring.chord.ChordNode;
 import dev.strum.ring.clock.RingClock;
 import dev.strum.ring.election.Elections;
+import dev.strum.ring.site.Site;
 import dev.strum.ring.transport.Seed;
 import dev.strum.ring.transport.Transport;
 import io.vertx.core.Vertx;
@@ -124,6 +124,8 @@ public final class Node implements AutoCloseable {
     Optional<Seed> seed =
         isNewcomer ? Optional.of(seeds.require()) : seeds.findOf(folder.state().getRingId());
     long ringId = seed.map(Seed::ringId).orElse(folder.state().getRingId());
+    Streaming streaming = new Streaming(folder);
+    parts.register(streaming::close);
     Transport transport = new Transport(vertx, ringId, self, this::onFault);
     parts.register(transport::close);
     NodeRecord record = Registry.record(self, options.tags());
@@ -143,16 +145,18 @@ public final class Node implements AutoCloseable {
     Host host = transport.host();
     ChordNode chord = on(host, () -> new ChordNode(host, this::storeBook));
     ReplicatedCatalog catalog = openCatalog(chord, transport);
-    RingClock clock =
-        on(
-            host,
-            () ->
-                RingClock.start(
-                    host, chord, new Elections(host, catalog.catalog(), options.election())));
+    Elections elections =
+        on(host, () -> new Elections(host, catalog.catalog(), options.election()));
+    RingClock clock = on(host, () -> RingClock.start(host, chord, elections));
+    Site site =
+        new Site(host, transport, chord, catalog.catalog(), elections, Streaming.nowMicros(clock));
+    Streaming.Started streams = streaming.start(site, options.fileFolders());
+    parts.register(streams.engine()::close);
     Registry registry = new Registry(catalog.catalog());
-    Census census = new Census(record, folder, registry, transport, chord, clock);
+    Census census = new Census(record, folder, registry, transport, chord, clock, streams.logs());
     census.start();
-    Membership membership = new Membership(record, folder, registry, catalog, ended);
+    Membership membership =
+        new Membership(record, folder, registry, catalog, streams.logs(), ended);
     parts.register(membership::close);
     membership.start(transport);
     port.serveGrpc(transport.service());
@@ -160,11 +164,13 @@ public final class Node implements AutoCloseable {
     takePlace(chord, seed.map(Seed::peer), isNewcomer);
     witnesses.start(self, chord, chores);
     parts.register(() -> atMost(witnesses.stop(), FAREWELL_LIMIT).join());
-    port.serveHttp(
-        Api.router(
-            vertx,
-            catalog.catalog(),
-            new RingOperations(ringId, transport, catalog, clock, registry, census)));
+    Doors doors = new Doors();
+    parts.register(doors::close);
+    doors.open(
+        vertx,
+        port,
+        streams.engine(),
+        new RingOperations(ringId, transport, catalog, streams.logs(), clock, registry, census));
     var unused = chores.scheduleWithFixedDelay(new Observer(chord, clock), 0, 1, TimeUnit.SECONDS);
   }
 

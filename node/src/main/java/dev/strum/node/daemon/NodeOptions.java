@@ -10,6 +10,7 @@ import java.util.Optional;
  *
  * @param port 0 for any free one
  * @param seeds addresses of members of the ring to join
+ * @param fileFolders the only ones in which SQL may read and write files
  */
 public record NodeOptions(
     Path data,
@@ -17,4 +18,5 @@ public record NodeOptions(
     int port,
     List<String> seeds,
     List<String> tags,
-    Algorithm election) {}
+    Algorithm election,
+    List<Path> fileFolders) {}

@@ -2,6 +2,7 @@ package dev.strum.node.daemon;
 
 import com.google.common.base.Ascii;
 import dev.strum.columns.UserException;
+import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.node.http.Operations;
 import dev.strum.ring.Calls;
 import dev.strum.ring.Peer;
@@ -17,6 +18,7 @@ record RingOperations(
     long ringId,
     Calls calls,
     ReplicatedCatalog catalog,
+    ReplicatedLogs logs,
     RingClock clock,
     Registry registry,
     Census census)
@@ -57,7 +59,8 @@ record RingOperations(
                         report ->
                             report.isPresent()
                                 ? CompletableFuture.completedFuture(false)
-                                : registry.remove(node)))
+                                : logs.forget(node.id())
+                                    .thenCompose(done -> registry.remove(node))))
         .thenAccept(
             removed -> {
               if (!removed) {

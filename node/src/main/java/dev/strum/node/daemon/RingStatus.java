@@ -18,6 +18,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The ring as one node has just found it. */
 record RingStatus(
@@ -39,7 +40,7 @@ record RingStatus(
   }
 
   JsonObject toJson() {
-    List<String> risks = risks();
+    List<String> risks = Stream.concat(arcRisks(), logRisks()).toList();
     return new JsonObject()
         .put("ring", HexFormat.of().toHexDigits(ringId))
         .put(
@@ -71,7 +72,16 @@ record RingStatus(
         .put("tags", new JsonArray(List.copyOf(record.getTagsList())))
         .put("clock", node.report().map(NodeReport::getClockState).orElse(null))
         .put("clock_offset_micros", timed.map(NodeReport::getClockOffsetMicros).orElse(null))
-        .put("clock_error_micros", timed.map(NodeReport::getClockErrorMicros).orElse(null));
+        .put("clock_error_micros", timed.map(NodeReport::getClockErrorMicros).orElse(null))
+        .put("disk", node.report().map(report -> json(report.getLogs())).orElse(null));
+  }
+
+  private static JsonObject json(NodeReport.Logs logs) {
+    return new JsonObject()
+        .put("used_bytes", logs.getUsedBytes())
+        .put("free_bytes", logs.getFreeBytes())
+        .put("full", logs.getFull())
+        .put("days_until_full", logs.hasDaysUntilFull() ? logs.getDaysUntilFull() : null);
   }
 
   private JsonObject json(ArcReport arc) {
@@ -86,7 +96,7 @@ record RingStatus(
   }
 
   /** Why losing one node could stop the catalog, with the arcs that share a cause in one line. */
-  private List<String> risks() {
+  private Stream<String> arcRisks() {
     long up = nodes.stream().filter(Sighting::isUp).count();
     var arcsByCause =
         arcs.stream()
@@ -97,8 +107,20 @@ record RingStatus(
                     LinkedHashMap::new,
                     mapping(arc -> Integer.toString(arc.arc()), toList())));
     return arcsByCause.entrySet().stream()
-        .map(each -> describe(each.getValue()) + ": " + each.getKey())
-        .toList();
+        .map(each -> describe(each.getValue()) + ": " + each.getKey());
+  }
+
+  private Stream<String> logRisks() {
+    String holders =
+        nodes.stream()
+            .filter(
+                node -> node.report().filter(up -> up.getLogs().getShortOfCopies() > 0).isPresent())
+            .map(Sighting::name)
+            .sorted()
+            .collect(joining(" and "));
+    return holders.isEmpty()
+        ? Stream.empty()
+        : Stream.of("streams and queries: some logs on " + holders + " are short of copies");
   }
 
   private static String describe(List<String> arcs) {

@@ -1,27 +1,40 @@
 package dev.strum.node.http;
 
 import dev.strum.columns.UserException;
+import dev.strum.node.door.Failures;
+import dev.strum.proto.api.Failure;
 import dev.strum.ring.catalog.CatalogException;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.http.HttpVersion;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.HttpException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.ToIntFunction;
 
 /** Every answer is JSON, and every failure is {@code {"error"}} with a fitting status. */
 final class Answers {
   private static final System.Logger LOG = System.getLogger(Answers.class.getName());
 
+  /** How long a refused body is read and dropped, so that its sender gets to see the refusal. */
+  private static final Duration LINGER = Duration.ofSeconds(5);
+
   private Answers() {}
+
+  static <T> Future<T> onThreadOf(RoutingContext request, CompletableFuture<T> result) {
+    return Future.fromCompletionStage(result, request.vertx().getOrCreateContext());
+  }
 
   /** Brings a result back to the request's thread, where a failure is answered. */
   static <T> Future<T> when(RoutingContext request, CompletableFuture<T> result) {
-    return Future.fromCompletionStage(result, request.vertx().getOrCreateContext())
-        .onFailure(request::fail);
+    return onThreadOf(request, result).onFailure(request::fail);
   }
 
   static void json(HttpServerResponse response, int status, JsonObject body) {
@@ -33,6 +46,48 @@ final class Answers {
 
   static void error(HttpServerResponse response, int status, String message) {
     json(response, status, JsonObject.of("error", message));
+  }
+
+  static void error(
+      HttpServerResponse response,
+      Failure failure,
+      ToIntFunction<UserException.Category> statuses) {
+    int status =
+        switch (failure.getFault()) {
+          case USER -> statuses.applyAsInt(UserException.Category.valueOf(failure.getCategory()));
+          case UNAVAILABLE -> 503;
+          default -> 500;
+        };
+    if (status == 503) {
+      response.putHeader(HttpHeaders.RETRY_AFTER, "1");
+    }
+    error(response, status, failure.getMessage());
+  }
+
+  /**
+   * Answers a failed request for rows or SQL, whose body may be unread.
+   *
+   * @param statuses gives the status for each of the user's faults
+   */
+  static void refuse(
+      RoutingContext context, Throwable failure, ToIntFunction<UserException.Category> statuses) {
+    HttpServerRequest request = context.request();
+    if (context.response().closed()) {
+      return;
+    }
+    if (!request.isEnded()) {
+      request.handler(null).resume();
+      if (request.version() != HttpVersion.HTTP_2) {
+        context.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+        request.endHandler(unused -> request.connection().close());
+        context.vertx().setTimer(LINGER.toMillis(), unused -> request.connection().close());
+      }
+    }
+    if (cause(failure) instanceof HttpException refusal) {
+      error(context.response(), refusal.getStatusCode(), refusal.getPayload());
+    } else {
+      error(context.response(), Failures.describe(failure), statuses);
+    }
   }
 
   static void failure(RoutingContext request) {

@@ -1,5 +1,7 @@
 package dev.strum.node.http;
 
+import dev.strum.node.door.Intake;
+import dev.strum.node.door.Sessions;
 import dev.strum.ring.catalog.Catalog;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
@@ -14,8 +16,11 @@ import java.util.function.Function;
 public final class Api {
   private Api() {}
 
-  public static Router router(Vertx vertx, Catalog catalog, Operations ring) {
+  public static Router router(
+      Vertx vertx, Catalog catalog, Operations ring, Intake intake, Sessions sessions) {
     Router router = Router.router(vertx);
+    router.post("/v1/streams/:name").handler(new StreamRoute(intake));
+    router.post("/v1/sql").handler(request -> SqlRoute.serve(request, sessions, intake));
     router
         .get("/health")
         .handler(

@@ -2,6 +2,7 @@ package dev.strum.node.http;
 
 import com.google.common.base.Ascii;
 import dev.strum.columns.UserException;
+import dev.strum.node.grpc.StrumService;
 import dev.strum.ring.transport.Transport;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
@@ -13,7 +14,8 @@ import java.util.Set;
 import java.util.concurrent.CompletionException;
 
 /**
- * Listens on 127.0.0.1, and sorts requests between gRPC and HTTP. Until each opens, it gets 503.
+ * Listens on 127.0.0.1, and sorts requests among peers' gRPC, clients' gRPC and HTTP. Until each
+ * opens, it gets 503.
  */
 public final class Port {
   public static final String HOST = "127.0.0.1";
@@ -23,6 +25,7 @@ public final class Port {
 
   private final HttpServer server;
   private volatile Handler<HttpServerRequest> grpc = Port::refuseWhileStarting;
+  private volatile Handler<HttpServerRequest> clients = Port::refuseWhileStarting;
   private volatile Handler<HttpServerRequest> http = Port::refuseWhileStarting;
 
   private Port(Vertx vertx) {
@@ -58,6 +61,10 @@ public final class Port {
     grpc = handler;
   }
 
+  public void serveClients(StrumService service) {
+    clients = service;
+  }
+
   public void serveHttp(Handler<HttpServerRequest> handler) {
     http = handler;
   }
@@ -73,7 +80,7 @@ public final class Port {
     } else if (origin != null && !Ascii.equalsIgnoreCase(origin, "http://" + host)) {
       Answers.error(request.response(), 403, "pages from other sites may not call this node");
     } else if (type != null && type.startsWith("application/grpc")) {
-      grpc.handle(request);
+      (request.uri().startsWith(StrumService.PATH) ? clients : grpc).handle(request);
     } else {
       http.handle(request);
     }

@@ -66,7 +66,8 @@ class DataFolderTest {
 
   private Peer start(String name, String address) throws IOException {
     var options =
-        new NodeOptions(path, Optional.ofNullable(name), 0, List.of(), List.of(), Algorithm.BULLY);
+        new NodeOptions(
+            path, Optional.ofNullable(name), 0, List.of(), List.of(), Algorithm.BULLY, List.of());
     try (DataFolder folder = DataFolder.open(path)) {
       Identity.prepare(folder, options);
       return Identity.begin(folder, options, address);

@@ -1,0 +1,41 @@
+package dev.strum.node.daemon;
+
+import dev.strum.engine.session.Engine;
+import dev.strum.node.door.ByteBudget;
+import dev.strum.node.door.Intake;
+import dev.strum.node.door.Sessions;
+import dev.strum.node.grpc.StrumService;
+import dev.strum.node.http.Api;
+import dev.strum.node.http.Port;
+import io.vertx.core.Vertx;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** A node's ways in for clients, and their threads, which start only when they are needed. */
+final class Doors implements AutoCloseable {
+  /** More rows in flight than this would store them no faster. */
+  private static final long MAX_BUDGET_BYTES = 128 << 20;
+
+  private static final int BUDGETS_IN_HEAP = 8;
+
+  /** Apart from the workers, so that a long text delays no query's turn. */
+  private final ExecutorService parsers = Threads.oneACore("strum-parser");
+
+  private final ExecutorService scripts = Executors.newCachedThreadPool(Threads.named("strum-sql"));
+
+  void open(Vertx vertx, Port port, Engine engine, RingOperations ring) {
+    long budgetBytes =
+        Math.min(MAX_BUDGET_BYTES, Runtime.getRuntime().maxMemory() / BUDGETS_IN_HEAP);
+    Intake intake = new Intake(engine.streams(), new ByteBudget(budgetBytes), parsers);
+    Sessions sessions = new Sessions(engine, scripts);
+    port.serveClients(new StrumService(vertx, ring.census()::members, intake, sessions));
+    port.serveHttp(Api.router(vertx, ring.catalog().catalog(), ring, intake, sessions));
+  }
+
+  /** New work is refused in a way that sends its client to another node. */
+  @Override
+  public void close() {
+    parsers.shutdown();
+    scripts.shutdown();
+  }
+}

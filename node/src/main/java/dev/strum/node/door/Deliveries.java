@@ -1,0 +1,162 @@
+package dev.strum.node.door;
+
+import com.google.protobuf.ByteString;
+import dev.strum.columns.Batch;
+import dev.strum.columns.Column;
+import dev.strum.columns.Schema;
+import dev.strum.columns.UserException;
+import dev.strum.columns.UserException.Category;
+import dev.strum.columns.Watermarks;
+import dev.strum.columns.codec.BatchCodec;
+import dev.strum.columns.expression.Domains;
+import dev.strum.columns.text.BadRow;
+import dev.strum.columns.text.Chunk;
+import dev.strum.columns.text.ChunkReader;
+import dev.strum.columns.text.Rows;
+import dev.strum.columns.text.TextFormat;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.stream.Producer;
+import dev.strum.engine.stream.Producer.Origin;
+import dev.strum.proto.api.Delivery;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what a client sent, which may be anything, into rows that a stream can trust. */
+public final class Deliveries {
+  /** Rows times columns. A few bytes may stand for many values, as {} does for a row of NULLs. */
+  static final int MAX_VALUES = 4 << 20;
+
+  /** Each costs far more than its text. */
+  static final int MAX_BAD_ROWS = 100_000;
+
+  private Deliveries() {}
+
+  /**
+   * Reads a delivery that came by gRPC. The batch's own watermark is dropped.
+   *
+   * @throws UserException if it is malformed, too large, or not of the stream's types
+   */
+  public static Producer.Delivery read(Delivery sent, Table stream, ByteBudget.Share share) {
+    String input = "delivery " + sent.getNumber();
+    Producer.Delivery read =
+        switch (sent.getRowsCase()) {
+          case TEXT -> {
+            Delivery.Text text = sent.getText();
+            TextFormat format = TextFormat.of(text.getFormat(), stream.stored(), stream.options());
+            yield parse(format.open(text.getContent().newInput(), input), input, stream, share);
+          }
+          case BATCH -> plain(sent, decode(sent.getBatch(), stream.stored(), input));
+          case ROWS_NOT_SET -> plain(sent, widen(new Batch(List.of(), 0), stream.stored()));
+        };
+    List<BadRow> badRows = new ArrayList<>(read.badRows());
+    for (var bad : sent.getBadRowsList()) {
+      badRows.add(new BadRow(bad.getInput(), bad.getLine(), bad.getText(), bad.getReason()));
+      checkBadRows(badRows, input);
+    }
+    long restFrom = sent.hasRestFromMicros() ? sent.getRestFromMicros() : Watermarks.NONE;
+    return new Producer.Delivery(
+        sent.getNumber(), read.rows().withWatermark(restFrom), badRows, read.origin());
+  }
+
+  /**
+   * Parses a whole text that is in memory, as delivery 1.
+   *
+   * @throws UserException if it is too large, or unreadable as a whole
+   */
+  public static Producer.Delivery parse(
+      ChunkReader reader, String input, Table stream, ByteBudget.Share share) {
+    List<Batch> batches = new ArrayList<>();
+    List<BadRow> badRows = new ArrayList<>();
+    LongArrayList lines = new LongArrayList();
+    for (Chunk chunk = next(reader); chunk != null; chunk = next(reader)) {
+      Rows rows = chunk.parse(badRows::add);
+      for (int row = 0; row < rows.batch().size(); row++) {
+        lines.add(rows.line(row));
+      }
+      checkValues((long) lines.size() * stream.stored().size(), input);
+      checkBadRows(badRows, input);
+      share.grow(rows.batch().retainedBytes());
+      batches.add(rows.batch());
+    }
+    Batch all =
+        switch (batches.size()) {
+          case 0 -> widen(new Batch(List.of(), 0), stream.stored());
+          case 1 -> batches.get(0);
+          default -> Batch.concatenate(batches);
+        };
+    return new Producer.Delivery(1, all, badRows, new Origin(input, lines::getLong));
+  }
+
+  private static Producer.Delivery plain(Delivery sent, Batch rows) {
+    return new Producer.Delivery(sent.getNumber(), rows, List.of());
+  }
+
+  private static @Nullable Chunk next(ChunkReader reader) {
+    try {
+      return reader.next();
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
+    }
+  }
+
+  private static Batch decode(ByteString bytes, Schema schema, String input) {
+    ByteBuffer source = bytes.asReadOnlyByteBuffer();
+    Batch batch;
+    try {
+      BatchCodec.Shape shape = BatchCodec.shape(source);
+      if (shape.columns() > schema.size() || shape.columns() == 0) {
+        throw mistyped(input, "it has %d columns".formatted(shape.columns()), schema);
+      }
+      checkValues((long) shape.rows() * schema.size(), input);
+      batch = BatchCodec.decode(source);
+    } catch (IllegalArgumentException damaged) {
+      throw new UserException(Category.BAD_FILE, input + ": " + damaged.getMessage());
+    }
+    if (source.hasRemaining()) {
+      throw new UserException(Category.BAD_FILE, input + ": there are bytes after its batch");
+    }
+    for (int column = 0; column < batch.columns().size(); column++) {
+      Schema.Field field = schema.field(column);
+      Optional<String> fault = Domains.fault(batch.column(column), field.type());
+      if (fault.isPresent()) {
+        throw mistyped(input, "column " + field.name() + " " + fault.get(), schema);
+      }
+    }
+    return widen(batch, schema);
+  }
+
+  /** Fills in the columns that were added since the sender learnt of the stream. */
+  private static Batch widen(Batch batch, Schema schema) {
+    List<Schema.Field> missing = schema.fields().subList(batch.columns().size(), schema.size());
+    return batch.append(
+        missing.stream().map(field -> Column.ofNulls(field.type(), batch.size())).toList());
+  }
+
+  private static UserException mistyped(String input, String fault, Schema schema) {
+    return new UserException(
+        Category.BAD_VALUE, "%s: %s; the stream stores %s".formatted(input, fault, schema));
+  }
+
+  private static void checkValues(long values, String input) {
+    if (values > MAX_VALUES) {
+      throw tooMany(input, MAX_VALUES + " values (rows times columns)", "send it in parts");
+    }
+  }
+
+  private static void checkBadRows(List<BadRow> badRows, String input) {
+    if (badRows.size() > MAX_BAD_ROWS) {
+      throw tooMany(input, MAX_BAD_ROWS + " bad rows", "the first is " + badRows.get(0).message());
+    }
+  }
+
+  private static UserException tooMany(String input, String limit, String advice) {
+    return new UserException(
+        Category.LIMIT_EXCEEDED, "%s is over the limit of %s; %s".formatted(input, limit, advice));
+  }
+}

@@ -1,0 +1,42 @@
+package dev.strum.node.door;
+
+import dev.strum.engine.session.Engine;
+import dev.strum.proto.api.SqlResponse;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+
+/** The SQL sessions of a node's clients. */
+public final class Sessions {
+  public static final int MAX_SCRIPT_BYTES = 4 << 20;
+
+  /** Each may hold threads and state, so work meant to last belongs in CREATE STREAM AS. */
+  static final int MAX_OPEN = 256;
+
+  private final Engine engine;
+  private final Executor threads;
+  private final Semaphore places = new Semaphore(MAX_OPEN);
+
+  /** Each script blocks one of the threads for as long as it runs. */
+  public Sessions(Engine engine, Executor threads) {
+    this.engine = engine;
+    this.threads = threads;
+  }
+
+  /**
+   * Opens a session, which its caller must close.
+   *
+   * @param client is given each response on the context, and says when it has left this node
+   * @throws BusyException if too many are open
+   */
+  public Conversation open(Context context, Function<SqlResponse, Future<Void>> client) {
+    if (!places.tryAcquire()) {
+      throw new BusyException(
+          "this node has reached its limit of %d SQL sessions; close some, or use another node"
+              .formatted(MAX_OPEN));
+    }
+    return new Conversation(engine::openSession, threads, context, client, places::release);
+  }
+}

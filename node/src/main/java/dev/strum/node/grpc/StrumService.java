@@ -1,0 +1,119 @@
+package dev.strum.node.grpc;
+
+import com.google.protobuf.Message;
+import dev.strum.node.door.Descriptions;
+import dev.strum.node.door.Intake;
+import dev.strum.node.door.Sessions;
+import dev.strum.proto.api.DescribeRequest;
+import dev.strum.proto.api.IngestRequest;
+import dev.strum.proto.api.IngestResponse;
+import dev.strum.proto.api.MembersRequest;
+import dev.strum.proto.api.MembersResponse;
+import dev.strum.proto.api.SqlRequest;
+import dev.strum.proto.api.SqlResponse;
+import dev.strum.ring.Peer;
+import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.grpc.common.GrpcMessageDecoder;
+import io.vertx.grpc.common.GrpcMessageEncoder;
+import io.vertx.grpc.common.MethodCardinality;
+import io.vertx.grpc.common.ServiceMethod;
+import io.vertx.grpc.common.ServiceName;
+import io.vertx.grpc.server.GrpcProtocol;
+import io.vertx.grpc.server.GrpcServer;
+import io.vertx.grpc.server.GrpcServerOptions;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Answers the calls of clients. */
+public final class StrumService implements Handler<HttpServerRequest> {
+  /** How the paths of its calls begin. */
+  public static final String PATH = "/strum.v1.Strum/";
+
+  private static final ServiceName NAME = ServiceName.create("strum.v1", "Strum");
+
+  /** Vert.x starts a call within {@link #handle}, but does not say which request carries it. */
+  private static final ThreadLocal<HttpServerRequest> CARRIER = new ThreadLocal<>();
+
+  private final Vertx vertx;
+  private final GrpcServer server;
+
+  /** Takes a source of the ring's members, which has this node first. */
+  public StrumService(
+      Vertx vertx,
+      Supplier<CompletableFuture<List<Peer>>> members,
+      Intake intake,
+      Sessions sessions) {
+    this.vertx = vertx;
+    server =
+        GrpcServer.server(
+            vertx,
+            new GrpcServerOptions()
+                .setMaxMessageSize(Intake.MAX_REQUEST_BYTES)
+                .removeEnabledProtocol(GrpcProtocol.WEB)
+                .removeEnabledProtocol(GrpcProtocol.WEB_TEXT)
+                .removeEnabledProtocol(GrpcProtocol.TRANSCODING));
+    unary(
+        "Members",
+        MembersRequest.getDefaultInstance(),
+        request -> members.get().thenApply(StrumService::describe));
+    unary(
+        "Describe",
+        DescribeRequest.getDefaultInstance(),
+        request ->
+            intake.require(request.getStream()).thenApplyAsync(Descriptions::of, intake.parsers()));
+    bind(
+        "Ingest",
+        MethodCardinality.BIDI_STREAMING,
+        IngestRequest.getDefaultInstance(),
+        (Call<IngestRequest, IngestResponse> call) -> IngestCall.serve(call, intake));
+    bind(
+        "Sql",
+        MethodCardinality.BIDI_STREAMING,
+        SqlRequest.getDefaultInstance(),
+        (Call<SqlRequest, SqlResponse> call) -> SqlCall.serve(call, sessions));
+  }
+
+  @Override
+  public void handle(HttpServerRequest request) {
+    CARRIER.set(request);
+    try {
+      server.handle(request);
+    } finally {
+      CARRIER.remove();
+    }
+  }
+
+  private <Q extends Message, A extends Message> void unary(
+      String name, Q example, Function<Q, CompletableFuture<A>> answer) {
+    bind(name, MethodCardinality.UNARY, example, (Call<Q, A> call) -> call.answerOnce(answer));
+  }
+
+  private <Q extends Message, A extends Message> void bind(
+      String name, MethodCardinality cardinality, Q example, Consumer<Call<Q, A>> serve) {
+    ServiceMethod<Q, A> method =
+        ServiceMethod.server(
+            NAME,
+            name,
+            cardinality,
+            GrpcMessageEncoder.encoder(),
+            GrpcMessageDecoder.decoder(example));
+    server.callHandler(
+        method,
+        requests -> {
+          Call<Q, A> call = new Call<>(vertx.getOrCreateContext(), CARRIER.get(), requests);
+          call.attempt(() -> serve.accept(call));
+        });
+  }
+
+  private static MembersResponse describe(List<Peer> members) {
+    MembersResponse.Builder response = MembersResponse.newBuilder();
+    members.forEach(
+        peer -> response.addMembersBuilder().setName(peer.name()).setAddress(peer.address()));
+    return response.build();
+  }
+}

@@ -1,0 +1,156 @@
+package dev.strum.node.http;
+
+import com.google.common.base.Ascii;
+import com.google.common.primitives.Longs;
+import dev.strum.node.door.BusyException;
+import dev.strum.node.door.ByteBudget;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.HttpException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Set;
+import java.util.zip.GZIPInputStream;
+
+/**
+ * A request's body, read whole within a limit and the node's budget. Vert.x's own handler knows no
+ * budget, and would take curl's default type for a form.
+ */
+final class Body {
+  /**
+   * How large a body may be, before and after it is inflated.
+   *
+   * @param advice what to do with a larger one
+   */
+  record Limit(int bytes, String advice) {
+    private void check(long actualBytes) {
+      if (actualBytes > bytes) {
+        throw new HttpException(
+            413, "the body is over the limit of %d MiB; %s".formatted(bytes >> 20, advice));
+      }
+    }
+  }
+
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Set<String> GZIP = Set.of("gzip", "x-gzip");
+
+  private final Limit limit;
+  private final boolean gzipped;
+  private final ByteBudget.Share share;
+  private final long declaredBytes;
+  private Buffer received;
+
+  private Body(Limit limit, boolean gzipped, ByteBudget.Share share, int declaredBytes) {
+    this.limit = limit;
+    this.gzipped = gzipped;
+    this.share = share;
+    this.declaredBytes = declaredBytes;
+    received = Buffer.buffer(declaredBytes);
+  }
+
+  /**
+   * Reads a body once the node has room for it. The caller releases its {@link #share}.
+   *
+   * @throws HttpException if the headers alone show that it is unfit
+   */
+  static Future<Body> read(RoutingContext context, Limit limit, ByteBudget budget) {
+    HttpServerRequest request = context.request();
+    boolean gzipped = isGzipped(request);
+    String length = Objects.requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_LENGTH), "0");
+    long declared = Objects.requireNonNullElse(Longs.tryParse(length), 0L);
+    limit.check(declared);
+    request.pause();
+    return Future.fromCompletionStage(budget.admit(declared), context.vertx().getOrCreateContext())
+        .compose(share -> new Body(limit, gzipped, share, (int) declared).receive(context));
+  }
+
+  ByteBudget.Share share() {
+    return share;
+  }
+
+  /** The content, inflated if need be, which is no work for a network thread. */
+  byte[] take() {
+    byte[] sent = received.getBytes();
+    received = Buffer.buffer(0);
+    if (!gzipped) {
+      return sent;
+    }
+    try (InputStream inflating = new GZIPInputStream(new ByteArrayInputStream(sent))) {
+      byte[] inflated = inflating.readNBytes(limit.bytes + 1);
+      limit.check(inflated.length);
+      share.grow(inflated.length);
+      return inflated;
+    } catch (IOException damaged) {
+      throw new HttpException(400, "Content-Encoding says gzip, but the body is not whole gzip");
+    }
+  }
+
+  private static boolean isGzipped(HttpServerRequest request) {
+    String coding = request.getHeader(HttpHeaders.CONTENT_ENCODING);
+    if (coding == null || Ascii.equalsIgnoreCase(coding, "identity")) {
+      return false;
+    }
+    if (!GZIP.contains(Ascii.toLowerCase(coding))) {
+      throw new HttpException(415, "the only Content-Encoding that a node reads is gzip");
+    }
+    return true;
+  }
+
+  private Future<Body> receive(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    if (context.response().closed()) {
+      share.release();
+      return Future.failedFuture(cutShort());
+    }
+    Promise<Body> whole = Promise.promise();
+    String slow = "the body did not arrive within %d seconds".formatted(PATIENCE.toSeconds());
+    long timer =
+        context
+            .vertx()
+            .setTimer(PATIENCE.toMillis(), unused -> whole.tryFail(new HttpException(408, slow)));
+    request
+        .exceptionHandler(lost -> whole.tryFail(cutShort()))
+        .endHandler(unused -> whole.tryComplete(this))
+        .handler(part -> append(part, whole));
+    if (request.version() != HttpVersion.HTTP_1_0
+        && request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true)) {
+      context.response().writeContinue();
+    }
+    request.resume();
+    return whole
+        .future()
+        .andThen(
+            outcome -> {
+              context.vertx().cancelTimer(timer);
+              if (outcome.failed()) {
+                share.release();
+              }
+            });
+  }
+
+  private void append(Buffer part, Promise<Body> whole) {
+    if (whole.future().isComplete()) {
+      return;
+    }
+    try {
+      long total = (long) received.length() + part.length();
+      limit.check(total);
+      share.grow(total > declaredBytes ? part.length() : 0);
+      received.appendBuffer(part);
+    } catch (HttpException | BusyException refusal) {
+      whole.tryFail(refusal);
+    }
+  }
+
+  private static HttpException cutShort() {
+    return new HttpException(400, "the body was cut short");
+  }
+}

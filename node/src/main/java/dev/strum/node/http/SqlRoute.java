@@ -1,0 +1,115 @@
+package dev.strum.node.http;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.protobuf.ByteString;
+import dev.strum.columns.UserException;
+import dev.strum.node.door.Conversation;
+import dev.strum.node.door.Intake;
+import dev.strum.node.door.Sessions;
+import dev.strum.proto.api.Failure;
+import dev.strum.proto.api.SqlRequest;
+import dev.strum.proto.api.SqlResponse;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+
+/** One {@code POST /v1/sql}: a session of one script, whose rows are the answer's lines. */
+final class SqlRoute {
+  /**
+   * The status waits for the first row, so that an error can still set it. But a query that follows
+   * a quiet stream may have none for hours, and its client should learn that it is running.
+   */
+  private static final Duration STATUS_DELAY = Duration.ofSeconds(1);
+
+  private static final Body.Limit LIMIT =
+      new Body.Limit(Sessions.MAX_SCRIPT_BYTES, "post rows to /v1/streams/NAME instead");
+  private static final int HTTP2_INTERNAL_ERROR = 2;
+
+  private final Vertx vertx;
+  private final HttpServerResponse response;
+  private final boolean snapshot;
+
+  private SqlRoute(RoutingContext request, boolean snapshot) {
+    vertx = request.vertx();
+    response = request.response();
+    this.snapshot = snapshot;
+  }
+
+  static void serve(RoutingContext request, Sessions sessions, Intake intake) {
+    SqlRoute route = new SqlRoute(request, isSnapshot(request));
+    Future.succeededFuture()
+        .compose(unused -> Body.read(request, LIMIT, intake.budget()))
+        .compose(body -> Answers.onThreadOf(request, text(body, intake)))
+        .compose(text -> route.run(text, sessions))
+        .onFailure(failure -> Answers.refuse(request, failure, category -> 400));
+  }
+
+  private static boolean isSnapshot(RoutingContext request) {
+    String value = Objects.requireNonNullElse(request.queryParams().get("snapshot"), "false");
+    checkArgument(value.matches("(?i)true|false"), "snapshot is true or false, not '%s'", value);
+    return Boolean.parseBoolean(value);
+  }
+
+  private static CompletableFuture<ByteString> text(Body body, Intake intake) {
+    return CompletableFuture.supplyAsync(() -> ByteString.copyFrom(body.take()), intake.parsers())
+        .whenComplete((text, failure) -> body.share().release());
+  }
+
+  private Future<Void> run(ByteString text, Sessions sessions) {
+    if (!text.isValidUtf8()) {
+      throw new UserException(UserException.Category.BAD_FILE, "the body is not SQL in UTF-8");
+    }
+    if (response.closed()) {
+      return Future.succeededFuture();
+    }
+    Conversation conversation = sessions.open(vertx.getOrCreateContext(), this::write);
+    response.closeHandler(unused -> conversation.close());
+    var script = SqlRequest.Script.newBuilder().setTextBytes(text).setSnapshot(snapshot);
+    return conversation
+        .run(script.setOrigin("request").build())
+        .otherwiseEmpty()
+        .andThen(over -> conversation.close());
+  }
+
+  private Future<Void> write(SqlResponse part) {
+    if (response.closed()) {
+      return Future.succeededFuture();
+    }
+    if (part.hasResult() && !snapshot) {
+      vertx.setTimer(STATUS_DELAY.toMillis(), unused -> begin());
+    }
+    return switch (part.getResponseCase()) {
+      case ROWS -> begin().write(Buffer.buffer(part.getRows().getJsonLinesBytes().toByteArray()));
+      case PLAN -> begin().write(JsonObject.of("plan", part.getPlan()) + "\n");
+      case DONE -> part.getDone().hasFailure() ? fail(part.getDone().getFailure()) : begin().end();
+      default -> Future.succeededFuture();
+    };
+  }
+
+  private HttpServerResponse begin() {
+    if (!response.headWritten() && !response.closed()) {
+      response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, "application/x-ndjson");
+      response.writeHead();
+    }
+    return response;
+  }
+
+  /** Once the status is out, only an answer that breaks off tells every client of a failure. */
+  private Future<Void> fail(Failure failure) {
+    if (!response.headWritten()) {
+      Answers.error(response, failure, category -> 400);
+      return Future.succeededFuture();
+    }
+    return response
+        .write(JsonObject.of("error", failure.getMessage()) + "\n")
+        .compose(written -> response.reset(HTTP2_INTERNAL_ERROR));
+  }
+}

@@ -1,0 +1,100 @@
+package dev.strum.node.http;
+
+import com.google.common.base.Ascii;
+import dev.strum.columns.UserException;
+import dev.strum.columns.text.BadRow;
+import dev.strum.columns.text.TextFormat;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.stream.Producer;
+import dev.strum.node.door.Deliveries;
+import dev.strum.node.door.Intake;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.MIMEHeader;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.HttpException;
+import java.io.ByteArrayInputStream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** {@code POST /v1/streams/NAME}: each request is one delivery. */
+record StreamRoute(Intake intake) implements Handler<RoutingContext> {
+  private static final String INPUT = "request";
+  private static final String KEY_HEADER = "Idempotency-Key";
+  private static final Body.Limit LIMIT =
+      new Body.Limit(Intake.MAX_REQUEST_BYTES, "send it in parts, or with 'strum ingest'");
+  private static final Map<String, String> FORMATS =
+      Map.of("text/csv", "csv", "application/json", "json", "application/x-ndjson", "json");
+
+  /** What a request's line and headers say. */
+  private record Post(
+      String stream, String format, Optional<String> charset, Optional<String> idempotencyKey) {}
+
+  @Override
+  public void handle(RoutingContext request) {
+    Future.succeededFuture(request)
+        .map(StreamRoute::readHead)
+        .compose(
+            post ->
+                Body.read(request, LIMIT, intake.budget())
+                    .compose(body -> Answers.onThreadOf(request, store(post, body))))
+        .onComplete(
+            receipt -> Answers.json(request.response(), 200, json(receipt)),
+            failure -> Answers.refuse(request, failure, StreamRoute::statusOf));
+  }
+
+  private static Post readHead(RoutingContext request) {
+    MIMEHeader type = request.parsedHeaders().contentType();
+    String format = FORMATS.get(Ascii.toLowerCase(type.value()));
+    if (format == null) {
+      throw new HttpException(
+          415,
+          "the Content-Type must be text/csv, application/json or application/x-ndjson; with curl,"
+              + " use -H 'Content-Type: text/csv' --data-binary @FILE, since -d drops line breaks");
+    }
+    return new Post(
+        request.pathParam("name"),
+        format,
+        Optional.ofNullable(type.parameter("charset")),
+        Optional.ofNullable(request.request().getHeader(KEY_HEADER))
+            .map(key -> Intake.checkId("an " + KEY_HEADER, key)));
+  }
+
+  private CompletableFuture<Producer.Receipt> store(Post post, Body body) {
+    return intake
+        .require(post.stream)
+        .thenComposeAsync(
+            stream -> intake.streams().send(stream, post.idempotencyKey, parse(post, body, stream)),
+            intake.parsers())
+        .whenComplete((receipt, failure) -> body.share().release());
+  }
+
+  private static Producer.Delivery parse(Post post, Body body, Table stream) {
+    Map<String, String> options = new HashMap<>(stream.options());
+    post.charset.ifPresent(charset -> options.put("encoding", charset));
+    TextFormat format = TextFormat.of(post.format, stream.stored(), options);
+    return Deliveries.parse(
+        format.open(new ByteArrayInputStream(body.take()), INPUT), INPUT, stream, body.share());
+  }
+
+  private static int statusOf(UserException.Category category) {
+    return switch (category) {
+      case UNKNOWN_NAME -> 404;
+      case LIMIT_EXCEEDED -> 413;
+      default -> 400;
+    };
+  }
+
+  private static JsonObject json(Producer.Receipt receipt) {
+    return new JsonObject()
+        .put("accepted", receipt.accepted())
+        .put("late", receipt.late())
+        .put("rejected", receipt.rejected())
+        .put("duplicates", receipt.duplicates())
+        .put("errors", new JsonArray(receipt.errors().stream().map(BadRow::message).toList()));
+  }
+}

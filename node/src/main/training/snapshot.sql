@@ -1,0 +1,7 @@
+INSERT INTO levels VALUES ('a', TIMESTAMP '2020-01-01 00:00:00', 1.5);
+
+SELECT sensor, COUNT(*) AS reports FROM readings GROUP BY sensor ORDER BY reports DESC LIMIT 10;
+
+SHOW STREAMS;
+
+SHOW QUERIES;
