@@ -41,6 +41,11 @@ public record Chain(List<SavedIncrement> links) {
             .toList());
   }
 
+  /** The links of the checkpoints that followed one. */
+  Chain after(long checkpoint) {
+    return new Chain(links.stream().filter(link -> link.getCheckpoint() > checkpoint).toList());
+  }
+
   /** This chain and newer links, less those that later copies have made needless. */
   public Chain then(List<SavedIncrement> newer) {
     List<SavedIncrement> needed = new ArrayList<>();

@@ -52,9 +52,13 @@ public final class Journal {
             answer -> Optional.of(answer.getCheckpoint()).filter(last -> last.getNumber() > 0));
   }
 
-  /** Makes a checkpoint the one to recover from, and frees what it does not refer to. */
-  public CompletableFuture<?> commit(Checkpoint checkpoint) {
-    return ask(JournalRequest.newBuilder().setCommit(checkpoint));
+  /**
+   * Makes a checkpoint the one to recover from, and frees what it does not refer to.
+   *
+   * @param keepsOlder whether to put off the freeing, because a task is loading an older one
+   */
+  public CompletableFuture<?> commit(Checkpoint checkpoint, boolean keepsOlder) {
+    return ask(JournalRequest.newBuilder().setCommit(checkpoint).setKeepsOlder(keepsOlder));
   }
 
   /** Stores bytes of any length, and gives the offsets of their chunks. */

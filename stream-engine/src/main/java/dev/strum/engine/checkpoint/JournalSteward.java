@@ -47,7 +47,7 @@ final class JournalSteward implements Steward {
     return switch (request.getKindCase()) {
       case FENCE -> fence(request.getEpoch());
       case STORE -> store(request.getStore());
-      case COMMIT -> commit(request.getCommit());
+      case COMMIT -> commit(request.getCommit(), request.getKeepsOlder());
       case LOAD -> load(request.getLoad());
       case KIND_NOT_SET -> refuse("a newer Strum sent the request: upgrade this node");
     };
@@ -64,7 +64,8 @@ final class JournalSteward implements Steward {
     return onceDurable(JournalAnswer.newBuilder().setOffset(offset));
   }
 
-  private CompletableFuture<JournalAnswer.Builder> commit(Checkpoint checkpoint) {
+  private CompletableFuture<JournalAnswer.Builder> commit(
+      Checkpoint checkpoint, boolean keepsOlder) {
     if (checkpoint.getNumber() <= head.getCheckpoint().getNumber()) {
       return onceDurable(JournalAnswer.newBuilder());
     }
@@ -77,7 +78,7 @@ final class JournalSteward implements Steward {
     return onceDurable(JournalAnswer.newBuilder())
         .whenComplete(
             (answer, failure) -> {
-              if (failure == null && oldestNeeded > log.start()) {
+              if (failure == null && !keepsOlder && oldestNeeded > log.start()) {
                 log.trim(oldestNeeded);
               }
             });

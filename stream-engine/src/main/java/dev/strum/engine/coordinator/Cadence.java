@@ -21,7 +21,9 @@ final class Cadence {
   private enum Need {
     NONE,
     LEISURELY,
-    URGENT
+    URGENT,
+    /** A move waits for it, and is short, so it is not paced. */
+    IMMEDIATE
   }
 
   private final Host host;
@@ -49,11 +51,14 @@ final class Cadence {
 
   /** Asks for a checkpoint, unless it has begun. */
   void want(long number, boolean urgent) {
-    Need wanted = urgent ? Need.URGENT : Need.LEISURELY;
-    if (number >= next && wanted.compareTo(need) > 0) {
-      need = wanted;
-      schedule();
+    if (number >= next) {
+      raise(urgent ? Need.URGENT : Need.LEISURELY);
     }
+  }
+
+  /** Asks for the next checkpoint to begin as soon as it can. */
+  void hurry() {
+    raise(Need.IMMEDIATE);
   }
 
   /** The checkpoint that was being taken is committed. */
@@ -63,6 +68,13 @@ final class Cadence {
     pauseNanos =
         Math.min(Math.max(storedBytes * PAUSE_NANOS_PER_BYTE, LEAST_PAUSE_NANOS), LEISURE_NANOS);
     schedule();
+  }
+
+  private void raise(Need wanted) {
+    if (wanted.compareTo(need) > 0) {
+      need = wanted;
+      schedule();
+    }
   }
 
   private void schedule() {
@@ -78,6 +90,10 @@ final class Cadence {
             take();
           }
         };
+    if (need == Need.IMMEDIATE) {
+      errands.after(Duration.ZERO, takeUnlessTaken);
+      return;
+    }
     errands.after(
         Duration.ofNanos(Math.max(0, (urgent ? pauseNanos : LEISURE_NANOS) - rested)),
         () -> {

@@ -1,20 +1,30 @@
 package dev.strum.engine.coordinator;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Comparators;
+import dev.strum.columns.UserException;
 import dev.strum.engine.checkpoint.Journal;
+import dev.strum.engine.plan.PlanCodec;
 import dev.strum.engine.query.Errands;
+import dev.strum.engine.query.Move;
 import dev.strum.engine.query.Query;
 import dev.strum.engine.query.QueryStatus;
 import dev.strum.engine.query.QueryStatus.State;
 import dev.strum.engine.query.StoredQuery;
 import dev.strum.engine.worker.Workshop;
+import dev.strum.proto.MoveAnswer;
+import dev.strum.proto.MoveRequest;
 import dev.strum.proto.QueryRecord;
 import dev.strum.proto.TaskNotice;
+import dev.strum.proto.TaskPlace;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Catalog;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +37,12 @@ import org.jspecify.annotations.Nullable;
 final class Coordinator implements AutoCloseable {
   private static final Duration FIRST_REST = Duration.ofMillis(100);
   private static final Duration LONGEST_REST = Duration.ofSeconds(10);
+  private static final int REMEMBERED_MOVES = 64;
+  private static final MoveAnswer INTERRUPTED =
+      MoveAnswer.newBuilder()
+          .setInterruption(
+              "the query had to recover, or ended; SHOW TASKS says where its tasks are")
+          .build();
 
   private final Workshop workshop;
   private final Catalog catalog;
@@ -37,6 +53,8 @@ final class Coordinator implements AutoCloseable {
   private StoredQuery stored;
   private Errands errands;
   private @Nullable Epoch epoch;
+  private final Map<Long, CompletableFuture<MoveAnswer>> moves = new LinkedHashMap<>();
+  private CompletableFuture<MoveAnswer> latestMove = completedFuture(INTERRUPTED);
 
   /** How long to wait after the next failure. It grows while no epoch commits any progress. */
   private Duration rest = Duration.ZERO;
@@ -53,18 +71,10 @@ final class Coordinator implements AutoCloseable {
   }
 
   void begin() {
-    Errands current = errands;
-    var unused =
+    dependOn(
         errands
             .insist(() -> catalog.get(stored.key()))
-            .thenCompose(entry -> act(entry.map(StoredQuery::from)))
-            .whenCompleteAsync(
-                (done, failure) -> {
-                  if (failure != null && current == errands) {
-                    recover(failure);
-                  }
-                },
-                workshop.site().host());
+            .thenCompose(entry -> act(entry.map(StoredQuery::from))));
   }
 
   /** The query's entry has changed. */
@@ -81,6 +91,32 @@ final class Coordinator implements AutoCloseable {
     if (epoch != null) {
       epoch.hear(node, notice);
     }
+  }
+
+  /** Fails, to be asked again, while another move is under way. */
+  CompletableFuture<MoveAnswer> move(MoveRequest request) {
+    CompletableFuture<MoveAnswer> known = moves.get(request.getId());
+    if (known != null) {
+      return known;
+    }
+    Epoch running = epoch;
+    if (running == null || request.getRun().getEpoch() != stored.epoch()) {
+      return completedFuture(INTERRUPTED);
+    }
+    checkState(latestMove.isDone(), "another move is under way");
+    CompletableFuture<MoveAnswer> answer = new CompletableFuture<>();
+    latestMove = answer;
+    moves.put(request.getId(), answer);
+    if (moves.size() > REMEMBERED_MOVES) {
+      moves.remove(moves.keySet().iterator().next());
+    }
+    Move move = PlanCodec.decode(request.getMove(), Move.class);
+    dependOn(
+        errands
+            .insist(workshop.site().ring()::members)
+            .thenCompose(members -> make(move, running, members))
+            .thenAccept(answer::complete));
+    return answer;
   }
 
   QueryStatus status() {
@@ -132,6 +168,27 @@ final class Coordinator implements AutoCloseable {
         .thenRun(this::abandon);
   }
 
+  /** Any layout can be restored from any checkpoint, so the entry need not change in step. */
+  private CompletableFuture<MoveAnswer> make(Move move, Epoch running, List<Peer> members) {
+    List<List<TaskPlace>> layouts;
+    try {
+      layouts = new Rearrangements(stored.record().getTasksList(), members).of(move);
+    } catch (UserException refusal) {
+      return completedFuture(MoveAnswer.newBuilder().setRefusal(Errands.describe(refusal)).build());
+    }
+    if (layouts.isEmpty()) {
+      return completedFuture(MoveAnswer.getDefaultInstance());
+    }
+    CompletableFuture<?> made = completedFuture(null);
+    for (List<TaskPlace> layout : layouts) {
+      made = made.thenCompose(before -> running.rearrange(layout));
+    }
+    return made.thenCompose(
+            committed ->
+                write(stored.edit().clearTasks().addAllTasks(layouts.get(layouts.size() - 1))))
+        .thenApply(written -> MoveAnswer.getDefaultInstance());
+  }
+
   /** The entry goes last, so that a successor finishes what this coordinator could not. */
   private CompletableFuture<?> free(Ties ties) {
     return ties.release()
@@ -161,6 +218,18 @@ final class Coordinator implements AutoCloseable {
             });
   }
 
+  private void dependOn(CompletableFuture<?> work) {
+    Errands current = errands;
+    var unused =
+        work.whenCompleteAsync(
+            (done, failure) -> {
+              if (failure != null && current == errands) {
+                recover(failure);
+              }
+            },
+            workshop.site().host());
+  }
+
   private void recover(Throwable failure) {
     if (epoch != null && epoch.hasMadeProgress()) {
       rest = Duration.ZERO;
@@ -178,6 +247,7 @@ final class Coordinator implements AutoCloseable {
 
   private void abandon() {
     errands.close();
+    latestMove.complete(INTERRUPTED);
     errands = new Errands(workshop.site().host());
     if (epoch != null) {
       epoch.close();

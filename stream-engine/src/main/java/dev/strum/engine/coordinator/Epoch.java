@@ -1,26 +1,22 @@
 package dev.strum.engine.coordinator;
 
-import static java.util.concurrent.CompletableFuture.allOf;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.checkpoint.Journal;
-import dev.strum.engine.checkpoint.Savings;
 import dev.strum.engine.query.Errands;
-import dev.strum.engine.query.Method;
-import dev.strum.engine.query.Places;
 import dev.strum.engine.query.StoredQuery;
 import dev.strum.engine.worker.Workshop;
 import dev.strum.proto.Checkpoint;
-import dev.strum.proto.Deploy;
 import dev.strum.proto.RunName;
-import dev.strum.proto.SaveTasks;
 import dev.strum.proto.TaskNotice;
+import dev.strum.proto.TaskPlace;
 import dev.strum.proto.TasksSaved;
 import dev.strum.ring.Peer;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -33,23 +29,31 @@ import org.jspecify.annotations.Nullable;
  * result at that checkpoint, which aborts all that came after. Only then do its own tasks write.
  */
 final class Epoch implements AutoCloseable {
-  /** Pins only hold back retention, so they can trail the checkpoints. */
-  private static final Duration PIN_INTERVAL = Duration.ofSeconds(10);
+  /** A new task that catches up within this time is close enough behind to take over. */
+  private static final Duration CLOSE_BEHIND = Duration.ofMillis(25);
+
+  /** One that cannot gain on the input takes over all the same, after so many rounds. */
+  private static final int MAX_CATCH_UP_ROUNDS = 12;
 
   private final Site site;
-  private final StoredQuery stored;
   private final Ties ties;
   private final Reports reports;
-  private final Errands errands;
   private final Journal journal;
   private final RunName name;
-  private final List<Peer> nodes;
   private final Cadence cadence;
   private final Runnable nodeWatcher = this::checkNodes;
   private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+  private Cast cast;
+  private List<Peer> watched = List.of();
   private Checkpoint committed;
   private int commits;
-  private boolean pinPending;
+  private boolean moving;
+
+  /** The shift that takes over at the next checkpoint to begin. */
+  private @Nullable Cast relief;
+
+  /** Completes when the next checkpoint to begin is committed. */
+  private CompletableFuture<@Nullable Void> nextCommit = new CompletableFuture<>();
 
   Epoch(
       Workshop workshop,
@@ -58,34 +62,54 @@ final class Epoch implements AutoCloseable {
       Ties ties,
       Reports reports,
       Errands errands) {
-    this.stored = stored;
     this.ties = ties;
     this.reports = reports;
-    this.errands = errands;
     site = workshop.site();
     journal = new Journal(workshop.logs(), stored, stored.epoch(), errands);
     name = RunName.newBuilder().setQuery(stored.key().name()).setEpoch(stored.epoch()).build();
-    nodes = Places.nodes(stored.record().getTasksList());
+    cast = Cast.first(site.calls(), errands, name, stored.record().getTasksList());
     cadence = new Cadence(site.host(), pacer, errands, number -> dependOn(checkpoint(number)));
     committed = stored.record().getOrigin();
   }
 
   /** Completes once all of the input is committed, and fails if the epoch must end before. */
   CompletableFuture<?> run() {
-    nodes.forEach(node -> site.failures().watch(node, nodeWatcher));
-    checkNodes();
+    watch(cast.nodes());
     dependOn(
         journal
             .fence()
             .thenCompose(
                 last -> {
                   committed = last.orElse(committed);
-                  pinNow();
+                  ties.pin(committed);
                   return ties.settle(name.getEpoch(), committed, true);
                 })
-            .thenCompose(settled -> deploy())
+            .thenCompose(settled -> cast.deploy(committed, OptionalLong.of(committed.getNumber())))
             .thenRun(() -> cadence.begin(committed.getNumber() + 1)));
     return ended;
+  }
+
+  /**
+   * Changes the tasks while they run, and completes once the new ones have committed a checkpoint.
+   * Tasks that merge must be on one node. One change at a time.
+   */
+  CompletableFuture<?> rearrange(List<TaskPlace> places) {
+    Cast next = cast.next(places);
+    watch(next.nodes());
+    moving = true;
+    return catchUp(next, 1)
+        .thenCompose(
+            close -> {
+              relief = next;
+              return commitNow();
+            })
+        .thenCompose(handedOver -> commitNow())
+        .thenRun(
+            () -> {
+              moving = false;
+              cast = cast.settled();
+              watch(cast.nodes());
+            });
   }
 
   void hear(Peer node, TaskNotice notice) {
@@ -108,48 +132,77 @@ final class Epoch implements AutoCloseable {
 
   @Override
   public void close() {
-    nodes.forEach(node -> site.failures().unwatch(node, nodeWatcher));
+    watch(List.of());
   }
 
-  private CompletableFuture<?> deploy() {
-    Deploy order =
-        Deploy.newBuilder()
-            .setRun(name)
-            .addAllTasks(stored.record().getTasksList())
-            .setCheckpoint(committed)
-            .build();
-    return allOf(
-        nodes.stream()
-            .map(node -> errands.insist(() -> Method.DEPLOY.call(site.calls(), node, order)))
-            .toArray(CompletableFuture<?>[]::new));
+  /** Has new tasks load one checkpoint after another, while the old ones work on. */
+  private CompletableFuture<?> catchUp(Cast next, int round) {
+    return commitNow()
+        .thenCompose(
+            fresh -> {
+              long began = site.host().elapsedNanos();
+              return next.deploy(committed, OptionalLong.empty())
+                  .thenApply(loaded -> site.host().elapsedNanos() - began);
+            })
+        .thenCompose(
+            nanos ->
+                nanos <= CLOSE_BEHIND.toNanos() || round == MAX_CATCH_UP_ROUNDS
+                    ? completedFuture(null)
+                    : catchUp(next, round + 1).thenRun(() -> {}));
+  }
+
+  private CompletableFuture<?> commitNow() {
+    CompletableFuture<?> commit = nextCommit;
+    cadence.hurry();
+    return commit;
   }
 
   private CompletableFuture<?> checkpoint(long number) {
-    SaveTasks order = SaveTasks.newBuilder().setRun(name).setCheckpoint(number).build();
-    CompletableFuture<TasksSaved> all = completedFuture(TasksSaved.getDefaultInstance());
-    for (Peer node : nodes) {
-      all =
-          all.thenCombine(
-              errands.insist(() -> Method.SAVE.call(site.calls(), node, order)), Savings::sum);
-    }
-    return all.thenCompose(saved -> commit(number, saved));
+    CompletableFuture<@Nullable Void> commit = nextCommit;
+    nextCommit = new CompletableFuture<>();
+    Cast next = relief;
+    relief = null;
+    CompletableFuture<?> done =
+        next == null
+            ? cast.save(number).thenCompose(saved -> commit(checkpointOf(number, saved), saved))
+            : handOver(number, next);
+    return done.thenRun(() -> commit.complete(null));
   }
 
-  private CompletableFuture<?> commit(long number, TasksSaved saved) {
-    Checkpoint checkpoint =
-        Checkpoint.newBuilder()
-            .setNumber(number)
-            .addAllTasks(saved.getTasksList())
-            .setLateRows(committed.getLateRows() + saved.getLateRows())
-            .build();
+  /**
+   * The new tasks do not wait for the commit: if it fails, so does all that they go on to write.
+   */
+  private CompletableFuture<?> handOver(long number, Cast next) {
+    OptionalLong start = OptionalLong.of(number);
+    return next.deploy(committed, start)
+        .thenCompose(armed -> cast.save(number))
+        .thenCompose(
+            saved -> {
+              Checkpoint checkpoint = checkpointOf(number, saved);
+              cast = next;
+              return next.deploy(checkpoint, start)
+                  .thenCompose(started -> commit(checkpoint, saved));
+            });
+  }
+
+  private Checkpoint checkpointOf(long number, TasksSaved saved) {
+    return Checkpoint.newBuilder()
+        .setNumber(number)
+        .addAllTasks(saved.getTasksList())
+        .setLateRows(committed.getLateRows() + saved.getLateRows())
+        .build();
+  }
+
+  private CompletableFuture<?> commit(Checkpoint checkpoint, TasksSaved saved) {
     long watermark = ties.watermarkOf(checkpoint);
+    boolean hasRejects = saved.getRejectedRows() > 0;
     boolean hasNews = saved.getResultRows() > 0 || watermark > ties.watermarkOf(committed);
     return journal
-        .commit(checkpoint)
+        .commit(checkpoint, moving)
         .thenCompose(
             durable ->
-                hasNews || saved.getRejectedRows() > 0
-                    ? ties.settle(name.getEpoch(), checkpoint, saved.getRejectedRows() > 0)
+                hasNews || hasRejects
+                    ? ties.settle(name.getEpoch(), checkpoint, hasRejects)
                     : completedFuture(null))
         .thenRun(
             () -> {
@@ -159,35 +212,21 @@ final class Epoch implements AutoCloseable {
               if (watermark == Watermarks.END) {
                 ended.complete(null);
               } else {
-                pinSoon();
+                ties.pin(checkpoint);
                 cadence.finished(saved.getStoredBytes());
               }
             });
   }
 
-  private void pinSoon() {
-    if (!pinPending) {
-      pinPending = true;
-      errands.after(PIN_INTERVAL, this::pinNow);
-    }
-  }
-
-  private void pinNow() {
-    pinPending = true;
-    Checkpoint pinned = committed;
-    dependOn(
-        ties.pin(pinned)
-            .thenRun(
-                () -> {
-                  pinPending = false;
-                  if (committed.getNumber() > pinned.getNumber()) {
-                    pinSoon();
-                  }
-                }));
+  private void watch(List<Peer> nodes) {
+    watched.forEach(node -> site.failures().unwatch(node, nodeWatcher));
+    watched = nodes;
+    watched.forEach(node -> site.failures().watch(node, nodeWatcher));
+    checkNodes();
   }
 
   private void checkNodes() {
-    for (Peer node : nodes) {
+    for (Peer node : watched) {
       if (!site.failures().isAlive(node)) {
         ended.completeExceptionally(new Setback(node.name() + " was lost"));
       }

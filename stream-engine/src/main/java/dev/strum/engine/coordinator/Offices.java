@@ -48,6 +48,10 @@ final class Offices {
           own(notice.getRun().getQuery()).ifPresent(own -> own.hear(caller, notice));
           return Method.done();
         });
+    Method.MOVE.serve(
+        site.calls(),
+        site.host(),
+        (caller, request) -> own(request.getRun().getQuery()).orElseThrow().move(request));
     Method.STATUS.serve(
         site.calls(),
         site.host(),

@@ -1,21 +1,27 @@
 package dev.strum.engine.coordinator;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Lists;
+import com.google.protobuf.Message;
 import com.google.protobuf.StringValue;
 import dev.strum.columns.UserException;
 import dev.strum.columns.UserException.Category;
 import dev.strum.engine.checkpoint.Journal;
 import dev.strum.engine.plan.PlanCodec;
+import dev.strum.engine.query.Errands;
 import dev.strum.engine.query.Method;
+import dev.strum.engine.query.Move;
 import dev.strum.engine.query.Queries;
 import dev.strum.engine.query.Query;
 import dev.strum.engine.query.QueryStatus;
 import dev.strum.engine.query.StoredQuery;
 import dev.strum.engine.worker.Workshop;
 import dev.strum.log.LogId;
+import dev.strum.proto.MoveRequest;
 import dev.strum.proto.QueryRecord;
+import dev.strum.proto.RunName;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Outcome;
 import dev.strum.ring.site.Site;
@@ -23,13 +29,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
 
 /** Lasting queries by way of the catalog: a node writes what is wanted, and coordinators do it. */
 public final class RingQueries implements Queries {
   private static final Duration DROP_PATIENCE = Duration.ofSeconds(30);
-  private static final Duration DROP_POLL = Duration.ofMillis(20);
+  private static final Duration RUN_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration MOVE_PATIENCE = Duration.ofMinutes(30);
 
   private final Workshop workshop;
   private final Site site;
@@ -75,11 +80,7 @@ public final class RingQueries implements Queries {
         .thenCompose(
             stored ->
                 markDropping(stored)
-                    .thenCompose(
-                        outcome ->
-                            outcome.applied()
-                                ? awaitGone(stored, site.host().elapsedNanos())
-                                : drop(name)));
+                    .thenCompose(outcome -> outcome.applied() ? awaitGone(stored) : drop(name)));
   }
 
   @Override
@@ -95,15 +96,57 @@ public final class RingQueries implements Queries {
 
   @Override
   public CompletableFuture<QueryStatus> status(String name) {
-    return offices
-        .thenApplyAsync(all -> all.coordinatorOf(StoredQuery.key(name).name()), site.host())
-        .thenCompose(
-            coordinator ->
-                coordinator.isEmpty()
-                    ? CompletableFuture.failedFuture(new TimeoutException())
-                    : Method.STATUS.call(site.calls(), coordinator.get(), StringValue.of(name)))
+    return askCoordinator(name, Method.STATUS, StringValue.of(name))
         .thenApply(answer -> PlanCodec.decode(answer.getValue(), QueryStatus.class))
         .exceptionallyCompose(silence -> get(name).thenApply(Reports::withoutCoordinator));
+  }
+
+  @Override
+  public CompletableFuture<Void> move(String name, Move move) {
+    return Errands.insistFor(
+            site.host(), RUN_PATIENCE, () -> status(name).thenApply(RingQueries::runningEpoch))
+        .thenApply(
+            epoch ->
+                MoveRequest.newBuilder()
+                    .setRun(
+                        RunName.newBuilder().setQuery(StoredQuery.key(name).name()).setEpoch(epoch))
+                    .setId(site.host().random().nextLong())
+                    .setMove(PlanCodec.encode(move))
+                    .build())
+        .thenCompose(
+            request ->
+                Errands.insistFor(
+                    site.host(),
+                    MOVE_PATIENCE,
+                    () ->
+                        get(name)
+                            .thenCompose(exists -> askCoordinator(name, Method.MOVE, request))))
+        .thenAccept(
+            answer -> {
+              if (answer.hasRefusal()) {
+                throw new UserException(Category.INVALID_QUERY, answer.getRefusal());
+              }
+              checkState(!answer.hasInterruption(), answer.getInterruption());
+            });
+  }
+
+  private static long runningEpoch(QueryStatus status) {
+    if (status.state() == QueryStatus.State.FINISHED) {
+      throw new UserException(Category.INVALID_QUERY, "the query has finished");
+    }
+    checkState(status.state() == QueryStatus.State.RUNNING, "the query is not running");
+    return status.epoch();
+  }
+
+  private <Q extends Message, A extends Message> CompletableFuture<A> askCoordinator(
+      String name, Method<Q, A> method, Q request) {
+    return offices
+        .thenApplyAsync(
+            all ->
+                all.coordinatorOf(StoredQuery.key(name).name())
+                    .orElseThrow(() -> new IllegalStateException("the query has no coordinator")),
+            site.host())
+        .thenCompose(coordinator -> method.call(site.calls(), coordinator, request));
   }
 
   /** The journal is made here, since a deposed coordinator might make it again after a drop. */
@@ -137,27 +180,20 @@ public final class RingQueries implements Queries {
     return site.catalog().compareAndSet(stored.key(), stored.revision(), marked.toByteString());
   }
 
-  private CompletableFuture<Void> awaitGone(StoredQuery dropped, long sinceNanos) {
-    return afterPause(() -> find(dropped.key().name()))
-        .thenCompose(
-            found -> {
-              if (found.isEmpty() || found.get().record().getId() != dropped.record().getId()) {
-                return completedFuture(null);
-              }
-              if (site.host().elapsedNanos() - sinceNanos > DROP_PATIENCE.toNanos()) {
-                return CompletableFuture.failedFuture(
-                    new TimeoutException(
-                        "%s has stopped, and will be gone once all that it holds can be reached"
-                            .formatted(dropped.key().name())));
-              }
-              return awaitGone(dropped, sinceNanos);
-            });
-  }
-
-  private <T> CompletableFuture<T> afterPause(Supplier<CompletableFuture<T>> work) {
-    var paused = new CompletableFuture<Boolean>();
-    site.host().execute(() -> site.host().schedule(DROP_POLL, () -> paused.complete(true)));
-    return paused.thenCompose(over -> work.get());
+  private CompletableFuture<Void> awaitGone(StoredQuery dropped) {
+    String name = dropped.key().name();
+    return Errands.insistFor(
+        site.host(),
+        DROP_PATIENCE,
+        () ->
+            find(name)
+                .thenAccept(
+                    found ->
+                        checkState(
+                            found.isEmpty()
+                                || found.get().record().getId() != dropped.record().getId(),
+                            "%s has stopped, and will be gone once all that it holds can be reached",
+                            name)));
   }
 
   private CompletableFuture<StoredQuery> get(String name) {

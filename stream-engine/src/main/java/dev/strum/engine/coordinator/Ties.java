@@ -14,9 +14,11 @@ import dev.strum.engine.stream.Streams;
 import dev.strum.engine.stream.Transactions;
 import dev.strum.proto.Checkpoint;
 import dev.strum.proto.TaskState;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -24,12 +26,17 @@ import java.util.function.Supplier;
  * What a query holds in streams: the rows that it may read again, and those it has yet to commit.
  */
 final class Ties {
+  /** Pins only hold back retention, so they can trail the checkpoints. */
+  private static final Duration PIN_INTERVAL = Duration.ofSeconds(10);
+
   private final Streams streams;
   private final Query query;
   private final String name;
   private final Errands errands;
   private final Transactions results;
   private final Transactions rejects;
+  private Optional<Checkpoint> unpinned = Optional.empty();
+  private boolean pinning;
 
   Ties(Streams streams, StoredQuery stored, Query query, Errands errands) {
     this.streams = streams;
@@ -64,8 +71,25 @@ final class Ties {
             : completedFuture(null));
   }
 
-  /** Lets retention take the rows that a committed checkpoint covers, and no others. */
-  CompletableFuture<?> pin(Checkpoint checkpoint) {
+  /** Lets retention take the rows that a committed checkpoint covers, soon, and no others. */
+  void pin(Checkpoint checkpoint) {
+    unpinned = Optional.of(checkpoint);
+    if (!pinning) {
+      pinLatest();
+    }
+  }
+
+  private void pinLatest() {
+    pinning = unpinned.isPresent();
+    unpinned.ifPresent(
+        checkpoint -> {
+          var unused =
+              pinNow(checkpoint).thenRun(() -> errands.after(PIN_INTERVAL, this::pinLatest));
+        });
+    unpinned = Optional.empty();
+  }
+
+  private CompletableFuture<?> pinNow(Checkpoint checkpoint) {
     List<CompletableFuture<?>> pins = new ArrayList<>();
     for (int stage = 0; stage < query.stages().size(); stage++) {
       if (query.stages().get(stage).origin() instanceof Stage.Read read

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,25 @@ public final class Errands implements AutoCloseable {
   public <T> CompletableFuture<T> insist(Supplier<CompletableFuture<T>> request) {
     var result = new CompletableFuture<T>();
     attempt(request, FIRST_PAUSE, result);
+    return result;
+  }
+
+  /** One errand that is given up after a time, and then fails as its last try did. */
+  public static <T> CompletableFuture<T> insistFor(
+      Host host, Duration patience, Supplier<CompletableFuture<T>> request) {
+    Errands errands = new Errands(host);
+    CompletableFuture<T> result = errands.insist(request);
+    Runnable giveUp =
+        () -> {
+          errands.close();
+          result.completeExceptionally(
+              new TimeoutException(errands.trouble().orElse("no answer came")));
+        };
+    host.execute(
+        () -> {
+          Host.Alarm alarm = host.schedule(patience, giveUp);
+          var unused = result.whenComplete((value, failure) -> alarm.cancel());
+        });
     return result;
   }
 

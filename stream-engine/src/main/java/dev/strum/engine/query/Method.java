@@ -7,6 +7,8 @@ import com.google.protobuf.Parser;
 import com.google.protobuf.StringValue;
 import dev.strum.proto.Deploy;
 import dev.strum.proto.Messages;
+import dev.strum.proto.MoveAnswer;
+import dev.strum.proto.MoveRequest;
 import dev.strum.proto.PeerInfo;
 import dev.strum.proto.SaveTasks;
 import dev.strum.proto.Shipment;
@@ -35,6 +37,9 @@ public record Method<Q extends Message, A extends Message>(
       new Method<>("query.notice", TaskNotice.parser(), Empty.parser(), PATIENT);
   public static final Method<Shipment, Empty> SHIP =
       new Method<>("query.ship", Shipment.parser(), Empty.parser(), PATIENT);
+
+  public static final Method<MoveRequest, MoveAnswer> MOVE =
+      new Method<>("query.move", MoveRequest.parser(), MoveAnswer.parser(), PATIENT);
 
   /** Names a query, and is answered with its encoded {@link QueryStatus}. */
   public static final Method<StringValue, BytesValue> STATUS =

@@ -19,4 +19,10 @@ public interface Queries {
 
   /** Asks a query's coordinator. If none answers soon, the status says so. */
   CompletableFuture<QueryStatus> status(String name);
+
+  /**
+   * Completes once the move is committed. If a node fails meanwhile, the future fails, and the
+   * query goes on with its tasks as they were or as they were to be.
+   */
+  CompletableFuture<Void> move(String name, Move move);
 }

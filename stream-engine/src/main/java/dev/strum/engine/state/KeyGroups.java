@@ -28,8 +28,12 @@ public record KeyGroups(int first, int last) {
     return (int) (hash >>> (Long.SIZE - BITS));
   }
 
+  public boolean overlaps(KeyGroups other) {
+    return first <= other.last && other.first <= last;
+  }
+
   public Optional<KeyGroups> intersection(KeyGroups other) {
-    return first <= other.last && other.first <= last
+    return overlaps(other)
         ? Optional.of(new KeyGroups(Math.max(first, other.first), Math.min(last, other.last)))
         : Optional.empty();
   }

@@ -91,7 +91,7 @@ public final class KeyedState<B extends Block> {
   /** The heap that the blocks of these groups take. */
   long bytes(KeyGroups groups) {
     return shards.stream()
-        .filter(shard -> shard.groups.intersection(groups).isPresent())
+        .filter(shard -> shard.groups.overlaps(groups))
         .mapToLong(Shard::bytes)
         .sum();
   }
@@ -106,6 +106,25 @@ public final class KeyedState<B extends Block> {
   /** Forgets these groups, once another task has them. */
   public void drop(KeyGroups groups) {
     emptied(groups);
+  }
+
+  /** Forgets all other groups. */
+  public void keepOnly(KeyGroups groups) {
+    if (groups.first() > 0) {
+      drop(new KeyGroups(0, groups.first() - 1));
+    }
+    if (groups.last() < KeyGroups.ALL.last()) {
+      drop(new KeyGroups(groups.last() + 1, KeyGroups.ALL.last()));
+    }
+  }
+
+  /** Takes the blocks of these groups from the state of an equal operator, without copying them. */
+  @SuppressWarnings("unchecked") // Equal operators have blocks of one class.
+  public void adopt(KeyedState<?> other, KeyGroups groups) {
+    List<Shard<B>> taken =
+        ((KeyedState<B>) other)
+            .isolate(groups).stream().map(shard -> shard.passTo(newBlock)).toList();
+    replace(isolate(groups), taken);
   }
 
   /** Moves these groups off the heap, until a row or a watermark next needs them. */

@@ -52,6 +52,17 @@ final class Shard<B extends Block> {
     return fresh;
   }
 
+  /** Gives all that it holds to a shard that makes its next blocks in another way. */
+  Shard<B> passTo(IntFunction<B> otherNewBlock) {
+    Shard<B> heir = new Shard<>(groups, otherNewBlock);
+    heir.block = block;
+    heir.evicted = evicted;
+    heir.evictedUntil = evictedUntil;
+    block = null;
+    evicted = null;
+    return heir;
+  }
+
   void clear() {
     if (evicted != null) {
       evicted.delete();

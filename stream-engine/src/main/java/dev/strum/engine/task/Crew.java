@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,7 @@ public final class Crew {
     private final ExchangeInlet exchanges = new ExchangeInlet();
     private final List<Outlet> outlets = new ArrayList<>();
     private Alignment.Member abreast = new Alignment().join(driver::wake);
-    private @Nullable SourceInlet source;
+    private Inlet inlet = exchanges;
 
     private Member(Slot slot) {
       this.slot = slot;
@@ -43,6 +43,11 @@ public final class Crew {
       driver.wake();
     }
 
+    /** Gives a task with no exchanges its source, which is to wake it, before the start. */
+    public void read(Source source) {
+      inlet = new SourceInlet(source, abreast, () -> requestedBarrier);
+    }
+
     /** Adds an outlet, before the start. */
     public void add(Outlet outlet) {
       outlets.add(outlet);
@@ -50,7 +55,6 @@ public final class Crew {
 
     /** Runs an operator that has been given all up to this watermark. */
     public void start(Operator operator, long inputWatermark, Keeper keeper) {
-      Inlet inlet = source != null ? source : exchanges;
       driver.start(new Task(inlet, operator, inputWatermark, outlets, keeper));
     }
 
@@ -66,18 +70,10 @@ public final class Crew {
   private final Executor executor;
   private final Map<Slot, Member> members = new LinkedHashMap<>();
 
-  /**
-   * Wires the tasks.
-   *
-   * @param sources opens the source of each task here whose stage has no exchanges
-   */
-  public Crew(
-      List<Stage> stages,
-      Layout layout,
-      long site,
-      Function<Slot, Source> sources,
-      Links links,
-      Executor executor) {
+  private volatile long requestedBarrier = Inlet.NO_BARRIER;
+
+  public Crew(List<Stage> stages, Layout layout, long site, Links links, Executor executor) {
+
     this.stages = stages;
     this.layout = layout;
     this.links = links;
@@ -91,13 +87,6 @@ public final class Crew {
       }
     }
     wireAlignment();
-    for (Member member : members.values()) {
-      if (stages.get(member.slot.stage()).exchanges().isEmpty()) {
-        Source source = sources.apply(member.slot);
-        source.start(member::wake);
-        member.source = new SourceInlet(source, member.abreast);
-      }
-    }
   }
 
   public List<Member> members() {
@@ -106,12 +95,10 @@ public final class Crew {
 
   /** Has each source here send a barrier, once all tasks have passed the one before. */
   public void requestBarrier(long checkpoint) {
-    for (Member member : members.values()) {
-      if (member.source != null) {
-        member.source.requestBarrier(checkpoint);
-        member.wake();
-      }
-    }
+    requestedBarrier = checkpoint;
+    members.values().stream()
+        .filter(member -> stages.get(member.slot.stage()).exchanges().isEmpty())
+        .forEach(Member::wake);
   }
 
   /** Ends each task at its next turn. */
@@ -123,10 +110,10 @@ public final class Crew {
     Stage.Exchange exchange = stages.get(stage).exchanges().get(index);
     List<Slot> senders = layout.ofStage(exchange.stage());
     List<Slot> all = layout.ofStage(stage);
+    boolean isForward = exchange.routing() instanceof Stage.Forward;
     for (int share = 0; share < senders.size(); share++) {
       Slot sender = senders.get(share);
-      List<Slot> receivers =
-          exchange.routing() instanceof Stage.Forward ? List.of(all.get(share % all.size())) : all;
+      List<Slot> receivers = isForward ? twinsOf(share, senders.size(), all) : all;
       List<Channel> channels = new ArrayList<>();
       for (Slot receiver : receivers) {
         if (members.containsKey(sender) || members.containsKey(receiver)) {
@@ -139,10 +126,23 @@ public final class Crew {
       }
       if (members.containsKey(sender)) {
         List<KeyGroups> ranges =
-            receivers.stream().map(slot -> slot.groups().orElse(KeyGroups.ALL)).toList();
+            isForward
+                ? List.of(KeyGroups.ALL)
+                : receivers.stream().map(slot -> slot.groups().orElseThrow()).toList();
         member(sender).add(new ExchangeOutlet(channels, new Router(exchange.keyCount(), ranges)));
       }
     }
+  }
+
+  /**
+   * The task that a sender forwards its rows to, and then any that would otherwise hear from
+   * nobody. Those get only its watermarks and barriers.
+   */
+  private static List<Slot> twinsOf(int share, int senders, List<Slot> receivers) {
+    return IntStream.iterate(
+            share % receivers.size(), at -> at < receivers.size(), at -> at + senders)
+        .mapToObj(receivers::get)
+        .toList();
   }
 
   private Channel channel(Slot sender, Slot receiver, int exchange) {

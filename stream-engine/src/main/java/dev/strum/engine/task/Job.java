@@ -37,15 +37,18 @@ public final class Job {
     this.stages = stages;
     this.progress = progress;
     Map<Stage.Read, List<Source>> opened = new HashMap<>();
-    Layout even =
-        Layout.even(stages, parallelism, read -> opened.computeIfAbsent(read, sources).size());
-    Function<Layout.Slot, Source> sourceOf =
-        slot ->
-            stages.get(slot.stage()).origin() instanceof Stage.Read read
-                ? opened.computeIfAbsent(read, sources).get(even.shareOf(slot))
-                : new FixedSource((Stage.Fixed) stages.get(slot.stage()).origin());
-    layout = even;
-    crew = new Crew(stages, layout, 0, sourceOf, Links.NONE, executor);
+    layout = Layout.even(stages, parallelism, read -> opened.computeIfAbsent(read, sources).size());
+    crew = new Crew(stages, layout, 0, Links.NONE, executor);
+    for (Crew.Member member : crew.members()) {
+      Stage.Origin origin = stages.get(member.slot().stage()).origin();
+      if (origin instanceof Stage.Read read) {
+        Source source = opened.computeIfAbsent(read, sources).get(layout.shareOf(member.slot()));
+        source.start(member::wake);
+        member.read(source);
+      } else if (origin instanceof Stage.Fixed fixed) {
+        member.read(new FixedSource(fixed));
+      }
+    }
   }
 
   /** How many tasks give the result, and so how many sinks are of use. */

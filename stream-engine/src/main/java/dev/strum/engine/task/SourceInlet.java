@@ -2,33 +2,31 @@ package dev.strum.engine.task;
 
 import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A source, read only while it is not too far ahead of the others. Barriers start here. */
 final class SourceInlet implements Inlet {
   private final Source source;
   private final Alignment.Member alignment;
+  private final LongSupplier requested;
 
   /** As last reported, so that a task never ends before the others know that its source has. */
   private long watermark = Watermarks.NONE;
 
-  private volatile long requested = NO_BARRIER;
   private long passed = NO_BARRIER;
 
-  SourceInlet(Source source, Alignment.Member alignment) {
+  /** Takes the latest checkpoint asked for, which rises only once the one before is taken. */
+  SourceInlet(Source source, Alignment.Member alignment, LongSupplier requested) {
+    this.requested = requested;
     this.source = source;
     this.alignment = alignment;
-  }
-
-  /** Any thread may ask, once the checkpoint before has been taken. */
-  void requestBarrier(long checkpoint) {
-    requested = checkpoint;
   }
 
   @Override
   public @Nullable Arrival poll() {
     // A source that keeps a checkpoint waiting must not itself wait for those held at the barrier.
-    if (watermark == Watermarks.END || (requested == passed && !alignment.mayRead())) {
+    if (watermark == Watermarks.END || (requested.getAsLong() == passed && !alignment.mayRead())) {
       return null;
     }
     Batch batch = source.poll();
@@ -44,12 +42,12 @@ final class SourceInlet implements Inlet {
 
   @Override
   public long barrier() {
-    long checkpoint = requested;
+    long checkpoint = requested.getAsLong();
     return checkpoint > passed && source.canResume() ? checkpoint : NO_BARRIER;
   }
 
   @Override
   public void passBarrier() {
-    passed = requested;
+    passed = requested.getAsLong();
   }
 }

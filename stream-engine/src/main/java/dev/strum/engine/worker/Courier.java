@@ -2,6 +2,7 @@ package dev.strum.engine.worker;
 
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.checkpoint.Archive;
+import dev.strum.engine.query.Errands;
 import dev.strum.engine.query.Method;
 import dev.strum.engine.task.Channel;
 import dev.strum.proto.Shipment;
@@ -19,6 +20,7 @@ final class Courier {
   final Channel channel;
 
   private final Run run;
+  private final Errands errands;
   private final Peer recipient;
   private final Shipment label;
   private final AtomicBoolean busy = new AtomicBoolean();
@@ -26,8 +28,9 @@ final class Courier {
   private volatile long shippedWatermark = Watermarks.NONE;
 
   /** Takes a shipment with only its address filled in. */
-  Courier(Run run, Peer recipient, Shipment label, Runnable wakeSender) {
+  Courier(Run run, Errands errands, Peer recipient, Shipment label, Runnable wakeSender) {
     this.run = run;
+    this.errands = errands;
     this.recipient = recipient;
     this.label = label;
     channel = new Channel(wakeSender, this::wake);
@@ -63,7 +66,6 @@ final class Courier {
   }
 
   private CompletableFuture<?> ship(Shipment shipment) {
-    return run.errands.insist(
-        () -> Method.SHIP.call(run.workshop.site().calls(), recipient, shipment));
+    return errands.insist(() -> Method.SHIP.call(run.workshop.site().calls(), recipient, shipment));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import com.google.protobuf.Empty;
+import dev.strum.engine.query.Errands;
 import dev.strum.engine.task.Channel;
 import dev.strum.engine.task.Links;
 import dev.strum.proto.Shipment;
@@ -13,14 +14,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** The channels between some tasks here and their fellows on other nodes. */
+/** The channels between one shift's tasks here and their fellows on other nodes. */
 final class Couriers implements Links {
   private final Run run;
+  private final int shift;
+  private final Errands errands;
   private final Map<Long, Peer> nodes;
   private final Map<Edge, Dock> docks = new HashMap<>();
 
-  Couriers(Run run, List<Peer> nodes) {
+  Couriers(Run run, int shift, List<Peer> nodes) {
     this.run = run;
+    this.shift = shift;
+    this.errands = new Errands(run.workshop.site().host());
     this.nodes = Maps.uniqueIndex(nodes, node -> node.id().bits());
   }
 
@@ -29,11 +34,12 @@ final class Couriers implements Links {
     Shipment label =
         Shipment.newBuilder()
             .setRun(run.name)
+            .setShift(shift)
             .setSender(edge.sender())
             .setReceiver(edge.receiver())
             .setExchange(edge.exchange())
             .build();
-    return new Courier(run, requireNonNull(nodes.get(site)), label, wakeSender).channel;
+    return new Courier(run, errands, requireNonNull(nodes.get(site)), label, wakeSender).channel;
   }
 
   @Override
@@ -47,5 +53,9 @@ final class Couriers implements Links {
   CompletableFuture<Empty> receive(Shipment shipment) {
     Edge edge = new Edge(shipment.getSender(), shipment.getReceiver(), shipment.getExchange());
     return requireNonNull(docks.get(edge)).unload(shipment);
+  }
+
+  void close() {
+    errands.close();
   }
 }

@@ -1,89 +1,79 @@
 package dev.strum.engine.worker;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import com.google.protobuf.Empty;
-import dev.strum.engine.checkpoint.Savings;
-import dev.strum.engine.query.Places;
-import dev.strum.engine.query.StoredQuery;
-import dev.strum.engine.task.Crew;
-import dev.strum.engine.task.Layout;
-import dev.strum.proto.Checkpoint;
+import dev.strum.engine.query.Method;
 import dev.strum.proto.Deploy;
 import dev.strum.proto.RunName;
+import dev.strum.proto.SaveTasks;
 import dev.strum.proto.Shipment;
 import dev.strum.proto.TasksSaved;
-import dev.strum.ring.Peer;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
- * The tasks of one epoch of one query on this node. But for shipments, use it on the host's thread.
+ * One epoch of one query on this node: the shift that is working and, during a move, the one that
+ * is to relieve it. But for shipments, use it on the host's thread.
  */
 final class Deployment {
   private final Run run;
-  private final Couriers couriers;
-  private final Crew crew;
-  private final List<LastingTask> tasks;
-  private long latestCheckpoint;
+  private final ConcurrentNavigableMap<Integer, Shift> shifts = new ConcurrentSkipListMap<>();
 
-  private Deployment(Run run, Deploy order) {
+  /** The shifts before this one have ended, on every node. */
+  private volatile int working;
+
+  Deployment(Run run) {
     this.run = run;
-    Checkpoint from = order.getCheckpoint();
-    latestCheckpoint = from.getNumber();
-    couriers = new Couriers(run, Places.nodes(order.getTasksList()));
-    Layout layout = Places.layout(order.getTasksList());
-    Map<Layout.Slot, Feed> feeds = new HashMap<>();
-    crew =
-        new Crew(
-            run.query.stages(),
-            layout,
-            run.workshop.site().self().id().bits(),
-            slot -> feeds.computeIfAbsent(slot, same -> Feed.open(run, layout, slot, from)),
-            couriers,
-            run.workshop.workers());
-    tasks =
-        crew.members().stream()
-            .map(
-                member ->
-                    new LastingTask(
-                        run, member, Optional.ofNullable(feeds.get(member.slot())), from))
-            .toList();
-  }
-
-  static Deployment start(Workshop workshop, StoredQuery query, Peer coordinator, Deploy order) {
-    var deployment = new Deployment(new Run(workshop, query, order.getRun(), coordinator), order);
-    deployment.tasks.forEach(LastingTask::start);
-    return deployment;
   }
 
   RunName name() {
     return run.name;
   }
 
-  /** Completes once all that the tasks did before the checkpoint's barrier is durable. */
-  CompletableFuture<TasksSaved> save(long checkpoint) {
-    checkState(checkpoint >= latestCheckpoint, "checkpoint %s is over", checkpoint);
-    latestCheckpoint = checkpoint;
-    CompletableFuture<TasksSaved> all =
-        CompletableFuture.completedFuture(TasksSaved.getDefaultInstance());
-    for (LastingTask task : tasks) {
-      all = all.thenCombine(task.saved(checkpoint), Savings::sum);
+  /** Completes once the tasks here have loaded the order's checkpoint. */
+  CompletableFuture<Empty> deploy(Deploy order) {
+    int number = order.getShift();
+    if (number < working) {
+      return Method.done();
     }
-    crew.requestBarrier(checkpoint);
-    return all;
+    Optional<Shift> before = Optional.ofNullable(shifts.get(number - 1));
+    if (order.hasStart()) {
+      before.ifPresent(shift -> shift.endAt(order.getStart()));
+    }
+    if (!shifts.containsKey(number)) {
+      shifts.put(number, new Shift(run, order, before));
+    }
+    return shift(number).follow(order).thenApply(loaded -> Empty.getDefaultInstance());
+  }
+
+  /** Completes once all that the tasks did before the checkpoint's barrier is durable. */
+  CompletableFuture<TasksSaved> save(SaveTasks order) {
+    Shift shift = shift(order.getShift());
+    working = order.getShift();
+    Map<Integer, Shift> over = shifts.headMap(working);
+    over.values().forEach(ended -> ended.makeWayFor(shift));
+    over.clear();
+    return shift.save(order.getCheckpoint());
   }
 
   CompletableFuture<Empty> receive(Shipment shipment) {
-    return couriers.receive(shipment);
+    return shipment.getShift() < working
+        ? Method.done()
+        : shift(shipment.getShift()).receive(shipment);
   }
 
   void stop() {
     run.errands.close();
-    crew.stop();
-    tasks.forEach(LastingTask::stop);
+    shifts.values().forEach(Shift::stop);
+  }
+
+  private Shift shift(int number) {
+    Shift shift = shifts.get(number);
+    if (shift == null) {
+      throw new IllegalStateException(run.workshop.site().self().name() + " has no such tasks");
+    }
+    return shift;
   }
 }

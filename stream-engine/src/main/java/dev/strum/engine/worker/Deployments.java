@@ -35,9 +35,7 @@ public final class Deployments {
         (caller, request) -> CompletableFuture.completedFuture(site.self().toInfo()));
     Method.DEPLOY.serve(site.calls(), site.host(), this::deploy);
     Method.SAVE.serve(
-        site.calls(),
-        site.host(),
-        (caller, request) -> find(request.getRun()).save(request.getCheckpoint()));
+        site.calls(), site.host(), (caller, order) -> find(order.getRun()).save(order));
     Method.SHIP.serve(
         site.calls(),
         workshop.workers(),
@@ -57,12 +55,16 @@ public final class Deployments {
     String name = order.getRun().getQuery();
     Peer self = workshop.site().self();
     checkState(isCurrent(order.getRun()), "%s has yet to hear of this epoch", self.name());
-    checkState(Places.nodes(order.getTasksList()).contains(self), "%s has restarted", self.name());
-    if (!running.containsKey(name)) {
-      running.put(
-          name, Deployment.start(workshop, queries.get(name).orElseThrow(), coordinator, order));
-    }
-    return Method.done();
+    checkState(
+        Places.nodes(order.getTasksList()).stream()
+            .noneMatch(node -> node.id().equals(self.id()) && !node.equals(self)),
+        "%s has restarted",
+        self.name());
+    StoredQuery query = queries.get(name).orElseThrow();
+    return running
+        .computeIfAbsent(
+            name, same -> new Deployment(new Run(workshop, query, order.getRun(), coordinator)))
+        .deploy(order);
   }
 
   private boolean isCurrent(RunName run) {

@@ -7,9 +7,7 @@ import dev.strum.engine.stream.PartitionSource;
 import dev.strum.engine.stream.Position;
 import dev.strum.engine.stream.Reading;
 import dev.strum.engine.task.FixedSource;
-import dev.strum.engine.task.Layout;
 import dev.strum.engine.task.Source;
-import dev.strum.proto.Checkpoint;
 import dev.strum.proto.TaskState;
 import dev.strum.proto.TasksSaved;
 import org.jspecify.annotations.Nullable;
@@ -36,17 +34,16 @@ final class Feed implements Source {
     this.checkpoint = checkpoint;
   }
 
-  static Feed open(Run run, Layout layout, Layout.Slot slot, Checkpoint from) {
-    TaskState saved =
-        from.getTasksList().stream()
-            .filter(task -> task.getTask() == slot.task())
-            .findAny()
-            .orElseThrow();
+  /**
+   * Takes the task's share of its table, and the checkpoint that will cover what it reads first.
+   */
+  static Feed open(Run run, int share, TaskState saved, long checkpoint) {
+    Stage.Origin origin = run.query.stages().get(saved.getStage()).origin();
     long watermark = saved.getInputWatermark();
     Source source;
     boolean bounded = false;
-    if (!(run.query.stages().get(slot.stage()).origin() instanceof Stage.Read read)) {
-      source = new FixedSource((Stage.Fixed) run.query.stages().get(slot.stage()).origin());
+    if (!(origin instanceof Stage.Read read)) {
+      source = new FixedSource((Stage.Fixed) origin);
       bounded = true;
     } else if (read.scan().table().isStream()) {
       source =
@@ -54,7 +51,7 @@ final class Feed implements Source {
               .streams()
               .follow(
                   read.scan(),
-                  layout.shareOf(slot),
+                  share,
                   new Position(saved.getPosition(), watermark),
                   new Reading(false, run.query.idleTimeout()));
     } else {
@@ -62,7 +59,7 @@ final class Feed implements Source {
       source = new OutsideSource(connector, read.scan(), read.timed() || run.query.timed());
       bounded = connector.isBounded(read.scan().table());
     }
-    return new Feed(run, source, bounded, watermark, from.getNumber() + 1);
+    return new Feed(run, source, bounded, watermark, checkpoint);
   }
 
   @Override

@@ -1,14 +1,11 @@
 package dev.strum.engine.worker;
 
+import static java.util.concurrent.CompletableFuture.allOf;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.strum.columns.Watermarks;
-import dev.strum.engine.checkpoint.Archive;
-import dev.strum.engine.checkpoint.Chain;
-import dev.strum.engine.operator.KeyedOperator;
+import dev.strum.engine.checkpoint.SavedState;
 import dev.strum.engine.plan.Stage;
-import dev.strum.engine.state.KeyGroups;
-import dev.strum.engine.state.Recorder;
 import dev.strum.engine.task.Crew;
 import dev.strum.engine.task.Keeper;
 import dev.strum.engine.task.Layout;
@@ -21,134 +18,209 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One task of a lasting query: restored from a checkpoint, and saved at each that follows. */
-final class LastingTask implements Keeper {
-  /** Small enough that copying a block for a checkpoint holds up no result for long. */
+/**
+ * One task of a lasting query for as long as it is on this node: loaded from checkpoints, saved at
+ * each that follows, and carried from shift to shift.
+ */
+final class LastingTask {
+  /** Small enough that copying or cutting a block holds up no result for long. */
   private static final long BLOCK_BYTES = 8 << 20;
 
   private final Run run;
-  private final Crew.Member member;
-  private final Layout.Slot slot;
-  private final Stage stage;
-  private final Optional<Feed> feed;
-  private final Checkpoint from;
-  private final LongAdder lateRows = new LongAdder();
+  private final Layout.Slot firstSlot;
   private final Output output;
   private final Pipeline pipeline;
+  private final Optional<SavedState> state;
 
-  /** A barrier may come from another node before the coordinator's call does. */
-  private final ConcurrentNavigableMap<Long, CompletableFuture<TasksSaved>> reports =
-      new ConcurrentSkipListMap<>();
-
-  private @Nullable Recorder recorder;
-  private volatile Chain chain = Chain.EMPTY;
-  private boolean started;
+  private volatile Crew.@Nullable Member member;
+  private @Nullable Feed feed;
+  private long watermark = Watermarks.NONE;
   private boolean stopped;
 
-  LastingTask(Run run, Crew.Member member, Optional<Feed> feed, Checkpoint from) {
+  LastingTask(Run run, Layout.Slot slot, int shift) {
     this.run = run;
-    this.member = member;
-    this.feed = feed;
-    this.from = from;
-    slot = member.slot();
-    stage = run.query.stages().get(slot.stage());
-    output = new Output(run, slot, from.getNumber() + 1, member::wake);
-    pipeline = new Pipeline(stage.steps(), BLOCK_BYTES, lateRows, output);
-  }
-
-  void start() {
-    run.dependOn(
+    firstSlot = slot;
+    Stage stage = run.query.stages().get(slot.stage());
+    output = new Output(run, slot, shift, this::wake);
+    pipeline = new Pipeline(stage.steps(), BLOCK_BYTES, output.lateRows, output);
+    state =
         slot.groups()
-            .map(this::restore)
-            .orElse(completedFuture(null))
-            .thenRunAsync(this::begin, run.workshop.workers()));
+            .map(
+                groups ->
+                    new SavedState(
+                        run.archive,
+                        pipeline.keyed().orElseThrow(),
+                        slot.stage(),
+                        stage.exchanges().get(0).keyCount(),
+                        groups));
   }
 
-  CompletableFuture<TasksSaved> saved(long checkpoint) {
-    return reports.computeIfAbsent(checkpoint, same -> new CompletableFuture<>());
+  /** Brings its state up to a checkpoint, before its start. */
+  CompletableFuture<?> load(Checkpoint checkpoint) {
+    return state.isPresent() ? state.get().load(checkpoint) : completedFuture(null);
+  }
+
+  /** Its part in its first shift, which waits for {@link Stint#start}. */
+  Stint join(Crew.Member first) {
+    return new Stint(first);
   }
 
   /** Frees what the task holds, once it has had its last turn. */
   synchronized void stop() {
-    stopped = true;
-    var unused =
-        (started ? member.ended() : completedFuture(null))
-            .whenComplete(
-                (done, failure) -> {
-                  feed.ifPresent(Feed::close);
-                  output.close();
-                });
+    if (!stopped) {
+      stopped = true;
+      Crew.Member last = member;
+      var unused =
+          (last == null ? completedFuture(null) : last.ended())
+              .whenComplete((done, failure) -> close());
+    }
   }
 
-  @Override
-  public void save(long checkpoint, long inputWatermark) {
-    var state =
-        TaskState.newBuilder()
-            .setTask(slot.task())
-            .setStage(slot.stage())
-            .setInputWatermark(inputWatermark)
-            .setOutputWatermark(pipeline.translate(inputWatermark))
-            .setStateBytes(pipeline.keyed().map(keyed -> keyed.state().bytes()).orElse(0L));
-    var report = TasksSaved.newBuilder().setLateRows(lateRows.sumThenReset());
-    feed.ifPresent(source -> source.save(checkpoint, state, report));
-    CompletableFuture<?> written = output.save(report);
-    CompletableFuture<Archive.Stored> stored =
-        recorder == null
-            ? completedFuture(new Archive.Stored(List.of(), 0))
-            : run.archive.store(
-                recorder.take(false), checkpoint, inputWatermark, slot.groups().orElseThrow());
-    reports.headMap(checkpoint).clear();
-    CompletableFuture<TasksSaved> result = saved(checkpoint);
-    run.dependOn(
-        stored.thenAcceptBoth(
-            written,
-            (increments, durable) -> {
-              chain = chain.then(increments.links());
-              report.addTasks(state.addAllChain(chain.links())).setStoredBytes(increments.bytes());
-              result.complete(report.build());
-            }));
+  private void close() {
+    if (feed != null) {
+      feed.close();
+    }
+    output.close();
   }
 
-  /** Barriers must pass even after the input's end, for the last results to be committed. */
-  @Override
-  public boolean isDone(long inputWatermark) {
-    return false;
+  private void wake() {
+    Crew.Member current = member;
+    if (current != null) {
+      current.wake();
+    }
   }
 
-  private CompletableFuture<?> restore(KeyGroups groups) {
-    chain = Chain.of(from, slot.stage(), groups);
-    KeyedOperator keyed = pipeline.keyed().orElseThrow();
-    return run.archive.replay(chain, keyed, stage.exchanges().get(0).keyCount());
+  private void restore(Layout layout, Checkpoint from) {
+    Optional<TaskState> saved = savedIn(from);
+    watermark = saved.map(TaskState::getInputWatermark).orElse(Watermarks.NONE);
+    pipeline.skipTo(watermark);
+    output.begin(from.getNumber() + 1);
+    if (run.query.stages().get(firstSlot.stage()).exchanges().isEmpty()) {
+      feed = Feed.open(run, layout.shareOf(firstSlot), saved.orElseThrow(), from.getNumber() + 1);
+      feed.start(this::wake);
+    }
   }
 
-  private synchronized void begin() {
+  private void regroup(Layout.Slot slot, List<LastingTask> absorbed) {
+    absorbed.forEach(other -> output.absorb(other.output));
+    state.ifPresent(
+        own ->
+            own.regroup(
+                slot.groups().orElseThrow(),
+                absorbed.stream().map(other -> other.state.orElseThrow()).toList()));
+  }
+
+  private synchronized void begin(Stint stint, Runnable prepare) {
     if (stopped) {
       return;
     }
-    long watermark = savedWatermark();
-    pipeline.skipTo(watermark);
-    lateRows.reset();
-    slot.groups().ifPresent(groups -> recorder = pipeline.keyed().orElseThrow().record(groups));
-    output.begin();
-    member.add(output);
-    member.start(pipeline, watermark, this);
-    started = true;
-    run.dependOn(member.ended());
+    prepare.run();
+    state.ifPresent(SavedState::record);
+    Crew.Member next = stint.member;
+    if (feed != null) {
+      next.read(feed);
+    }
+    next.add(output);
+    member = next;
+    next.start(pipeline, watermark, stint);
+    run.dependOn(next.ended());
   }
 
   /** All tasks of a keyed stage take a barrier at one watermark, so any of them can tell it. */
-  private long savedWatermark() {
-    return from.getTasksList().stream()
+  private Optional<TaskState> savedIn(Checkpoint checkpoint) {
+    return checkpoint.getTasksList().stream()
         .filter(
             saved ->
-                slot.groups().isPresent()
-                    ? saved.getStage() == slot.stage()
-                    : saved.getTask() == slot.task())
-        .mapToLong(TaskState::getInputWatermark)
-        .findAny()
-        .orElse(Watermarks.NONE);
+                state.isPresent()
+                    ? saved.getStage() == firstSlot.stage()
+                    : saved.getTask() == firstSlot.task())
+        .findAny();
+  }
+
+  private CompletableFuture<TasksSaved> save(long checkpoint, boolean isLast) {
+    var saved =
+        TaskState.newBuilder()
+            .setTask(firstSlot.task())
+            .setStage(firstSlot.stage())
+            .setInputWatermark(watermark)
+            .setOutputWatermark(pipeline.translate(watermark));
+    var report = TasksSaved.newBuilder();
+    if (feed != null) {
+      feed.save(checkpoint, saved, report);
+    }
+    CompletableFuture<?> written = output.save(report);
+    CompletableFuture<Long> storedBytes =
+        state.isPresent() ? state.get().save(checkpoint, saved, isLast) : completedFuture(0L);
+    return storedBytes.thenCombine(
+        written, (bytes, durable) -> report.addTasks(saved).setStoredBytes(bytes).build());
+  }
+
+  /** The task's part in one shift. */
+  final class Stint implements Keeper {
+    private final Crew.Member member;
+
+    /** A barrier may come from another node before the coordinator's call does. */
+    private final ConcurrentNavigableMap<Long, CompletableFuture<TasksSaved>> reports =
+        new ConcurrentSkipListMap<>();
+
+    private volatile long lastCheckpoint = Long.MAX_VALUE;
+    private boolean isOver;
+
+    private Stint(Crew.Member member) {
+      this.member = member;
+    }
+
+    LastingTask task() {
+      return LastingTask.this;
+    }
+
+    /** Starts as a newcomer, once it has loaded this checkpoint. */
+    void start(Layout layout, Checkpoint from) {
+      beginAfter(load(from), () -> restore(layout, from));
+    }
+
+    /**
+     * Its part in the next shift, which begins once it and those it absorbs have ended this one.
+     */
+    Stint continueAs(Crew.Member next, List<Stint> absorbed) {
+      Stint stint = new Stint(next);
+      stint.beginAfter(
+          allOf(
+              Stream.concat(Stream.of(this), absorbed.stream())
+                  .map(each -> each.member.ended())
+                  .toArray(CompletableFuture<?>[]::new)),
+          () -> regroup(next.slot(), absorbed.stream().map(Stint::task).toList()));
+      return stint;
+    }
+
+    void endAt(long checkpoint) {
+      lastCheckpoint = checkpoint;
+    }
+
+    CompletableFuture<TasksSaved> saved(long checkpoint) {
+      return reports.computeIfAbsent(checkpoint, same -> new CompletableFuture<>());
+    }
+
+    @Override
+    public void save(long checkpoint, long inputWatermark) {
+      watermark = inputWatermark;
+      isOver = checkpoint == lastCheckpoint;
+      reports.headMap(checkpoint).clear();
+      run.dependOn(
+          LastingTask.this.save(checkpoint, isOver).thenAccept(saved(checkpoint)::complete));
+    }
+
+    /** Barriers must pass even after the input's end, for the last results to be committed. */
+    @Override
+    public boolean isDone(long inputWatermark) {
+      return isOver;
+    }
+
+    private void beginAfter(CompletableFuture<?> event, Runnable prepare) {
+      run.dependOn(event.thenRunAsync(() -> begin(this, prepare), run.workshop.workers()));
+    }
   }
 }

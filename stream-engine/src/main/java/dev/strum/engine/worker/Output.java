@@ -13,18 +13,26 @@ import dev.strum.proto.TasksSaved;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** What a task writes to streams: the rows that it rejects and, in the last stage, its results. */
 final class Output implements Outlet, Rejects {
   private static final List<Type> REJECT_TYPES = List.of(Type.STRING, Type.STRING);
 
+  private static final int MAX_TASKS = 1 << 14;
+
+  final LongAdder lateRows = new LongAdder();
+
   private final Run run;
   private final boolean givesResult;
   private final Lane results;
   private final Lane rejects;
   private final List<List<@Nullable Object>> unwrittenRejects = new ArrayList<>();
-  private final int task;
+
+  /** A task that migrates keeps its number, but writes anew. */
+  private final int writerNumber;
+
   private final Runnable wake;
 
   /** The checkpoint that will cover what is written now. */
@@ -33,18 +41,30 @@ final class Output implements Outlet, Rejects {
   /** Until then the task replays its input, whose rejects were written before. */
   private boolean begun;
 
-  Output(Run run, Layout.Slot slot, long checkpoint, Runnable wake) {
+  /** Those of tasks merged into this one, whose blocks of state still report to them. */
+  private final List<Output> absorbed = new ArrayList<>();
+
+  private @Nullable Output heir;
+
+  Output(Run run, Layout.Slot slot, int shift, Runnable wake) {
     this.run = run;
-    this.task = slot.task();
-    this.checkpoint = checkpoint;
+    this.writerNumber = shift * MAX_TASKS + slot.task();
     this.wake = wake;
     givesResult = slot.stage() == run.query.stages().size() - 1;
     results = new Lane(run.results);
     rejects = new Lane(run.rejects);
   }
 
-  void begin() {
+  /** Takes the checkpoint that will cover the first rows. */
+  void begin(long firstCheckpoint) {
+    checkpoint = firstCheckpoint;
+    lateRows.reset();
     begun = true;
+  }
+
+  void absorb(Output other) {
+    absorbed.add(other);
+    other.heir = this;
   }
 
   @Override
@@ -68,7 +88,9 @@ final class Output implements Outlet, Rejects {
 
   @Override
   public void reject(String row, UserException cause) {
-    if (begun) {
+    if (heir != null) {
+      heir.reject(row, cause);
+    } else if (begun) {
       unwrittenRejects.add(List.of(row, String.valueOf(cause.getMessage())));
       if (unwrittenRejects.size() >= Batch.TARGET_ROWS) {
         flush();
@@ -88,13 +110,17 @@ final class Output implements Outlet, Rejects {
   CompletableFuture<?> save(TasksSaved.Builder report) {
     flush();
     checkpoint++;
-    report.setResultRows(results.rows).setRejectedRows(rejects.rows);
+    report.setLateRows(takeLateRows()).setResultRows(results.rows).setRejectedRows(rejects.rows);
     return CompletableFuture.allOf(results.end(), rejects.end());
   }
 
   void close() {
     results.close();
     rejects.close();
+  }
+
+  private long takeLateRows() {
+    return lateRows.sumThenReset() + absorbed.stream().mapToLong(Output::takeLateRows).sum();
   }
 
   /** The way to one stream, which is opened at the first row. */
@@ -113,7 +139,7 @@ final class Output implements Outlet, Rejects {
 
     void write(Batch batch) {
       if (writer == null) {
-        writer = stream.open(run.name.getEpoch(), task, wake);
+        writer = stream.open(run.name.getEpoch(), writerNumber, wake);
       }
       writer.write(checkpoint, batch, Output.this);
       rows += batch.size();

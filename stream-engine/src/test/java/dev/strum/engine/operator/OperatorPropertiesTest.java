@@ -2,10 +2,6 @@ package dev.strum.engine.operator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Multiset;
-import com.google.common.collect.Multisets;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Values;
 import dev.strum.engine.harness.ListSource;
@@ -13,6 +9,7 @@ import dev.strum.engine.harness.MovingJob;
 import dev.strum.engine.harness.PlainReference;
 import dev.strum.engine.harness.RandomData;
 import dev.strum.engine.harness.RandomPlans;
+import dev.strum.engine.harness.Rounding;
 import dev.strum.engine.harness.ShuffledExecutor;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Stage;
@@ -113,15 +110,7 @@ class OperatorPropertiesTest {
     }
 
     void checkRows() {
-      Multiset<List<Object>> got = rounded(rows);
-      Multiset<List<Object>> wanted = rounded(PlainReference.rows(plan, data));
-      String query = Explanation.of(stages);
-      assertThat(Iterables.limit(Multisets.difference(wanted, got), 5))
-          .as("missing from %s", query)
-          .isEmpty();
-      assertThat(Iterables.limit(Multisets.difference(got, wanted), 5))
-          .as("extra in %s", query)
-          .isEmpty();
+      Rounding.assertSameRows(Explanation.of(stages), rows, PlainReference.rows(plan, data));
     }
 
     private List<Source> open(Stage.Read read) {
@@ -130,16 +119,6 @@ class OperatorPropertiesTest {
 
     private void collect(Batch batch) {
       rows.addAll(Values.toRows(plan.schema().types(), batch));
-    }
-
-    private static Multiset<List<Object>> rounded(List<List<Object>> rows) {
-      return HashMultiset.create(
-          rows.stream().map(row -> row.stream().map(Scenario::rounded).toList()).toList());
-    }
-
-    /** Adds pi first, so that round numbers do not fall on the edge between two roundings. */
-    private static Object rounded(Object value) {
-      return value instanceof Double number ? (Object) Math.rint((number + Math.PI) * 1e5) : value;
     }
   }
 }
