@@ -184,16 +184,13 @@ public final class Feeds {
               .setWantsSilence(kind.wantsSilence());
       partitions
           .ask(kind.partition(), Request.newBuilder().setFetch(fetch).build())
-          .whenCompleteAsync(
-              (answer, failure) -> {
-                freePlace();
-                if (failure == null) {
-                  onAnswer(answer.getFetched());
-                } else {
-                  onFailure(Async.cause(failure));
-                }
-              },
-              workers);
+          .whenCompleteAsync((answer, failure) -> freePlace(), workers)
+          .thenAccept(answer -> onAnswer(answer.getFetched()))
+          .exceptionally(
+              failure -> {
+                onFailure(Async.cause(failure));
+                return null;
+              });
     }
 
     private void freePlace() {
