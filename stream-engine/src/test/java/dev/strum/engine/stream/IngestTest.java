@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -37,7 +36,8 @@ class IngestTest {
     ring.await(ring.any().advance(stream, 50 * SECOND));
     Delivery delivery = delivery(1, row(10, 1), row(60, 2), new Row("a", null, 3));
     Receipt first = ring.await(ring.node(0).send(stream, Optional.of("k"), delivery));
-    assertThat(List.of(first.accepted(), first.late(), first.rejected())).containsExactly(2L, 1L, 1L);
+    assertThat(List.of(first.accepted(), first.late(), first.rejected()))
+        .containsExactly(2L, 1L, 1L);
     assertThat(ring.await(ring.node(0).producer(stream, "k").send(delivery))).isEqualTo(first);
 
     ring.restartAll();
@@ -71,7 +71,8 @@ class IngestTest {
   @Test
   void aLargeDeliveryIsCutIntoRecordsUnderOneWatermark() {
     Table stream = ring.create();
-    List<Row> newestFirst = LongStream.range(0, 30_000).mapToObj(id -> row(30_000 - id, id)).toList();
+    List<Row> newestFirst =
+        LongStream.range(0, 30_000).mapToObj(id -> row(30_000 - id, id)).toList();
     Receipt receipt = ring.await(ring.any().producer(stream, "p").send(delivery(1, newestFirst)));
     assertThat(receipt).isEqualTo(new Receipt(30_000, 0, 0, 0, List.of()));
     assertThat(ring.records(stream, 0)).hasSizeGreaterThan(2);
@@ -91,7 +92,8 @@ class IngestTest {
     Origin origin = new Origin("in.csv", row -> row + 2L, Optional.of("plant/1"), List.of("rpm"));
     List<BadRow> unparsed = List.of(new BadRow("in.csv", 1, "?!", "no such time"));
     Receipt receipt =
-        ring.await(ring.any().send(stream, Optional.empty(), new Delivery(0, rows, unparsed, origin)));
+        ring.await(
+            ring.any().send(stream, Optional.empty(), new Delivery(0, rows, unparsed, origin)));
 
     assertThat(receipt.errors()).map(BadRow::line).containsExactly(1L, 3L, 4L, 5L, 6L);
     assertThat(ring.read(stream, "share", "_topic")).containsExactly(List.of(20L, "plant/1"));
@@ -103,7 +105,8 @@ class IngestTest {
     assertThat(rejects)
         .map(reject -> (String) reject.get(1))
         .zipSatisfy(
-            List.of("no such time", "NOT NULL", "event time is NULL", "column share", "the most is"),
+            List.of(
+                "no such time", "NOT NULL", "event time is NULL", "column share", "the most is"),
             (reason, cause) -> assertThat(reason).contains("in.csv", cause));
   }
 
@@ -124,7 +127,8 @@ class IngestTest {
     ring.stores.setFull(ring.anyMachine().id(), true);
     ring.runForSeconds(15);
     Producer producer = ring.any().producer(stream, "p");
-    for (var receipt : List.of(producer.send(delivery(1, row(2, 2))), producer.send(delivery(2, row(3, 3))))) {
+    for (var receipt :
+        List.of(producer.send(delivery(1, row(2, 2))), producer.send(delivery(2, row(3, 3))))) {
       assertThatThrownBy(() -> ring.await(receipt))
           .hasCauseInstanceOf(DiskFullException.class)
           .hasMessageContaining("nearly full");
@@ -139,7 +143,8 @@ class IngestTest {
   @Test
   void dedupRemembersItsLastHalfMillionRowsThroughARestart() {
     Schema ids = Schema.of(new Schema.Field("id", Type.BIGINT));
-    Table stream = ring.await(ring.any().create(Readings.declare("s", ids, null, 0, Map.of("dedup", "id"))));
+    Table stream =
+        ring.await(ring.any().create(Readings.declare("s", ids, null, 0, Map.of("dedup", "id"))));
     assertThat(sendIds(stream, 0, 1_100_000).accepted()).isEqualTo(1_100_000);
     ring.restartAll();
     assertThat(sendIds(stream, 600_000, 1_100_001))
@@ -194,17 +199,20 @@ class IngestTest {
     assertThatThrownBy(() -> ring.await(unsure.send(inLoad(1, 10, row(10, 2)))))
         .hasMessageContaining("behind the watermark");
     Load backfill = ring.await(ring.any().load(stream, "old", 10 * SECOND, true));
-    assertThat(ring.await(backfill.send(inLoad(1, 10, row(10, 2), row(99, 3)))).late()).isEqualTo(1);
+    assertThat(ring.await(backfill.send(inLoad(1, 10, row(10, 2), row(99, 3)))).late())
+        .isEqualTo(1);
     assertThat(ring.status(stream).rows()).isEqualTo(3);
   }
 
   private Receipt sendIds(Table stream, long from, long to) {
-    Batch ids = new Batch(List.of(LongColumn.of(LongStream.range(from, to).toArray())), (int) (to - from));
+    Batch ids =
+        new Batch(List.of(LongColumn.of(LongStream.range(from, to).toArray())), (int) (to - from));
     return ring.await(ring.any().send(stream, Optional.empty(), new Delivery(0, ids, List.of())));
   }
 
   private static Delivery inLoad(long number, long restFromSeconds, Row... rows) {
-    return new Delivery(number, Readings.batch(rows).withWatermark(restFromSeconds * SECOND), List.of());
+    return new Delivery(
+        number, Readings.batch(rows).withWatermark(restFromSeconds * SECOND), List.of());
   }
 
   /** With sensor NOT NULL, and share AS 100 / id. */
@@ -214,7 +222,8 @@ class IngestTest {
     List<Expression> definitions = new ArrayList<>(plain.definitions());
     fields.add(3, new Schema.Field("share", Type.BIGINT));
     Expression hundred = new Expression.Literal(100L, Type.BIGINT);
-    definitions.add(3, Expression.call(ScalarFunction.DIVIDE, Type.BIGINT, hundred, definitions.get(2)));
+    definitions.add(
+        3, Expression.call(ScalarFunction.DIVIDE, Type.BIGINT, hundred, definitions.get(2)));
     return new Table(
         plain.name(),
         plain.stored(),

@@ -82,13 +82,17 @@ class LifeCycleTest {
     ring.send(old, row(1, 1));
     List<Schema.Field> fields = new ArrayList<>(STORED.fields());
     fields.add(new Schema.Field("rpm", Type.BIGINT));
-    Table wide = ring.await(ring.any().alter("readings", s -> Readings.change(s, new Schema(fields))));
+    Table wide =
+        ring.await(ring.any().alter("readings", s -> Readings.change(s, new Schema(fields))));
     Batch withRpm = Readings.batch(row(2, 2)).append(List.of(LongColumn.of(900)));
-    ring.await(ring.any().send(wide, Optional.empty(), new Producer.Delivery(0, withRpm, List.of())));
+    ring.await(
+        ring.any().send(wide, Optional.empty(), new Producer.Delivery(0, withRpm, List.of())));
     ring.send(old, row(3, 3));
     ring.send(wide, row(4, 4));
 
-    assertThat(ring.read(wide, "rpm")).flatMap(row -> row).isEqualTo(Arrays.asList(null, 900L, null, null));
+    assertThat(ring.read(wide, "rpm"))
+        .flatMap(row -> row)
+        .isEqualTo(Arrays.asList(null, 900L, null, null));
     assertThat(reader.ids()).containsExactly(1L, 2L, 3L, 4L);
   }
 
@@ -195,6 +199,7 @@ class LifeCycleTest {
   }
 
   private Table set(Table stream, String... options) {
-    return ring.await(ring.node(0).alter(stream.name(), old -> Readings.change(old, STORED, options)));
+    return ring.await(
+        ring.node(0).alter(stream.name(), old -> Readings.change(old, STORED, options)));
   }
 }

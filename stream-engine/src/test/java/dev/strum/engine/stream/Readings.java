@@ -88,7 +88,9 @@ final class Readings {
             .map(
                 row ->
                     Arrays.<Object>asList(
-                        row.sensor, row.micros == null ? null : Values.toDateTime(row.micros), row.id))
+                        row.sensor,
+                        row.micros == null ? null : Values.toDateTime(row.micros),
+                        row.id))
             .toList());
   }
 

@@ -61,9 +61,11 @@ class SessionConnectorsTest {
             .mapToObj(id -> Readings.batch(row(1000 * (200 - id), id), new Row("a", null, -id)))
             .toList();
     Receipt receipt = insert(stream, Insertion.LOAD, newestFirst);
-    assertThat(List.of(receipt.accepted(), receipt.late(), receipt.rejected())).containsExactly(200L, 0L, 200L);
+    assertThat(List.of(receipt.accepted(), receipt.late(), receipt.rejected()))
+        .containsExactly(200L, 0L, 200L);
 
-    assertThatThrownBy(() -> insert(stream, Insertion.LOAD, newestFirst)).hasMessageContaining("--backfill");
+    assertThatThrownBy(() -> insert(stream, Insertion.LOAD, newestFirst))
+        .hasMessageContaining("--backfill");
     assertThat(streams.status(stream).join().rows()).isEqualTo(200);
     assertThat(insert(stream, Insertion.BACKFILL, newestFirst).late()).isGreaterThan(190);
   }
@@ -81,7 +83,8 @@ class SessionConnectorsTest {
 
     Plan.Scan scan = Readings.scan(stream, "id", "_late", "ts");
     for (boolean timed : List.of(true, false)) {
-      List<Batch> batches = drain(streams.snapshots(List.of()).read(scan, timed, 1, new Progress()).get(0), 99);
+      List<Batch> batches =
+          drain(streams.snapshots(List.of()).read(scan, timed, 1, new Progress()).get(0), 99);
       assertThat(rows(scan, batches))
           .map(row -> row.subList(0, 2))
           .containsExactly(List.of(1L, false), List.of(2L, true), List.of(4L, false));
@@ -96,14 +99,18 @@ class SessionConnectorsTest {
     insert(
         stream,
         Insertion.LIVE,
-        LongStream.range(0, 100).mapToObj(id -> Readings.batch(new Row(padding, id * SECOND, id))).toList());
+        LongStream.range(0, 100)
+            .mapToObj(id -> Readings.batch(new Row(padding, id * SECOND, id)))
+            .toList());
     Plan.Scan scan = Readings.scan(stream, "id", "ts");
     Expression between =
         Expression.call(
             ScalarFunction.AND,
             Type.BOOLEAN,
-            Expression.call(ScalarFunction.GREATER_OR_EQUAL, Type.BOOLEAN, scan.column(1), time(50)),
-            Expression.call(ScalarFunction.GREATER_OR_EQUAL, Type.BOOLEAN, time(52), scan.column(1)));
+            Expression.call(
+                ScalarFunction.GREATER_OR_EQUAL, Type.BOOLEAN, scan.column(1), time(50)),
+            Expression.call(
+                ScalarFunction.GREATER_OR_EQUAL, Type.BOOLEAN, time(52), scan.column(1)));
     Step filter = new Step.Calculate(scan.schema(), Optional.of(between), List.of());
     Stage stage = new Stage(new Stage.Read(scan, false), List.of(filter), scan.schema());
 
@@ -136,7 +143,8 @@ class SessionConnectorsTest {
 
   private Receipt insert(Table stream, Insertion insertion, List<Batch> batches) {
     AtomicReference<Receipt> total = new AtomicReference<>(Receipt.EMPTY);
-    try (Sink sink = streams.insert(stream, insertion, one -> total.accumulateAndGet(one, Receipt::plus))) {
+    try (Sink sink =
+        streams.insert(stream, insertion, one -> total.accumulateAndGet(one, Receipt::plus))) {
       batches.forEach(sink::write);
       sink.commit();
     }
@@ -165,7 +173,8 @@ class SessionConnectorsTest {
         if (batch != null) {
           batches.add(batch);
         } else if (source.watermark() != Watermarks.END) {
-          assertThat(Uninterruptibles.tryAcquireUninterruptibly(woken, Duration.ofSeconds(60))).isTrue();
+          assertThat(Uninterruptibles.tryAcquireUninterruptibly(woken, Duration.ofSeconds(60)))
+              .isTrue();
         }
       }
     }

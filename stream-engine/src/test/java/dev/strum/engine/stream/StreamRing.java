@@ -159,7 +159,10 @@ final class StreamRing {
     }
 
     List<Long> lateIds() {
-      return rows.stream().filter(row -> (Boolean) row.get(1)).map(row -> (Long) row.get(0)).toList();
+      return rows.stream()
+          .filter(row -> (Boolean) row.get(1))
+          .map(row -> (Long) row.get(0))
+          .toList();
     }
 
     void catchUp(Position end) {

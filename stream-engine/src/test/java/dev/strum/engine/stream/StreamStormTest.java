@@ -70,13 +70,16 @@ class StreamStormTest {
     void run() {
       List<Sender> senders = List.of(new Sender("a"), new Sender("b"));
       List<Position> oldest = ring.await(ring.any().oldest(stream));
-      List<Tail> tails = IntStream.range(0, partitions).mapToObj(p -> new Tail(p, oldest.get(p))).toList();
+      List<Tail> tails =
+          IntStream.range(0, partitions).mapToObj(p -> new Tail(p, oldest.get(p))).toList();
       actors.addAll(senders);
       actors.addAll(tails);
       actors.addAll(List.of(new Poster(true), new Poster(false), new Query()));
       takeTurns();
       Faults.storm(
-          ring.simulation, Duration.ofSeconds(20), EnumSet.complementOf(EnumSet.of(Faults.Kind.DEATH)));
+          ring.simulation,
+          Duration.ofSeconds(20),
+          EnumSet.complementOf(EnumSet.of(Faults.Kind.DEATH)));
       isRaging = false;
       for (int tries = 0; !actors.stream().allMatch(Actor::isDone); tries++) {
         assertThat(tries).as("seconds to calm down").isLessThan(120);
@@ -92,13 +95,20 @@ class StreamStormTest {
       for (Tail tail : tails) {
         Reader fresh =
             ring.follow(
-                ring.anyMachine(), stream, tail.partition, oldest.get(tail.partition), Reading.COMMITTED);
+                ring.anyMachine(),
+                stream,
+                tail.partition,
+                oldest.get(tail.partition),
+                Reading.COMMITTED);
         ring.simulation.runUntil(
             "both readers have ended",
             Duration.ofSeconds(60),
-            () -> Stream.of(fresh, tail.reader).allMatch(r -> r.source.watermark() == Watermarks.END));
+            () ->
+                Stream.of(fresh, tail.reader)
+                    .allMatch(r -> r.source.watermark() == Watermarks.END));
         assertThat(tail.rows()).isEqualTo(fresh.rows);
-        senders.forEach(each -> assertThat(fresh.ids().stream().filter(each.sent::contains)).isSorted());
+        senders.forEach(
+            each -> assertThat(fresh.ids().stream().filter(each.sent::contains)).isSorted());
         all.addAll(fresh.ids());
         late.addAll(fresh.lateIds());
       }
@@ -111,7 +121,8 @@ class StreamStormTest {
           .containsExactly((long) all.size(), (long) late.size());
       for (Sender sender : senders) {
         assertThat(sender.total.accepted()).isEqualTo(sender.sent.size());
-        assertThat(sender.total.late()).isEqualTo(sender.sent.stream().filter(late::contains).count());
+        assertThat(sender.total.late())
+            .isEqualTo(sender.sent.stream().filter(late::contains).count());
       }
     }
 
@@ -220,7 +231,8 @@ class StreamStormTest {
 
       private void post() {
         Optional<String> key = Optional.of("key" + rows.get(0).id()).filter(name -> keyed);
-        call = Call.to(ring.anyMachine(), door -> door.send(stream, key, Readings.delivery(0, rows)));
+        call =
+            Call.to(ring.anyMachine(), door -> door.send(stream, key, Readings.delivery(0, rows)));
       }
 
       @Override
@@ -242,7 +254,10 @@ class StreamStormTest {
 
       @Override
       public void act() {
-        if (call == null || call.failed() || call.host.hasCrashed() || (isRaging && random.nextInt(20) == 0)) {
+        if (call == null
+            || call.failed()
+            || call.host.hasCrashed()
+            || (isRaging && random.nextInt(20) == 0)) {
           recover();
         } else if (call.succeeded() && !ending) {
           if (uncommitted.isEmpty()) {

@@ -130,7 +130,8 @@ class TimeTest {
   void timeByArrivalIsNeverLate() {
     Map<String, String> options = Map.of("partitions", "2", "idle-timeout", "100 ms");
     Table stream =
-        ring.await(ring.any().create(Readings.declare("s", Readings.STORED, "_arrived", 0, options)));
+        ring.await(
+            ring.any().create(Readings.declare("s", Readings.STORED, "_arrived", 0, options)));
     ring.simulation.network().straggle(0.2, Duration.ofMillis(300));
     List<CompletableFuture<Receipt>> receipts = new ArrayList<>();
     for (int id = 0; id < 300; id++) {
@@ -230,7 +231,8 @@ class TimeTest {
       reader.catchUp(ring.await(ring.any().newest(stream)).get(0));
       List<TimeModel.Stored> expected = model.stored.subList(skipped, model.stored.size());
       assertThat(reader.rows)
-          .isEqualTo(expected.stream().map(each -> List.of(each.row().id(), each.isLate())).toList());
+          .isEqualTo(
+              expected.stream().map(each -> List.of(each.row().id(), each.isLate())).toList());
       for (int row = 0; row < expected.size(); row++) {
         long watermark = expected.get(row).watermark();
         assertThat(reader.watermarks.get(row))

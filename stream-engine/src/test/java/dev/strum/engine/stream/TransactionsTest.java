@@ -85,7 +85,8 @@ class TransactionsTest {
 
     ring.await(query.release());
     settle(query, 5, 2, Watermarks.NONE);
-    assertThat(ring.read(stream, "id", "_late")).containsExactly(List.of(1L, false), List.of(2L, false));
+    assertThat(ring.read(stream, "id", "_late"))
+        .containsExactly(List.of(1L, false), List.of(2L, false));
     assertThat(ring.status(stream).watermark()).isEqualTo(95 * SECOND);
   }
 
@@ -109,7 +110,10 @@ class TransactionsTest {
     List<String> causes = new ArrayList<>();
     begin(ring.create(), true)
         .open(1, 0, () -> {})
-        .write(1, Readings.batch(new Row("a", null, 1)), (row, cause) -> causes.add(cause.getMessage()));
+        .write(
+            1,
+            Readings.batch(new Row("a", null, 1)),
+            (row, cause) -> causes.add(cause.getMessage()));
     assertThat(causes).containsExactly("column ts: the event time is NULL");
   }
 
@@ -152,7 +156,8 @@ class TransactionsTest {
   }
 
   private void write(Writer writer, long checkpoint, long watermarkSeconds, Row... rows) {
-    writer.write(checkpoint, Readings.batch(rows).withWatermark(watermarkSeconds * SECOND), Rejects.FAIL);
+    writer.write(
+        checkpoint, Readings.batch(rows).withWatermark(watermarkSeconds * SECOND), Rejects.FAIL);
     ring.await(writer.flushed());
     ring.runForSeconds(0.3);
   }
