@@ -2,7 +2,7 @@ package dev.strum.engine.coordinator;
 
 import com.google.errorprone.annotations.FormatMethod;
 import dev.strum.columns.UserException;
-import dev.strum.engine.query.Move;
+import dev.strum.engine.plan.Move;
 import dev.strum.engine.query.Places;
 import dev.strum.engine.state.KeyGroups;
 import dev.strum.proto.PeerInfo;

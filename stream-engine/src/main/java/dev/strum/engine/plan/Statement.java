@@ -61,6 +61,9 @@ public sealed interface Statement {
   /** Ends a lasting INSERT. */
   record DropQuery(String name) implements Statement {}
 
+  /** Migrates, splits or merges tasks of a running query. */
+  record MoveTasks(String query, Move move) implements Statement {}
+
   /** What a ring can list. */
   enum Subject {
     NODES,

@@ -1,5 +1,6 @@
 package dev.strum.engine.query;
 
+import dev.strum.engine.plan.Move;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

@@ -46,6 +46,8 @@ final class Definitions {
       return streams.alter(set.stream().name(), stream -> stream.withOptions(set.options()));
     } else if (statement instanceof Statement.DropStream drop) {
       return drop(drop.stream());
+    } else if (statement instanceof Statement.MoveTasks tasks) {
+      return queries.move(tasks.query(), tasks.move());
     }
     return queries.drop(((Statement.DropQuery) statement).name());
   }

@@ -1,6 +1,7 @@
 package dev.strum.engine.sql;
 
 import com.google.common.base.Suppliers;
+import com.google.common.primitives.Ints;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,6 +104,15 @@ final class Grammar extends SqlParserImpl {
       throw expected("text in single quotes");
     }
     return SqlParserUtil.parseString(getNextToken().image);
+  }
+
+  int wholeNumber() {
+    Integer number = Ints.tryParse(token.next.image);
+    if (number == null) {
+      throw expected("a whole number");
+    }
+    getNextToken();
+    return number;
   }
 
   SqlIdentifier name() {

@@ -64,6 +64,9 @@ final class StatementBinder {
       return streams.addColumn(add);
     } else if (syntax instanceof Syntax.SetOptions set) {
       return Optional.of(streams.setOptions(set));
+    } else if (syntax instanceof Syntax.MoveTasks tasks) {
+      return Optional.of(
+          new Statement.MoveTasks(streams.flow(tasks.query()).query(), tasks.move()));
     }
     return Optional.of(inquiry(syntax));
   }

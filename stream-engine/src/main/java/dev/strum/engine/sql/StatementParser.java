@@ -2,6 +2,7 @@ package dev.strum.engine.sql;
 
 import dev.strum.columns.Names;
 import dev.strum.columns.UserException.Category;
+import dev.strum.engine.plan.Move;
 import dev.strum.engine.plan.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -113,9 +114,14 @@ final class StatementParser {
   }
 
   private Syntax alter() {
-    refuse("", "ALTER QUERY", "ALTER TABLE", "ALTER VIEW");
+    refuse("", "ALTER TABLE", "ALTER VIEW");
     grammar.expect("ALTER");
-    grammar.expect("STREAM");
+    if (grammar.accept("QUERY")) {
+      return new Syntax.MoveTasks(grammar.name(), move());
+    }
+    if (!grammar.accept("STREAM")) {
+      throw grammar.expected("STREAM or QUERY");
+    }
     SqlIdentifier stream = grammar.name();
     if (grammar.accept("ADVANCE")) {
       grammar.expect("TO");
@@ -129,6 +135,25 @@ final class StatementParser {
       return new Syntax.AddColumn(stream, grammar.accept("IF NOT EXISTS"), column());
     }
     throw grammar.expected("ADVANCE TO, ADD COLUMN or SET");
+  }
+
+  private Move move() {
+    if (grammar.accept("MIGRATE TASK")) {
+      int task = grammar.wholeNumber();
+      grammar.expect("TO");
+      return new Move.Migrate(task, grammar.text());
+    }
+    if (grammar.accept("SPLIT TASK")) {
+      return new Move.Split(
+          grammar.wholeNumber(),
+          grammar.accept("TO") ? Optional.of(grammar.text()) : Optional.empty());
+    }
+    if (grammar.accept("MERGE TASKS")) {
+      int survivor = grammar.wholeNumber();
+      grammar.expect(",");
+      return new Move.Merge(survivor, grammar.wholeNumber());
+    }
+    throw grammar.expected("MIGRATE TASK, SPLIT TASK or MERGE TASKS");
   }
 
   private Syntax show() {

@@ -1,5 +1,6 @@
 package dev.strum.engine.sql;
 
+import dev.strum.engine.plan.Move;
 import dev.strum.engine.plan.Statement;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +58,8 @@ sealed interface Syntax {
   record AddColumn(SqlIdentifier stream, boolean ifNotExists, Column column) implements Syntax {}
 
   record SetOptions(SqlIdentifier stream, Map<String, String> options) implements Syntax {}
+
+  record MoveTasks(SqlIdentifier query, Move move) implements Syntax {}
 
   record Show(Statement.Subject subject) implements Syntax {}
 

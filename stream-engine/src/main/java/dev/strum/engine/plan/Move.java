@@ -1,4 +1,4 @@
-package dev.strum.engine.query;
+package dev.strum.engine.plan;
 
 import java.util.Optional;
 

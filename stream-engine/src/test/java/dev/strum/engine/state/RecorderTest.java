@@ -1,0 +1,127 @@
+package dev.strum.engine.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.LongColumn;
+import dev.strum.columns.Schema;
+import dev.strum.columns.Type;
+import dev.strum.engine.checkpoint.Chain;
+import dev.strum.engine.operator.KeyedOperator;
+import dev.strum.engine.operator.Rejects;
+import dev.strum.engine.plan.JoinBound;
+import dev.strum.engine.plan.JoinKind;
+import dev.strum.engine.plan.Step;
+import dev.strum.engine.query.Places;
+import dev.strum.engine.task.Pipeline;
+import dev.strum.proto.SavedIncrement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** A join that holds far more rows than come between two checkpoints. */
+class RecorderTest {
+  private static final int ROWS_PER_CHECKPOINT = 500;
+  private static final int CHECKPOINTS_HELD = 100;
+
+  private final KeyedOperator join = newJoin();
+  private final Recorder recorder = join.record(KeyGroups.ALL);
+  private final List<List<Increment>> saved = new ArrayList<>();
+  private Chain chain = Chain.EMPTY;
+
+  @Test
+  void checkpointsCostInStepWithInputAndTheChainStaysShort() {
+    takeCheckpoints(5 * CHECKPOINTS_HELD);
+
+    List<List<Increment>> steady = saved.subList(CHECKPOINTS_HELD, saved.size());
+    long stateRows = (long) ROWS_PER_CHECKPOINT * CHECKPOINTS_HELD;
+    assertThat(steady).allMatch(increments -> rowsOf(increments) < stateRows / 8);
+    assertThat(steady.stream().mapToLong(RecorderTest::rowsOf).average().orElseThrow())
+        .isLessThan(3 * ROWS_PER_CHECKPOINT);
+    assertThat(chain.links().get(0).getCheckpoint()).isGreaterThan(CHECKPOINTS_HELD);
+  }
+
+  @Test
+  void whatTheChainKeepsRestoresTheState() {
+    takeCheckpoints(5 * CHECKPOINTS_HELD);
+
+    KeyedOperator restored = newJoin();
+    for (int at = (int) chain.links().get(0).getCheckpoint(); at < saved.size(); at++) {
+      restored.replay(saved.get(at), at);
+    }
+
+    assertThat(matches(restored)).isEqualTo(matches(join)).hasSizeGreaterThan(40_000);
+  }
+
+  private void takeCheckpoints(int count) {
+    for (int time = 0; time < count; time++) {
+      join.process(0, rows(time * ROWS_PER_CHECKPOINT, ROWS_PER_CHECKPOINT, time))
+          .forEachRemaining(batch -> {});
+      join.advance(time).forEachRemaining(batch -> {});
+      List<Increment> increments = recorder.take(false);
+      chain = chain.then(increments.stream().map(this::linkTo).toList());
+      saved.add(increments);
+    }
+  }
+
+  private SavedIncrement linkTo(Increment increment) {
+    KeyGroups groups =
+        increment instanceof Increment.Copy copy ? copy.snapshot().groups() : KeyGroups.ALL;
+    return SavedIncrement.newBuilder()
+        .setCheckpoint(saved.size())
+        .setIsCopy(increment instanceof Increment.Copy)
+        .setGroups(Places.range(groups))
+        .build();
+  }
+
+  /** The keys that a row of the right side finds now. */
+  private List<Long> matches(KeyedOperator operator) {
+    List<Long> keys = new ArrayList<>();
+    operator
+        .process(1, rows(0, saved.size() * ROWS_PER_CHECKPOINT, saved.size()))
+        .forEachRemaining(
+            pairs -> LongStream.of(pairs.longs(0)).limit(pairs.size()).forEach(keys::add));
+    Collections.sort(keys);
+    return keys;
+  }
+
+  private static long rowsOf(List<Increment> increments) {
+    return increments.stream()
+        .flatMap(
+            increment ->
+                increment instanceof Increment.Copy copy
+                    ? copy.snapshot().tables().stream()
+                    : ((Increment.Inputs) increment).inputs().stream().map(Increment.Input::rows))
+        .mapToLong(Batch::size)
+        .sum();
+  }
+
+  private static Batch rows(int firstKey, int count, long time) {
+    return new Batch(
+        List.of(
+            LongColumn.of(LongStream.range(firstKey, firstKey + count).toArray()),
+            LongColumn.of(LongStream.generate(() -> time).limit(count).toArray())),
+        count);
+  }
+
+  private static KeyedOperator newJoin() {
+    var key = new Schema.Field("key", Type.BIGINT);
+    var time = new Schema.Field("time", Type.timestamp(6));
+    var step =
+        new Step.Join(
+            Schema.of(key, time, key, time),
+            2,
+            JoinKind.INNER,
+            1,
+            new JoinBound.Interval(1, 1, 0, CHECKPOINTS_HELD),
+            Optional.empty(),
+            List.of(0));
+    return new Pipeline(List.of(step), 64 << 10, new LongAdder(), Rejects.FAIL)
+        .keyed()
+        .orElseThrow();
+  }
+}
