@@ -1,5 +1,6 @@
 package dev.strum.ring.chord;
 
+import dev.strum.ring.Beat;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.strum.proto.ChordMessage;
@@ -72,7 +73,7 @@ public final class ChordNode implements Ring {
     router = new Router(host, contacts, table, this::ownView);
     surveyor = new Surveyor(host, contacts, table, book, router);
     host.listen(Parcel.ProtocolCase.CHORD, (sender, parcel) -> receive(sender, parcel.getChord()));
-    host.schedule(Timing.TICK, this::tick);
+    host.schedule(Beat.untilNext(Timing.TICK, host.systemMicros()), this::tick);
   }
 
   /** Begins a ring of one. */
@@ -221,7 +222,7 @@ public final class ChordNode implements Ring {
   }
 
   private void tick() {
-    host.schedule(Timing.TICK, this::tick);
+    host.schedule(Beat.untilNext(Timing.TICK, host.systemMicros()), this::tick);
     if (state == State.ACTIVE) {
       stabilizer.tick();
       surveyor.tick();

@@ -1,5 +1,6 @@
 package dev.strum.ring.election;
 
+import dev.strum.ring.Beat;
 import dev.strum.proto.ElectionMessage;
 import dev.strum.proto.Parcel;
 import dev.strum.proto.PeerInfo;
@@ -36,6 +37,9 @@ final class Liveness implements FailureDetector {
     private Peer latest;
     private List<PeerInfo> witnesses = List.of();
     private long silentTicks;
+
+    /** Two that watch each other tick together, so the higher id leaves the probing to the lower. */
+    private boolean probesFirst;
 
     Contact(Peer peer) {
       this.latest = peer;
@@ -111,6 +115,7 @@ final class Liveness implements FailureDetector {
     Contact contact = contacts.get(origin.id());
     if (contact != null) {
       contact.witnesses = probe.getWitnessesList();
+      contact.probesFirst |= !probe.getIsAnswer() && origin.id().compareTo(host.self().id()) < 0;
     }
     addOwnWitness(sender.toInfo());
     if (!probe.getIsAnswer()) {
@@ -129,7 +134,7 @@ final class Liveness implements FailureDetector {
   private void keepTicking() {
     if (!ticking && !contacts.isEmpty()) {
       ticking = true;
-      host.schedule(TICK, this::tick);
+      host.schedule(Beat.untilNext(TICK, host.systemMicros()), this::tick);
     }
   }
 
@@ -141,9 +146,10 @@ final class Liveness implements FailureDetector {
   }
 
   private void check(Contact contact) {
-    if (++contact.silentTicks < TICKS_TO_PROBE) {
+    if (++contact.silentTicks < TICKS_TO_PROBE + (contact.probesFirst ? 1 : 0)) {
       return;
     }
+    contact.probesFirst = false;
     Probe probe = probeOf(contact.latest.toInfo()).build();
     send(contact.latest, probe);
     if (contact.silentTicks >= TICKS_TO_ASK_WITNESSES) {

@@ -1,5 +1,6 @@
 package dev.strum.ring.transport;
 
+import dev.strum.ring.Beat;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.protobuf.ByteString;
@@ -179,7 +180,9 @@ public final class Transport implements Calls, AutoCloseable {
         route.checkPulses();
       }
     }
-    vertx.setTimer(period.toMillis(), unused -> sweepEvery(period));
+    Duration beat = period.dividedBy(5);
+    Duration wait = period.minus(beat).plus(Beat.untilNext(beat, host.systemMicros()));
+    vertx.setTimer(wait.toMillis(), unused -> sweepEvery(period));
   }
 
   private static IOException tooLarge(String what, ByteString bytes) {

@@ -18,6 +18,9 @@ final class Candidacy {
   /** Members miss their leader at the same moment, and would split the vote by standing at once. */
   private static final Duration TURN = Duration.ofMillis(80);
 
+  /** Time for the winner of another node's election to make itself known. */
+  private static final Duration ELECTION_GRACE = Duration.ofMillis(500);
+
   private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(800);
 
@@ -26,11 +29,16 @@ final class Candidacy {
   private final Executor executor;
   private final AtomicBoolean running = new AtomicBoolean();
   private volatile Optional<Reign> doubted = Optional.empty();
+  private volatile long askedToVoteNanos = System.nanoTime() - ELECTION_GRACE.toNanos();
 
   Candidacy(Replica copy, long self, Executor executor) {
     this.copy = copy;
     this.self = self;
     this.executor = executor;
+  }
+
+  void noteElection() {
+    askedToVoteNanos = System.nanoTime();
   }
 
   void doubt(Reign reign) {
@@ -56,20 +64,18 @@ final class Candidacy {
   }
 
   private void standAfter(Duration delay, Duration pause) {
-    long term = copy.term();
-    Futures.after(delay).thenRunAsync(() -> stand(term, pause), executor);
+    Futures.after(delay).thenRunAsync(() -> stand(pause), executor);
   }
 
-  private void stand(long termBefore, Duration pause) {
+  private void stand(Duration pause) {
     if (!isCalledFor()) {
       running.set(false);
       return;
     }
-    // A new term means an election, which is given time to end.
-    if (copy.term() == termBefore) {
+    if (System.nanoTime() - askedToVoteNanos > ELECTION_GRACE.toNanos()) {
       copy.stand();
+      doubted = Optional.empty();
     }
-    doubted = Optional.empty();
     long pauseNanos = ThreadLocalRandom.current().nextLong(pause.toNanos(), 2 * pause.toNanos());
     Duration nextPause = pause.compareTo(LONGEST_PAUSE) < 0 ? pause.multipliedBy(2) : pause;
     standAfter(Duration.ofNanos(pauseNanos), nextPause);

@@ -236,7 +236,11 @@ final class Replica implements AutoCloseable {
    * One at a time, so that an append that is sent again is not acknowledged before it is synced.
    */
   synchronized ByteString deliver(CatalogCall call) throws IOException {
+    long termBefore = term();
     ByteString reply = RaftCalls.deliver(call, server, machine.hasState() ? 0 : enlistedTerm);
+    if (call.hasRequestVote() && term() > termBefore) {
+      candidacy.noteElection();
+    }
     if ((call.hasAppendEntries() || call.hasInstallSnapshot()) && isVoting()) {
       standForElection(membership().getCurrentList().contains(self.bits()));
     }

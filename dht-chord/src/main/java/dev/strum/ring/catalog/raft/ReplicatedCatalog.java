@@ -1,5 +1,7 @@
 package dev.strum.ring.catalog.raft;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import dev.strum.ring.Beat;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.strum.proto.CatalogCall;
@@ -154,7 +156,7 @@ public final class ReplicatedCatalog implements AutoCloseable {
     }
     client.close();
     router.close();
-    ticker.shutdown();
+    ticker.shutdownNow();
     keepers.forEach(Keeper::withdraw);
     pulses.beat();
     // Ratis takes up to a second to close each.
@@ -171,13 +173,12 @@ public final class ReplicatedCatalog implements AutoCloseable {
     return keepers.get(arc);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the ticker.
   private void start() throws IOException {
     for (Keeper keeper : keepers) {
       keeper.start();
     }
     link.serve(this::answer);
-    ticker.scheduleWithFixedDelay(this::tick, 0, pace.tick().toMillis(), TimeUnit.MILLISECONDS);
+    ticker.execute(this::tick);
   }
 
   private CompletableFuture<CatalogReply.Builder> answer(NodeId caller, CatalogCall call) {
@@ -191,8 +192,11 @@ public final class ReplicatedCatalog implements AutoCloseable {
     return keepers.get(call.getArc()).answer(call);
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the ticker.
   private void tick() {
     try {
+      Duration wait = Beat.untilNext(pace.tick(), MILLISECONDS.toMicros(System.currentTimeMillis()));
+      ticker.schedule(this::tick, wait.toNanos(), TimeUnit.NANOSECONDS);
       pulses.beat();
       pulses.followLeaders();
       keepers.forEach(Keeper::doChores);

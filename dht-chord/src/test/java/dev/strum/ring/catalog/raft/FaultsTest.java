@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 
+@Execution(CONCURRENT)
 class FaultsTest {
   private static final List<Key> KEYS = Cluster.keys("faults");
   private static final long SEED = Long.getLong("strum.seed", 1);
@@ -35,7 +36,6 @@ class FaultsTest {
   @TempDir Path folder;
 
   @Test
-  @Execution(CONCURRENT)
   void historiesAreLinearizableThroughKillsPausesPartitionsAndJoins() {
     Random random = new Random(SEED);
     try (Cluster cluster = new Cluster(folder, Cluster.IMPATIENT).growTo(3);
@@ -53,7 +53,6 @@ class FaultsTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void theCheckerCatchesReadsFromAFollower() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
       Key key = KEYS.get(0);
@@ -76,7 +75,6 @@ class FaultsTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void aLeaderThatIsCutOffAnswersNoRead() {
     try (Cluster cluster = new Cluster(folder, Cluster.IMPATIENT).growTo(3)) {
       Key key = KEYS.get(0);
@@ -94,7 +92,6 @@ class FaultsTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void aWriteWhoseRepliesAreLostTakesEffectOnceAndTellsWhatIsKnown() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(1)) {
       AtomicInteger attempts = new AtomicInteger();

@@ -1,5 +1,9 @@
 package dev.strum.ring.catalog.raft;
 
+import org.apache.ratis.protocol.RaftPeerId;
+import java.util.concurrent.atomic.AtomicReference;
+import dev.strum.ring.NodeId;
+import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
@@ -26,13 +30,13 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Execution(CONCURRENT)
 class PlacementTest {
   private static final List<Key> KEYS = Cluster.keys("streams");
 
   @TempDir Path folder;
 
   @Test
-  @Execution(CONCURRENT)
   void repairsItselfAfterEachDeathWhileAWatchMissesNothing() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(5)) {
       Node survivor = cluster.node(4);
@@ -65,30 +69,30 @@ class PlacementTest {
   /** The fourth node's place is in arc 2, where it displaces the second. */
   @ParameterizedTest
   @ValueSource(ints = {4, 3})
-  @Execution(CONCURRENT)
   void outlivesALeaderThatDiesInTheMidstOfAChangeToSoManyMembers(int count) {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
-      Node leader = cluster.leader(2);
-      AtomicBoolean struck = new AtomicBoolean();
+      AtomicReference<Node> struck = new AtomicReference<>();
       cluster.wires.loseReplies(
           call -> {
-            if (call.getArc() == 2 && beginsChange(call, count)) {
-              leader.socket.unplug();
-              struck.set(true);
+            if (call.getArc() == 2) {
+              authorOfChange(call, count)
+                  .map(cluster::node)
+                  .filter(leader -> struck.compareAndSet(null, leader))
+                  .ifPresent(leader -> leader.socket.unplug());
             }
             return false;
           });
       Node fourth = cluster.add();
-      cluster.await("the change has begun", struck::get);
-      leader.kill();
+      cluster.await("the change has begun", () -> struck.get() != null);
+      struck.get().kill();
 
-      assertThat(fourth.putAll(KEYS, "alive")).containsOnly(1L);
+      Node survivor = struck.get() == fourth ? cluster.node(0) : fourth;
+      assertThat(survivor.putAll(KEYS, "alive")).containsOnly(1L);
       cluster.awaitSettled();
     }
   }
 
   @Test
-  @Execution(CONCURRENT)
   void givesUpARecruitThatDiesThoughWritesNeverPause() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(1)) {
       Node founder = cluster.node(0);
@@ -114,7 +118,6 @@ class PlacementTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void aMemberOfARingOfThreeThatHasLostACopyIsGivenAnother() throws IOException {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
       Node member = cluster.node(1);
@@ -130,7 +133,6 @@ class PlacementTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void aNodeIsNotDoneHandingOverWhileItsFirstCopyIsBeingMade() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK)) {
       cluster.add().kill();
@@ -146,7 +148,6 @@ class PlacementTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void survivesARestartOfAllAtNewAddressesAndShrinksToOne() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(4)) {
       cluster.node(1).putAll(KEYS, "kept");
@@ -169,13 +170,15 @@ class PlacementTest {
     }
   }
 
-  private static boolean beginsChange(CatalogCall call, int count) {
+  private static Optional<NodeId> authorOfChange(CatalogCall call, int count) {
     try {
-      return AppendEntriesRequestProto.parseFrom(call.getAppendEntries().toByteArray())
-          .getEntriesList()
-          .stream()
+      var append = AppendEntriesRequestProto.parseFrom(call.getAppendEntries().toByteArray());
+      return append.getEntriesList().stream()
           .map(LogEntryProto::getConfigurationEntry)
-          .anyMatch(change -> change.getOldPeersCount() >= 3 && change.getPeersCount() == count);
+          .filter(change -> change.getOldPeersCount() >= 3 && change.getPeersCount() == count)
+          .findAny()
+          .map(change -> RaftPeerId.valueOf(append.getServerRequest().getRequestorId()))
+          .map(RaftCalls::node);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -21,13 +21,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 
+@Execution(CONCURRENT)
 class PulsesTest {
   private static final List<Key> KEYS = Cluster.keys("pulses");
 
   @TempDir Path folder;
 
   @Test
-  @Execution(CONCURRENT)
   void afterABurstOfWritesRaftFallsSilentForLongerThanItsTimeouts() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
       Catalog catalog = cluster.node(1).catalog();
@@ -53,7 +53,6 @@ class PulsesTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void aWatchTurnsFromAPausedLeaderAsSoonAsAnotherIsElected() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
       Node leader = cluster.leader(0);

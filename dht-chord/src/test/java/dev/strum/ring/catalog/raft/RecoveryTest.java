@@ -18,13 +18,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 
+@Execution(CONCURRENT)
 class RecoveryTest {
   private static final List<Key> KEYS = Cluster.keys("queries");
 
   @TempDir Path folder;
 
   @Test
-  @Execution(CONCURRENT)
   void rebuildsFromAStaleCopyAndFencesTheMajorityThatReturns() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
       Node survivor = cluster.node(2);
@@ -60,7 +60,6 @@ class RecoveryTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void treatsEachArcByWhatIsLeftOfIt() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(5)) {
       cluster.node(0).putAll(KEYS, "kept");
@@ -91,7 +90,6 @@ class RecoveryTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void keepsAnAcknowledgedWriteThatTheSurvivorHadOnlyLogged() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(2)) {
       cluster.node(0).putAll(KEYS, "logged");
@@ -107,7 +105,6 @@ class RecoveryTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void doesNotTakeAPausedMemberForLost() {
     try (Cluster cluster = new Cluster(folder, Cluster.IMPATIENT).growTo(2)) {
       cluster.node(1).socket.pause();
