@@ -1,6 +1,5 @@
 package dev.strum.ring.chord;
 
-import dev.strum.ring.Beat;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.strum.proto.ChordMessage;
@@ -9,6 +8,7 @@ import dev.strum.proto.ChordMessage.FarewellHeard;
 import dev.strum.proto.ChordMessage.Pointers;
 import dev.strum.proto.ChordMessage.Report;
 import dev.strum.proto.Parcel;
+import dev.strum.ring.Beat;
 import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;

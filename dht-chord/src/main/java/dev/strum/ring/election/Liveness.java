@@ -1,10 +1,10 @@
 package dev.strum.ring.election;
 
-import dev.strum.ring.Beat;
 import dev.strum.proto.ElectionMessage;
 import dev.strum.proto.Parcel;
 import dev.strum.proto.PeerInfo;
 import dev.strum.proto.Probe;
+import dev.strum.ring.Beat;
 import dev.strum.ring.FailureDetector;
 import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
@@ -38,7 +38,9 @@ final class Liveness implements FailureDetector {
     private List<PeerInfo> witnesses = List.of();
     private long silentTicks;
 
-    /** Two that watch each other tick together, so the higher id leaves the probing to the lower. */
+    /**
+     * Two that watch each other tick together, so the higher id leaves the probing to the lower.
+     */
     private boolean probesFirst;
 
     Contact(Peer peer) {

@@ -1,12 +1,12 @@
 package dev.strum.ring.transport;
 
-import dev.strum.ring.Beat;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.protobuf.ByteString;
 import dev.strum.proto.Introduction;
 import dev.strum.proto.LinkFrame;
 import dev.strum.proto.Parcel;
+import dev.strum.ring.Beat;
 import dev.strum.ring.Calls;
 import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;

@@ -1,11 +1,12 @@
 package dev.strum.ring.catalog.raft;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import dev.strum.ring.Beat;
+
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.strum.proto.CatalogCall;
 import dev.strum.proto.CatalogReply;
+import dev.strum.ring.Beat;
 import dev.strum.ring.Calls;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
@@ -195,7 +196,8 @@ public final class ReplicatedCatalog implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // It ends with the ticker.
   private void tick() {
     try {
-      Duration wait = Beat.untilNext(pace.tick(), MILLISECONDS.toMicros(System.currentTimeMillis()));
+      Duration wait =
+          Beat.untilNext(pace.tick(), MILLISECONDS.toMicros(System.currentTimeMillis()));
       ticker.schedule(this::tick, wait.toNanos(), TimeUnit.NANOSECONDS);
       pulses.beat();
       pulses.followLeaders();

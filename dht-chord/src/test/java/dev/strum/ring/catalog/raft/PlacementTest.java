@@ -1,14 +1,11 @@
 package dev.strum.ring.catalog.raft;
 
-import org.apache.ratis.protocol.RaftPeerId;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.strum.ring.NodeId;
-import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.strum.proto.CatalogCall;
+import dev.strum.ring.NodeId;
 import dev.strum.ring.catalog.CatalogException;
 import dev.strum.ring.catalog.Change;
 import dev.strum.ring.catalog.Cursor;
@@ -21,9 +18,11 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;

@@ -1,9 +1,9 @@
 package dev.strum.ring.catalog.raft;
 
-import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.strum.proto.CatalogManifest;
 import dev.strum.ring.catalog.Key;
