@@ -30,6 +30,8 @@ class ArchitectureTest {
     "dev.strum.engine.planner..",
     "dev.strum.engine.state..",
     "dev.strum.engine.operator..",
+    "dev.strum.log.placement..",
+    "dev.strum.log.replication..",
     "dev.strum.ring.chord..",
     "dev.strum.ring.election..",
     "dev.strum.ring.clock..",

@@ -8,7 +8,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Chooses lineups. It adds a copy before it removes one, and keeps two in sync if it ever had. */
+/**
+ * Chooses lineups. It adds a copy before it removes one, and never goes down to one in sync while
+ * two nodes stay.
+ */
 public final class Planner {
   private static final int COPIES = 3;
   private static final int LEAST_IN_SYNC = 2;

@@ -28,7 +28,7 @@ class LogStormTest {
 
   @Test
   void nothingDurableIsLostOrChangedAndThreeCopiesRemain() {
-    Seeds.forEach(40, seed -> new Storm(seed, store -> store).run());
+    Seeds.forEach(100, seed -> new Storm(seed, store -> store).run());
   }
 
   @Test
