@@ -21,6 +21,11 @@ public final class DoubleColumn extends Column {
     return left == right ? 0 : Double.compare(left, right);
   }
 
+  /** Between the bits of a double and a long that orders as the double does, either way. */
+  public static long flipNegative(long bits) {
+    return bits ^ (bits >> 63 & Long.MAX_VALUE);
+  }
+
   public double[] values() {
     return values;
   }

@@ -40,6 +40,11 @@ public interface Operator {
     return inputWatermark;
   }
 
+  /** Whether no further rows could change the output, so that the input may as well have ended. */
+  default boolean isSatisfied() {
+    return false;
+  }
+
   /** As {@link #outputWatermark}, but for any watermark. */
   default long translate(long watermark) {
     return Watermarks.isFinite(watermark) ? outputWatermark(watermark) : watermark;

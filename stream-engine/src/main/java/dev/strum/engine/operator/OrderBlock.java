@@ -1,56 +1,67 @@
 package dev.strum.engine.operator;
 
 import dev.strum.columns.Batch;
-import dev.strum.columns.Column;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
 import dev.strum.engine.state.Rows;
 import dev.strum.engine.state.Timers;
-import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** Runs {@link Step.Order}. */
+/**
+ * Runs {@link Step.Order}. If only the first rows are needed, it drops the others whenever they
+ * outnumber those, and lets in no more rows that come after the last one kept.
+ */
 public final class OrderBlock implements WorkingBlock {
-  private final Rows rows;
-  private final Timers timers;
+  private final Step.Order step;
+  private final RowOrder order;
+  private Rows rows;
+  private Timers timers;
 
-  private OrderBlock(Step.Order step, int capacity) {
+  /** A row that enough others come before. */
+  private @Nullable Batch bar;
+
+  private OrderBlock(Step.Order step, RowOrder order, int capacity) {
+    this.step = step;
+    this.order = order;
     rows = new Rows(step.input().types(), capacity);
     timers = new Timers(capacity);
   }
 
   public static KeyedOperator operator(Step.Order step, long blockBytes) {
+    RowOrder order = new RowOrder(step);
     return new KeyedOperator(
-        new KeyedState<>(0, blockBytes, capacity -> new OrderBlock(step, capacity)),
+        new KeyedState<>(0, blockBytes, capacity -> new OrderBlock(step, order, capacity)),
         LongUnaryOperator.identity());
   }
 
   @Override
   public Iterator<Batch> process(int input, Batch batch) {
-    load(input, batch);
+    load(input, bar == null ? batch : order.before(bar, batch));
+    if (timers.live() - step.needed() > Math.max(step.needed(), Batch.TARGET_ROWS)) {
+      keepFirst((int) step.needed());
+    }
     return Outputs.none();
+  }
+
+  private void keepFirst(int count) {
+    Batch all = rows.view();
+    int[] live = timers.pending().rows();
+    order.sort(all, live);
+    bar = all.gather(new int[] {live[count]});
+    rows = new Rows(step.input().types(), count);
+    timers = new Timers(count);
+    load(0, all.gather(live, count));
   }
 
   @Override
   public Iterator<Batch> advance(long watermark) {
     Batch all = rows.view();
     int[] due = timers.fire(watermark).rows();
-    Column[] columns = all.columns().toArray(Column[]::new);
-    IntArrays.mergeSort(due, (left, right) -> compare(columns, left, right));
-    Batch results = all.selectRange(1, columns.length);
-    return Outputs.inChunks(due, results::gather);
-  }
-
-  private static int compare(Column[] columns, int left, int right) {
-    for (Column column : columns) {
-      int order = column.compare(left, column, right);
-      if (order != 0) {
-        return order;
-      }
-    }
-    return 0;
+    order.sort(all, due);
+    return Outputs.inChunks(due, all.selectRange(1, all.columns().size())::gather);
   }
 
   @Override

@@ -10,10 +10,18 @@ public sealed interface JoinBound {
 
   /** The same bound between other columns. */
   default JoinBound between(int leftTime, int rightTime) {
-    return this instanceof Interval interval
-        ? new Interval(leftTime, rightTime, interval.lowerMicros(), interval.upperMicros())
+    if (this instanceof Interval interval) {
+      return new Interval(leftTime, rightTime, interval.lowerMicros(), interval.upperMicros());
+    }
+    return this instanceof AllTime
+        ? new AllTime(leftTime, rightTime)
         : new SameWindow(leftTime, rightTime);
   }
+
+  /**
+   * No bound: both times are {@link Window#LAST_INSTANT}, and rows are kept until the inputs end.
+   */
+  record AllTime(int leftTime, int rightTime) implements JoinBound {}
 
   /**
    * Two window ends are equal. In the result, only the windows' own columns remain window ends and

@@ -36,6 +36,10 @@ public sealed interface Plan {
         : inputs().stream().flatMap(input -> input.tables().stream()).distinct().toList();
   }
 
+  default boolean hasLimit() {
+    return this instanceof Limit || inputs().stream().anyMatch(Plan::hasLimit);
+  }
+
   /** The rows of a table, with the listed columns of its schema. */
   record Scan(Table table, List<Integer> columns) implements Plan {
     @Override
@@ -171,6 +175,11 @@ public sealed interface Plan {
       this(input, keys, windowEnd, Optional.empty(), calls);
     }
 
+    /** Whether it groups all its input. With no key but the time, even no rows are then a group. */
+    public boolean spansAllTime() {
+      return window.equals(Optional.of(Window.ALL_TIME));
+    }
+
     @Override
     public Schema schema() {
       return new Schema(
@@ -222,6 +231,41 @@ public sealed interface Plan {
     @Override
     public Plan withInputs(List<Plan> inputs) {
       return new Join(inputs.get(0), inputs.get(1), kind, leftKeys, rightKeys, bound, condition);
+    }
+  }
+
+  /**
+   * Holds rows until the window that ends at their first column closes. Then gives them without
+   * that column: by window, by the keys, and by value.
+   *
+   * @param needed how many of the first rows must be right. Of the others, any may be left out
+   */
+  record Order(Plan input, List<SortKey> keys, long needed) implements Unary {
+    @Override
+    public Schema schema() {
+      List<Field> fields = input.schema().fields();
+      return new Schema(fields.subList(1, fields.size()));
+    }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return new Order(inputs.get(0), keys, needed);
+    }
+  }
+
+  /** At most {@code count} rows, after the first {@code skip}. The result ends once it has them. */
+  record Limit(Plan input, long skip, long count) implements Unary {
+    /** A count that is no limit. */
+    public static final long ALL = Long.MAX_VALUE;
+
+    @Override
+    public Schema schema() {
+      return input.schema();
+    }
+
+    @Override
+    public Plan withInputs(List<Plan> inputs) {
+      return new Limit(inputs.get(0), skip, count);
     }
   }
 }

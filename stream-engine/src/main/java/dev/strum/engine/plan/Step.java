@@ -46,7 +46,12 @@ public sealed interface Step {
       List<Integer> keys,
       int time,
       Optional<Window> window,
-      List<AggregateCall> calls) {}
+      List<AggregateCall> calls) {
+    /** As {@link Plan.Aggregate#spansAllTime}. */
+    public boolean spansAllTime() {
+      return window.equals(Optional.of(Window.ALL_TIME));
+    }
+  }
 
   /**
    * As {@link Plan.Join}. Each side has its keys first, and its time right after them.
@@ -69,9 +74,9 @@ public sealed interface Step {
     }
   }
 
-  /**
-   * Holds rows until the window that ends at their first column closes. Then gives them without it,
-   * by window and then by value.
-   */
-  record Order(Schema input) implements Step {}
+  /** As {@link Plan.Order}. */
+  record Order(Schema input, List<SortKey> keys, long needed) implements Step {}
+
+  /** As {@link Plan.Limit}, over one task's rows. */
+  record Limit(Schema input, long skip, long count) implements Step {}
 }

@@ -1,5 +1,8 @@
 package dev.strum.engine.plan;
 
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
+
 /**
  * The windows of a HOP, or of a TUMBLE, whose slide is its size. One starts at the offset from
  * 1970, and the others every slide before and after it. All three spans are whole milliseconds, and
@@ -11,6 +14,23 @@ public record Window(long sizeMicros, long slideMicros, long offsetMicros) {
 
   /** The most windows that one row may fall in. */
   public static final long MAX_OVERLAP = 1_000_000;
+
+  private static final long ALL_TIME_MICROS = 4_000_000_000_000_000_000L;
+
+  /**
+   * A window that outlasts every watermark, and so closes when its input ends. Steps over a whole
+   * table are those over windows, given rows whose time is {@link #LAST_INSTANT}.
+   */
+  public static final Window ALL_TIME = new Window(ALL_TIME_MICROS, ALL_TIME_MICROS, 0);
+
+  /**
+   * A time in {@link #ALL_TIME} that no watermark reaches, even one that has passed that window.
+   */
+  public static final Expression LAST_INSTANT =
+      new Expression.Literal(ALL_TIME_MICROS - 1, Type.BIGINT);
+
+  /** What a column that holds {@link #LAST_INSTANT} is called. */
+  public static final String ALL_TIME_NAME = "all time";
 
   /** The first window end after {@code time}. */
   public long endAfter(long time) {

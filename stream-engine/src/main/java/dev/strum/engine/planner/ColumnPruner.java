@@ -9,6 +9,7 @@ import dev.strum.columns.Schema;
 import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.AggregateCall;
 import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.SortKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,8 +45,11 @@ final class ColumnPruner {
           expressions.stream().map(expression -> expression.over(kept)).toList(),
           wanted.stream().map(project.names()::get).toList());
     }
-    if (plan instanceof Plan.Union union) {
-      return new Plan.Union(union.inputs().stream().map(input -> keep(input, wanted)).toList());
+    if (plan instanceof Plan.Union || plan instanceof Plan.Limit) {
+      return plan.withInputs(plan.inputs().stream().map(input -> keep(input, wanted)).toList());
+    }
+    if (plan instanceof Plan.Order order) {
+      return keepOfOrder(order, wanted);
     }
     if (plan instanceof Plan.AssignWindows assign) {
       return keepOfWindows(assign, wanted);
@@ -58,6 +62,17 @@ final class ColumnPruner {
     }
     return select(
         plan.withInputs(plan.inputs().stream().map(ColumnPruner::prune).toList()), wanted);
+  }
+
+  private static Plan keepOfOrder(Plan.Order order, List<Integer> wanted) {
+    List<Integer> shown = wanted.stream().map(column -> column + 1).toList();
+    List<Integer> kept =
+        union(union(List.of(0), shown), order.keys().stream().map(SortKey::column).toList());
+    List<SortKey> keys =
+        order.keys().stream().map(key -> key.of(kept.indexOf(key.column()))).toList();
+    return select(
+        new Plan.Order(keep(order.input(), kept), keys, order.needed()),
+        narrowed(shown, kept.subList(1, kept.size())));
   }
 
   private static Plan keepOfWindows(Plan.AssignWindows assign, List<Integer> wanted) {

@@ -43,8 +43,10 @@ final class DistinctAggregates {
     this.aggregate = aggregate;
     List<AggregateCall> plain =
         aggregate.calls().stream().filter(call -> !needsDistinct(call)).toList();
+    // Only the plain branch has a group for a table with no rows.
+    boolean isTotal = aggregate.spansAllTime() && aggregate.keys().size() == 1;
     plainCalls =
-        plain.isEmpty()
+        plain.isEmpty() && !isTotal
             ? plain
             : Stream.concat(plain.stream(), Stream.of(ROWS)).distinct().toList();
     distinctArguments =
@@ -54,7 +56,7 @@ final class DistinctAggregates {
             .distinct()
             .toList();
     input =
-        plain.isEmpty() && distinctArguments.size() == 1
+        plainCalls.isEmpty() && distinctArguments.size() == 1
             ? aggregate.input()
             : new Plan.Shared(aggregate.input());
     values =

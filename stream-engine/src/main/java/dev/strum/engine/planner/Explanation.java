@@ -2,8 +2,12 @@ package dev.strum.engine.planner;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.strum.columns.Type;
+import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.AggregateCall;
 import dev.strum.engine.plan.JoinBound;
+import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.SortKey;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.plan.Window;
@@ -14,6 +18,8 @@ import java.util.stream.Stream;
 
 /** The text of EXPLAIN: each stage, where its rows come from, and its steps. */
 public final class Explanation {
+  private static final String KEPT = "; state is kept until the input ends";
+
   private Explanation() {}
 
   public static String of(List<Stage> stages) {
@@ -60,7 +66,7 @@ public final class Explanation {
     List<String> names = step.input().names();
     if (step instanceof Step.Calculate calculate) {
       return "select "
-          + list(calculate.results().stream().map(result -> result.describe(names)))
+          + list(calculate.results().stream().map(result -> result(result, names)))
           + calculate
               .condition()
               .map(condition -> " where " + condition.describe(names))
@@ -76,9 +82,37 @@ public final class Explanation {
       return "start " + grouping(start.grouping(), names);
     }
     if (step instanceof Step.FinishAggregate finish) {
-      return "finish " + grouping(finish.grouping(), names) + "; state is freed as windows close";
+      boolean hasWindows =
+          finish.input().field(finish.grouping().time()).type().kind() == Type.Kind.TIMESTAMP;
+      return "finish "
+          + grouping(finish.grouping(), names)
+          + (hasWindows ? "; state is freed as windows close" : KEPT);
     }
-    return step instanceof Step.Join join ? join(join, names) : "order by window, then by value";
+    if (step instanceof Step.Limit limit) {
+      return "limit "
+          + (limit.count() == Plan.Limit.ALL ? "all" : limit.count())
+          + (limit.skip() == 0 ? "" : " offset " + limit.skip());
+    }
+    return step instanceof Step.Join join ? join(join, names) : order((Step.Order) step, names);
+  }
+
+  private static String result(Expression result, List<String> names) {
+    return result.equals(Window.LAST_INSTANT) ? Window.ALL_TIME_NAME : result.describe(names);
+  }
+
+  private static String order(Step.Order order, List<String> names) {
+    if (order.keys().isEmpty()) {
+      return "order by window, then by value";
+    }
+    return "order by "
+        + list(order.keys().stream().map(key -> sortKey(key, names)))
+        + (order.needed() == Plan.Limit.ALL ? KEPT : "; keeps the first " + order.needed());
+  }
+
+  private static String sortKey(SortKey key, List<String> names) {
+    return names.get(key.column())
+        + (key.descending() ? " DESC" : "")
+        + (key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST");
   }
 
   private static String grouping(Step.Grouping grouping, List<String> names) {
@@ -103,6 +137,7 @@ public final class Explanation {
     Stream<String> keys =
         Projections.range(0, join.keyCount()).stream()
             .map(key -> names.get(key) + " = " + names.get(join.leftWidth() + key));
+    boolean spansAllTime = join.bound() instanceof JoinBound.AllTime;
     String bound =
         join.bound() instanceof JoinBound.Interval interval
             ? "right %s - left %s from %s to %s"
@@ -111,15 +146,19 @@ public final class Explanation {
                     names.get(join.keyCount()),
                     span(interval.lowerMicros()),
                     span(interval.upperMicros()))
-            : "the same window";
-    return "%s join on %s%s; state is freed as the watermark passes"
+            : spansAllTime ? Window.ALL_TIME_NAME : "the same window";
+    return "%s join on %s%s%s"
         .formatted(
             join.kind().name().toLowerCase(Locale.ROOT),
             list(Stream.concat(keys, Stream.of(bound))),
-            join.condition().map(condition -> " where " + condition.describe(names)).orElse(""));
+            join.condition().map(condition -> " where " + condition.describe(names)).orElse(""),
+            spansAllTime ? KEPT : "; state is freed as the watermark passes");
   }
 
   private static String window(Window window) {
+    if (window.equals(Window.ALL_TIME)) {
+      return Window.ALL_TIME_NAME;
+    }
     String size = span(window.sizeMicros());
     return (window.slideMicros() == window.sizeMicros()
             ? "TUMBLE of " + size

@@ -11,21 +11,24 @@ public final class Planner {
 
   /** Stages that give the plan's rows in no particular order. */
   public static List<Stage> stages(Plan plan) {
-    return StageCutter.cut(optimize(plan), false);
+    // What the branches of a DISTINCT aggregate share cannot be narrowed once it is shared.
+    Plan narrow =
+        ColumnPruner.prune(
+            rewrite(rewrite(plan, Planner::orderUnderLimit), WindowSlicing::rewrite));
+    Plan plain = rewrite(rewrite(narrow, SemiJoins::rewrite), DistinctAggregates::rewrite);
+    return StageCutter.cut(plain.equals(narrow) ? narrow : ColumnPruner.prune(plain));
   }
 
   /** Stages for a reader: if the rows belong to windows, they come window by window, sorted. */
   public static List<Stage> orderedStages(Plan plan) {
-    return WindowOrder.withWindowEndFirst(plan)
-        .map(ordered -> StageCutter.cut(optimize(ordered), true))
-        .orElseGet(() -> stages(plan));
+    return stages(WindowOrder.of(plan));
   }
 
-  private static Plan optimize(Plan plan) {
-    // What the branches of a DISTINCT aggregate share cannot be narrowed once it is shared.
-    Plan narrow = ColumnPruner.prune(rewrite(plan, WindowSlicing::rewrite));
-    Plan plain = rewrite(narrow, DistinctAggregates::rewrite);
-    return plain.equals(narrow) ? narrow : ColumnPruner.prune(plain);
+  /** A LIMIT takes the first rows that a reader would see. */
+  private static Plan orderUnderLimit(Plan plan) {
+    return plan instanceof Plan.Limit limit
+        ? limit.withInputs(List.of(WindowOrder.of(limit.input())))
+        : plan;
   }
 
   private static Plan rewrite(Plan plan, UnaryOperator<Plan> rule) {

@@ -3,9 +3,11 @@ package dev.strum.engine.planner;
 import static dev.strum.engine.planner.Projections.narrowed;
 import static dev.strum.engine.planner.Projections.range;
 
+import com.google.common.math.LongMath;
 import dev.strum.columns.Schema;
 import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.Expression.Reference;
+import dev.strum.engine.plan.JoinBound;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Stage.Exchange;
@@ -40,16 +42,11 @@ final class StageCutter {
 
   private StageCutter() {}
 
-  /**
-   * Cuts a plan.
-   *
-   * @param ordered whether its first column is a window end, to sort by and then drop
-   */
-  static List<Stage> cut(Plan plan, boolean ordered) {
+  static List<Stage> cut(Plan plan) {
     StageCutter cutter = new StageCutter();
     cutter.survey(plan, false);
     Stage last = cutter.open(plan);
-    cutter.stages.add(ordered ? cutter.order(last) : last);
+    cutter.stages.add(last);
     return List.copyOf(cutter.stages);
   }
 
@@ -63,11 +60,18 @@ final class StageCutter {
       demand.scans++;
       demand.timed |= timed;
     }
-    boolean needsTime =
-        plan instanceof Plan.AssignWindows
-            || plan instanceof Plan.Aggregate
-            || plan instanceof Plan.Join;
-    plan.inputs().forEach(input -> survey(input, timed || needsTime));
+    plan.inputs().forEach(input -> survey(input, needsTime(plan, timed)));
+  }
+
+  /** Whether a step, or one above it, depends on its inputs' event time. */
+  private static boolean needsTime(Plan plan, boolean neededAbove) {
+    if (plan instanceof Plan.Aggregate aggregate) {
+      return !aggregate.spansAllTime();
+    }
+    if (plan instanceof Plan.Join join) {
+      return !(join.bound() instanceof JoinBound.AllTime);
+    }
+    return neededAbove || plan instanceof Plan.AssignWindows;
   }
 
   /** The last stage of a plan, not yet listed, so that steps can be added to it. */
@@ -97,6 +101,13 @@ final class StageCutter {
     }
     if (plan instanceof Plan.Join join) {
       return join(join, range(0, plan.schema().size()));
+    }
+    if (plan instanceof Plan.Order order) {
+      Step step = new Step.Order(order.input().schema(), order.keys(), order.needed());
+      return then(gather(open(order.input())), step, plan.schema());
+    }
+    if (plan instanceof Plan.Limit limit) {
+      return limit(limit);
     }
     List<Exchange> branches =
         plan.inputs().stream().map(input -> close(open(input), 0, new Stage.Forward())).toList();
@@ -188,11 +199,21 @@ final class StageCutter {
     return then(receive(sides, pair), step, new Schema(results.stream().map(pair::field).toList()));
   }
 
-  private Stage order(Stage input) {
-    Schema schema = input.schema();
-    Stage gathered = receive(List.of(close(input, 0, new Stage.Gather())), schema);
-    return then(
-        gathered, new Step.Order(schema), new Schema(schema.fields().subList(1, schema.size())));
+  private Stage limit(Plan.Limit limit) {
+    Schema schema = limit.schema();
+    Stage stage = open(limit.input());
+    boolean isGathered =
+        stage.exchanges().stream().anyMatch(exchange -> exchange.routing() instanceof Stage.Gather);
+    if (!isGathered) {
+      // Each task stops by itself once it alone has given enough.
+      long enough = LongMath.saturatedAdd(limit.skip(), limit.count());
+      stage = gather(then(stage, new Step.Limit(schema, 0, enough), schema));
+    }
+    return then(stage, new Step.Limit(schema, limit.skip(), limit.count()), schema);
+  }
+
+  private Stage gather(Stage input) {
+    return receive(List.of(close(input, 0, new Stage.Gather())), input.schema());
   }
 
   private static Stage pick(Stage input, List<Integer> columns, Schema schema) {

@@ -14,8 +14,15 @@ import java.util.stream.Stream;
 final class WindowOrder {
   private WindowOrder() {}
 
+  /** The plan's rows, by window and then by value if they have windows. */
+  static Plan of(Plan plan) {
+    return withWindowEndFirst(plan)
+        .<Plan>map(rows -> new Plan.Order(rows, List.of(), Plan.Limit.ALL))
+        .orElse(plan);
+  }
+
   /** The plan with its rows' window end as an added first column, if they have one. */
-  static Optional<Plan> withWindowEndFirst(Plan plan) {
+  private static Optional<Plan> withWindowEndFirst(Plan plan) {
     if (plan instanceof Plan.Filter filter) {
       return withWindowEndFirst(filter.input())
           .map(input -> new Plan.Filter(input, shifted(filter.condition())));
@@ -42,7 +49,7 @@ final class WindowOrder {
     if (plan instanceof Plan.AssignWindows assign) {
       return Optional.of(plan.column(assign.input().schema().size() + 1));
     }
-    if (plan instanceof Plan.Aggregate aggregate) {
+    if (plan instanceof Plan.Aggregate aggregate && !aggregate.spansAllTime()) {
       return Optional.of(plan.column(aggregate.keys().indexOf(aggregate.time())));
     }
     if (plan instanceof Plan.Join join && join.bound() instanceof JoinBound.SameWindow ends) {

@@ -148,7 +148,8 @@ final class Follower {
   private boolean isRepeatable() {
     List<Step> steps = stages.get(stages.size() - 1).steps();
     return !steps.isEmpty()
-        && steps.get(steps.size() - 1) instanceof Step.Order
+        && steps.get(steps.size() - 1) instanceof Step.Order order
+        && order.keys().isEmpty()
         && settings.reading().equals(Reading.COMMITTED)
         && RingView.scans(stages).size() == scans.size();
   }

@@ -27,6 +27,9 @@ final class FromBinder {
   /** Joins as they are written, and the names they offer. */
   record From(JoinTree tree, Scope scope) {}
 
+  /** What EXISTS or IN tests: rows, the values that they give, and which of them count. */
+  private record Subquery(JoinTree tree, List<Expression> selected, List<Expression> conditions) {}
+
   private final QueryBinder queries;
   private int columnCount;
   private int joinCount;
@@ -213,38 +216,15 @@ final class FromBinder {
   private JoinTree semiJoin(From outer, SqlCall test, boolean isNegated) {
     countJoin(test);
     SqlNode query = test.operand(test.operandCount() - 1);
-    if (!(query instanceof SqlSelect select)
-        || select.getGroup() != null
-        || select.getHaving() != null) {
-      throw Refusal.unsupported(
-              query, "a subquery in WHERE that is more than SELECT, FROM and WHERE")
-          .advise("Move the rest into the subquery's FROM");
-    }
-    SelectBinder.refuseUnsupportedClauses(select);
-    From inner = bind(select.getFrom());
-    ExpressionBinder binder =
-        new ExpressionBinder(
-            name ->
-                (inner.scope().find(name).isEmpty() && outer.scope().find(name).isPresent()
-                        ? outer
-                        : inner)
-                    .scope()
-                    .resolve(name));
-    List<Expression> selected = new ArrayList<>();
-    for (SqlNode item : select.getSelectList()) {
-      if (item instanceof SqlIdentifier star && star.isStar()) {
-        inner.scope().expand(star).forEach(column -> selected.add(column.value()));
-      } else {
-        selected.add(binder.bind(SelectBinder.withoutAlias(item)));
-      }
-    }
-    List<Expression> conditions = new ArrayList<>();
-    if (select.getWhere() != null) {
-      conditions.addAll(Logic.conjuncts(binder.condition(select.getWhere())));
-    }
+    Subquery inner =
+        query instanceof SqlSelect select && isPlain(select)
+            ? correlated(select, outer.scope())
+            : standalone(query);
+    List<Expression> selected = inner.selected();
+    List<Expression> conditions = new ArrayList<>(inner.conditions());
     if (test.getKind() != SqlKind.EXISTS) {
       if (selected.size() != 1) {
-        throw Refusal.invalid(select, "the subquery of IN must give one column");
+        throw Refusal.invalid(query, "the subquery of IN must give one column");
       }
       Expression sought = new ExpressionBinder(outer.scope()::resolve).bind(test.operand(0));
       Expression equal =
@@ -256,5 +236,56 @@ final class FromBinder {
     }
     return new JoinTree.Join(
         outer.tree(), inner.tree(), isNegated ? JoinKind.ANTI : JoinKind.SEMI, conditions, test);
+  }
+
+  private static boolean isPlain(SqlSelect select) {
+    return select.getGroup() == null
+        && select.getHaving() == null
+        && Calls.first(select.getSelectList(), Aggregation::isCalledBy).isEmpty()
+        && (select.getWhere() == null
+            || Calls.first(select.getWhere(), FromBinder::testsSubquery).isEmpty());
+  }
+
+  /** A plain SELECT, which may name the outer query's columns. */
+  private Subquery correlated(SqlSelect select, Scope outer) {
+    SelectBinder.refuseUnsupportedClauses(select);
+    From inner = bind(select.getFrom());
+    ExpressionBinder binder =
+        new ExpressionBinder(
+            name ->
+                (inner.scope().find(name).isEmpty() && outer.find(name).isPresent()
+                        ? outer
+                        : inner.scope())
+                    .resolve(name));
+    List<Expression> selected = new ArrayList<>();
+    for (SqlNode item : select.getSelectList()) {
+      if (item instanceof SqlIdentifier star && star.isStar()) {
+        inner.scope().expand(star).forEach(column -> selected.add(column.value()));
+      } else {
+        selected.add(binder.bind(SelectBinder.withoutAlias(item)));
+      }
+    }
+    SqlNode where = select.getWhere();
+    return new Subquery(
+        inner.tree(),
+        selected,
+        where == null ? List.of() : Logic.conjuncts(binder.condition(where)));
+  }
+
+  /** Any other query, as if it stood in FROM. */
+  private Subquery standalone(SqlNode query) {
+    From inner;
+    try {
+      inner = leaf(queries.bind(query), "");
+    } catch (Refusal refusal) {
+      throw refusal.isOfUnknownName()
+          ? refusal.advise(
+              "Only a subquery that is just SELECT, FROM and WHERE can name the outer query's columns")
+          : refusal;
+    }
+    return new Subquery(
+        inner.tree(),
+        inner.scope().columns().stream().map(Scope.Column::value).toList(),
+        List.of());
   }
 }

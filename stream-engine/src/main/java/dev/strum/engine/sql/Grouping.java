@@ -4,8 +4,10 @@ import dev.strum.columns.Schema.Field;
 import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.AggregateCall;
 import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Window;
 import dev.strum.engine.sql.TimeRole.Part;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -26,12 +28,12 @@ final class Grouping implements ExpressionBinder.Groups {
   private static final String ADVICE =
       "Select from TABLE(TUMBLE(...)) or TABLE(HOP(...)), and group by window_start and window_end";
 
-  /** Stands in for the groups of a SELECT that has neither GROUP BY nor HAVING. */
+  /** Stands in for the groups of a SELECT that has no GROUP BY, HAVING or aggregate. */
   static final ExpressionBinder.Groups NONE =
       new ExpressionBinder.Groups() {
         @Override
         public Expression aggregate(SqlCall call) {
-          throw Refusal.unsupported(call, "an aggregate without GROUP BY a window").advise(ADVICE);
+          throw new IllegalStateException("a SELECT with an aggregate is grouped");
         }
 
         @Override
@@ -63,7 +65,12 @@ final class Grouping implements ExpressionBinder.Groups {
               keys.add(end);
               names.add("window_end");
             });
-    return aggregate(rows.project(keys, names), keys.size(), List.of(), select, "SELECT DISTINCT")
+    return aggregate(
+            rows.project(keys, names),
+            keys.size(),
+            List.of(),
+            select,
+            "SELECT DISTINCT without a window")
         .project(rows.references(), rows.names());
   }
 
@@ -129,7 +136,7 @@ final class Grouping implements ExpressionBinder.Groups {
   }
 
   /** A row for each group: the keys, then all aggregates that were bound. */
-  Relation groups(SqlNode clause) {
+  Relation groups(SqlNode place, String feature) {
     List<Expression> columns = new ArrayList<>(keys);
     List<AggregateCall> calls = new ArrayList<>();
     for (Aggregation aggregation : aggregations) {
@@ -144,7 +151,7 @@ final class Grouping implements ExpressionBinder.Groups {
     }
     List<String> inputNames = input.names();
     List<String> names = columns.stream().map(column -> column.describe(inputNames)).toList();
-    return aggregate(input.project(columns, names), keys.size(), calls, clause, "GROUP BY");
+    return aggregate(input.project(columns, names), keys.size(), calls, place, feature);
   }
 
   Expression overGroups(Expression expression, SqlNode node) {
@@ -181,13 +188,17 @@ final class Grouping implements ExpressionBinder.Groups {
 
   /** Groups by the first {@code keyCount} columns. */
   private static Relation aggregate(
-      Relation rows, int keyCount, List<AggregateCall> calls, SqlNode clause, String construct) {
+      Relation rows, int keyCount, List<AggregateCall> calls, SqlNode place, String feature) {
     List<Integer> keys = IntStream.range(0, keyCount).boxed().toList();
     Optional<Integer> end =
         keys.stream().filter(key -> rows.roles().get(key).is(Part.END)).findFirst();
     if (end.isEmpty()) {
-      throw Refusal.unsupported(clause, construct + " without a window")
-          .advise(Windowing.whyNoBounds(rows, keys).orElse(ADVICE));
+      return aggregateAllTime(
+          rows,
+          keys,
+          calls,
+          Refusal.unsupported(place, feature)
+              .advise(Windowing.whyNoBounds(rows, keys).orElse(ADVICE)));
     }
     List<TimeRole> roles = new ArrayList<>();
     for (TimeRole role : rows.roles().subList(0, keyCount)) {
@@ -202,7 +213,32 @@ final class Grouping implements ExpressionBinder.Groups {
                 new TimeRole.None(
                     "it is an aggregate. Use window_time, which GROUP BY may list too")));
     return new Relation(
-        new Plan.Aggregate(rows.plan(), keys, end.get(), List.copyOf(calls)), roles);
+        new Plan.Aggregate(rows.plan(), keys, end.get(), List.copyOf(calls)), roles, rows.waits());
+  }
+
+  private static Relation aggregateAllTime(
+      Relation rows, List<Integer> keys, List<AggregateCall> calls, Refusal ifEndless) {
+    List<Expression> columns = rows.references();
+    List<String> names = new ArrayList<>(rows.names());
+    List<Integer> timeAndKeys = new ArrayList<>(keys);
+    columns.add(Window.LAST_INSTANT);
+    names.add(Window.ALL_TIME_NAME);
+    timeAndKeys.add(0, rows.width());
+    Plan plan =
+        new Plan.Aggregate(
+            rows.project(columns, names).plan(),
+            timeAndKeys,
+            rows.width(),
+            Optional.of(Window.ALL_TIME),
+            List.copyOf(calls));
+    int width = plan.schema().size();
+    Relation groups =
+        new Relation(
+            plan,
+            Collections.nCopies(
+                width, new TimeRole.None(Waits.heldBackBy("grouping without a window"))),
+            rows.waits().plus(rows.plan(), ifEndless));
+    return groups.project(groups.references().subList(1, width), groups.names().subList(1, width));
   }
 
   /** Where an element is in a list, to which it is added if need be. */

@@ -5,13 +5,14 @@ import dev.strum.engine.plan.JoinKind;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlNode;
 
 /**
  * Puts each condition of ON and WHERE as low in the joins as its meaning allows, and orders inner
- * joins so that each has a bound in time.
+ * joins so that each has a bound in time, or failing that a key.
  */
 final class JoinPlanner {
   /** One table of a run of inner joins, and the join that a message about it points at. */
@@ -50,14 +51,16 @@ final class JoinPlanner {
     for (Member member : members) {
       inputs.add(build(member.tree(), take(pending, within(member.tree().columns()))));
     }
-    JoinInput joined = inputs.remove(0);
-    members.remove(0);
+    int first =
+        firstWhere(inputs, one -> inputs.stream().anyMatch(other -> areBound(one, other, pending)))
+            .orElse(0);
+    JoinInput joined = inputs.remove(first);
+    members.remove(first);
     while (!inputs.isEmpty()) {
       JoinInput left = joined;
       int next =
-          IntStream.range(0, inputs.size())
-              .filter(i -> new JoinBounds(left, inputs.get(i), pending).find().isPresent())
-              .findFirst()
+          firstWhere(inputs, right -> areBound(left, right, pending))
+              .or(() -> firstWhere(inputs, right -> shareKey(left, right, pending)))
               .orElse(0);
       JoinInput right = inputs.remove(next);
       List<Expression> conditions =
@@ -71,6 +74,23 @@ final class JoinPlanner {
       joined = Joins.join(left, right, JoinKind.INNER, conditions, members.remove(next).node());
     }
     return joined;
+  }
+
+  private static Optional<Integer> firstWhere(List<JoinInput> inputs, Predicate<JoinInput> test) {
+    return IntStream.range(0, inputs.size())
+        .filter(i -> test.test(inputs.get(i)))
+        .boxed()
+        .findFirst();
+  }
+
+  private static boolean areBound(JoinInput left, JoinInput right, List<Expression> conditions) {
+    return !left.numbers().equals(right.numbers())
+        && new JoinBounds(left, right, conditions).find().isPresent();
+  }
+
+  private static boolean shareKey(JoinInput left, JoinInput right, List<Expression> conditions) {
+    return conditions.stream()
+        .anyMatch(condition -> Joins.keyPair(condition, left, right).isPresent());
   }
 
   private static void flatten(

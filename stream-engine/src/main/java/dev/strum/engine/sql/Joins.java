@@ -6,10 +6,12 @@ import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.JoinBound;
 import dev.strum.engine.plan.JoinKind;
 import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Window;
 import dev.strum.engine.sql.TimeRole.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlNode;
 
 /** Makes one join, by sorting its conditions into a bound in time, keys and the rest. */
@@ -19,7 +21,57 @@ final class Joins {
   static JoinInput join(
       JoinInput left, JoinInput right, JoinKind kind, List<Expression> conditions, SqlNode node) {
     JoinBounds bounds = new JoinBounds(left, right, conditions);
-    JoinBounds.Found found = bounds.find().orElseThrow(() -> bounds.refuse(node));
+    Waits waits = left.rows().waits().plus(right.rows().waits());
+    Optional<JoinBounds.Found> found = bounds.find();
+    if (found.isPresent()) {
+      return join(left, right, kind, found.get(), waits, node);
+    }
+    for (Expression condition : kind == JoinKind.ANTI ? conditions : List.<Expression>of()) {
+      Optional<Expression> equality =
+          Logic.testedAsNotFalse(condition).filter(test -> keyPair(test, left, right).isPresent());
+      if (equality.isPresent()) {
+        List<Expression> others = new ArrayList<>(conditions);
+        others.remove(condition);
+        return notIn(left, right, equality.get(), others, node);
+      }
+    }
+    Refusal ifEndless = bounds.refuse(node);
+    return join(
+        left,
+        right,
+        kind,
+        new JoinBounds.Found(
+            new JoinBound.AllTime(0, 0), Window.LAST_INSTANT, Window.LAST_INSTANT, conditions),
+        waits.plus(left.rows().plan(), ifEndless).plus(right.rows().plan(), ifEndless),
+        node);
+  }
+
+  /**
+   * NOT IN as three joins that each rule out one kind of match: an equal value, a NULL on the
+   * right, and a NULL on the left. As one it would have no key, and would try every pair of rows.
+   */
+  private static JoinInput notIn(
+      JoinInput left, JoinInput right, Expression equality, List<Expression> others, SqlNode node) {
+    List<Expression> isNull =
+        keyPair(equality, left, right).orElseThrow().stream()
+            .map(value -> Expression.call(ScalarFunction.IS_NULL, Type.BOOLEAN, value))
+            .toList();
+    JoinInput rows = join(left, right, JoinKind.ANTI, with(others, equality), node);
+    rows = join(rows, right.filter(List.of(isNull.get(1))), JoinKind.ANTI, others, node);
+    return join(rows, right, JoinKind.ANTI, with(others, isNull.get(0)), node);
+  }
+
+  private static List<Expression> with(List<Expression> conditions, Expression another) {
+    return Stream.concat(conditions.stream(), Stream.of(another)).toList();
+  }
+
+  private static JoinInput join(
+      JoinInput left,
+      JoinInput right,
+      JoinKind kind,
+      JoinBounds.Found found,
+      Waits waits,
+      SqlNode node) {
     List<Expression> leftKeys = new ArrayList<>();
     List<Expression> rightKeys = new ArrayList<>();
     List<Expression> rest = new ArrayList<>();
@@ -58,7 +110,7 @@ final class Joins {
       roles.addAll(
           rolesAfter(keyedRight, bound, bound.rightTime(), Side.RIGHT, kind.keepsUnmatchedLeft()));
     }
-    return new JoinInput(new Relation(plan, roles), numbers.subList(0, roles.size()));
+    return new JoinInput(new Relation(plan, roles, waits), numbers.subList(0, roles.size()));
   }
 
   /** The left side's and then the right side's half of an equality between the two. */
@@ -93,6 +145,9 @@ final class Joins {
   }
 
   private static TimeRole roleAfter(TimeRole role, JoinBound bound, boolean isBound) {
+    if (bound instanceof JoinBound.AllTime) {
+      return role.lost("a join without a bound in time gives its rows in no order of time");
+    }
     if (bound instanceof JoinBound.SameWindow) {
       return role instanceof TimeRole.OfWindow
           ? role

@@ -2,6 +2,7 @@ package dev.strum.engine.sql;
 
 import dev.strum.columns.UserException.Category;
 import dev.strum.engine.connector.TableOptions;
+import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.stream.StreamOptions;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
 
 /** Binds the statements that start a lasting query. */
 final class LastingQueryBinder {
@@ -87,7 +89,7 @@ final class LastingQueryBinder {
     return new Statement.StartQuery(
         stream.name(),
         syntax.text().get(),
-        rows.plan(),
+        planOf(rows, syntax.query()),
         StreamOptions.ownedBy(stream, stream.name()),
         holdBack,
         List.copyOf(settings),
@@ -112,7 +114,7 @@ final class LastingQueryBinder {
     return new Statement.StartQuery(
         freeName(stream),
         syntax.text().get(),
-        rows.plan(),
+        planOf(rows, syntax.query()),
         stream,
         ResultStream.holdBackMicros(time),
         List.of(),
@@ -129,7 +131,7 @@ final class LastingQueryBinder {
     return new Statement.StartQuery(
         name,
         syntax.text().get(),
-        rows.plan(),
+        planOf(rows, syntax.query()),
         StreamOptions.ownedBy(ResultStream.of(name, untimed, EXPORT_OPTIONS), name),
         OptionalLong.empty(),
         List.of(),
@@ -151,6 +153,16 @@ final class LastingQueryBinder {
     }
     streams.put(query.target());
     streams.start(new Flow(query.name(), query.sql(), inputs, query.target().name(), isInsert));
+  }
+
+  /** A lasting query follows its streams, even if a snapshot's script starts it. */
+  private Plan planOf(Relation rows, SqlNode query) {
+    Surroundings surroundings = catalog.streams().surroundings();
+    rows.waits().check(table -> !table.isStream() && surroundings.isBounded(table));
+    if (rows.plan().hasLimit()) {
+      throw Refusal.unsupported(query, "LIMIT or OFFSET in a lasting query");
+    }
+    return rows.plan();
   }
 
   private String freeName(Table target) {

@@ -24,6 +24,7 @@ import dev.strum.columns.expression.ScalarFunction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Comparisons, truth values and choices between values. */
@@ -80,6 +81,19 @@ final class Logic {
 
   static Expression isFalse(Expression truth) {
     return call(IS_TRUE, Type.BOOLEAN, not(truth));
+  }
+
+  /** The truth that a condition tests, if the condition is that it IS NOT FALSE. */
+  static Optional<Expression> testedAsNotFalse(Expression condition) {
+    return argumentOf(NOT, condition)
+        .flatMap(isFalse -> argumentOf(IS_TRUE, isFalse))
+        .flatMap(negation -> argumentOf(NOT, negation));
+  }
+
+  private static Optional<Expression> argumentOf(ScalarFunction function, Expression expression) {
+    return expression instanceof Expression.Call call && call.function() == function
+        ? Optional.of(call.arguments().get(0))
+        : Optional.empty();
   }
 
   static Expression and(List<Expression> truths) {

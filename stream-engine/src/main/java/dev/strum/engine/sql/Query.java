@@ -45,7 +45,8 @@ record Query(Schema schema, int depth, Function<List<Expression>, Relation> plan
         schema,
         conditions -> {
           try {
-            return where(conditions);
+            Relation rows = where(conditions);
+            return new Relation(rows.plan(), rows.roles(), rows.waits().rewording(rewording));
           } catch (Refusal refusal) {
             throw rewording.apply(refusal);
           }

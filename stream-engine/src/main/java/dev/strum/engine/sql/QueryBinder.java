@@ -35,8 +35,9 @@ final class QueryBinder {
         switch (node.getKind()) {
           case IDENTIFIER -> catalog.get((SqlIdentifier) node).read((SqlIdentifier) node);
           case EXPLICIT_TABLE -> bind(((SqlCall) node).operand(0));
-          case SELECT -> new SelectBinder(this, (SqlSelect) node).bind();
-          case WITH -> with((SqlWith) node);
+          case SELECT -> new SelectBinder(this, (SqlSelect) node, null).bind();
+          case ORDER_BY -> ordered(((SqlOrderBy) node).query, (SqlOrderBy) node);
+          case WITH -> inside((SqlWith) node).bind(((SqlWith) node).body);
           case UNION -> Query.of(union(node));
           case VALUES -> Query.of(values((SqlCall) node));
           default -> throw refuse(node);
@@ -68,14 +69,6 @@ final class QueryBinder {
   }
 
   private static Refusal refuse(SqlNode query) {
-    if (query instanceof SqlOrderBy order) {
-      if (!order.orderList.isEmpty()) {
-        return Refusal.unsupported(order.orderList, "ORDER BY");
-      }
-      return order.fetch != null
-          ? Refusal.unsupported(order.fetch, "LIMIT or FETCH")
-          : Refusal.unsupported(order, "OFFSET");
-    }
     return Refusal.unsupported(
         query,
         switch (query.getKind()) {
@@ -86,7 +79,17 @@ final class QueryBinder {
         });
   }
 
-  private Query with(SqlWith with) {
+  private Query ordered(SqlNode query, SqlOrderBy order) {
+    if (query instanceof SqlWith with) {
+      return inside(with).ordered(with.body, order);
+    }
+    return query instanceof SqlSelect select
+        ? new SelectBinder(this, select, order).bind()
+        : Query.of(Ordering.ofResult(order, bind(query).rows()));
+  }
+
+  /** A binder that knows the queries that a WITH names. */
+  private QueryBinder inside(SqlWith with) {
     Catalog inner = catalog.copy();
     QueryBinder binder = new QueryBinder(inner);
     List<SqlWithItem> items = with.withList.stream().map(SqlWithItem.class::cast).toList();
@@ -100,7 +103,7 @@ final class QueryBinder {
           item.name,
           new Catalog.WithQuery(item.columnList == null ? query : query.renamed(item.columnList)));
     }
-    return binder.bind(with.body);
+    return binder;
   }
 
   private Relation union(SqlNode union) {
@@ -129,7 +132,8 @@ final class QueryBinder {
         roles.set(column, roles.get(column).union(input.roles().get(column)));
       }
     }
-    return new Relation(new Plan.Union(List.copyOf(plans)), roles);
+    Waits waits = inputs.stream().map(Relation::waits).reduce(Waits.NONE, Waits::plus);
+    return new Relation(new Plan.Union(List.copyOf(plans)), roles, waits);
   }
 
   private static Relation values(SqlCall values) {

@@ -73,6 +73,10 @@ final class Refusal extends RuntimeException {
     return '"' + name + '"';
   }
 
+  boolean isOfUnknownName() {
+    return category == Category.UNKNOWN_NAME;
+  }
+
   /** This refusal with one more sentence. */
   Refusal advise(String advice) {
     return new Refusal(category, place, getMessage() + ". " + advice);

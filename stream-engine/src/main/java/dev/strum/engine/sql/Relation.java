@@ -12,8 +12,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** A plan, and what each of its columns says about time. */
-record Relation(Plan plan, List<TimeRole> roles) {
+/** A plan, what each of its columns says about time, and which of its tables must end. */
+record Relation(Plan plan, List<TimeRole> roles, Waits waits) {
+  /** Rows that are read, and not computed from others. */
+  Relation(Plan plan, List<TimeRole> roles) {
+    this(plan, roles, Waits.NONE);
+  }
+
+  /** The roles after a step that ends them all. */
+  List<TimeRole> rolesLost(String reason) {
+    return roles.stream().map(role -> role.lost(reason)).toList();
+  }
+
   int width() {
     return roles.size();
   }
@@ -79,7 +89,7 @@ record Relation(Plan plan, List<TimeRole> roles) {
   Relation filter(List<Expression> conditions) {
     return conditions.isEmpty()
         ? this
-        : new Relation(new Plan.Filter(plan, Logic.and(conditions)), roles);
+        : new Relation(new Plan.Filter(plan, Logic.and(conditions)), roles, waits);
   }
 
   Relation project(List<Expression> expressions, List<String> names) {
@@ -88,7 +98,8 @@ record Relation(Plan plan, List<TimeRole> roles) {
     }
     return new Relation(
         new Plan.Project(plan, List.copyOf(expressions), List.copyOf(names)),
-        expressions.stream().map(this::roleOf).toList());
+        expressions.stream().map(this::roleOf).toList(),
+        waits);
   }
 
   /** These rows of a stream, as {@code *} gives them. */

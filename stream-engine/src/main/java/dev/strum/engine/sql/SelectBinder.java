@@ -10,21 +10,25 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSelectKeyword;
+import org.jspecify.annotations.Nullable;
 
 /** Binds one SELECT. */
 final class SelectBinder {
-  /** One column of the result, over the input's columns and its aggregates. */
-  private record Item(Expression value, String name, SqlNode node) {}
+  /** A SELECT list, followed by the keys of its ORDER BY that are not in it. */
+  private record Columns(List<SelectItem> items, Optional<Ordering> ordering) {}
 
   private final SqlSelect select;
+  private final @Nullable SqlOrderBy order;
   private final Scope scope;
   private final Selection selection;
 
-  SelectBinder(QueryBinder queries, SqlSelect select) {
+  SelectBinder(QueryBinder queries, SqlSelect select, @Nullable SqlOrderBy order) {
     refuseUnsupportedClauses(select);
     this.select = select;
+    this.order = order;
     FromBinder fromBinder = new FromBinder(queries);
     FromBinder.From from = fromBinder.bind(select.getFrom());
     scope = from.scope();
@@ -45,18 +49,48 @@ final class SelectBinder {
   }
 
   Query bind() {
+    if (select.getGroup() != null || select.getHaving() != null) {
+      return grouped(
+          select.getGroup() != null ? select.getGroup() : select, "GROUP BY without a window");
+    }
+    Optional<SqlCall> aggregate =
+        Calls.first(select.getSelectList(), Aggregation::isCalledBy)
+            .or(
+                () ->
+                    Optional.ofNullable(order)
+                        .flatMap(by -> Calls.first(by.orderList, Aggregation::isCalledBy)));
+    if (aggregate.isPresent()) {
+      return grouped(aggregate.get(), "an aggregate without GROUP BY a window");
+    }
+    Columns columns = columns(Grouping.NONE);
+    return finish(
+        selection.project(
+            SelectItem.values(columns.items), SelectItem.names(columns.items), select),
+        columns);
+  }
+
+  private Query finish(Query projected, Columns columns) {
     Query result =
-        select.getGroup() == null && select.getHaving() == null ? ungrouped() : Query.of(grouped());
-    return select.isDistinct() ? Query.of(Grouping.distinct(result.rows(), select)) : result;
+        select.isDistinct() ? Query.of(Grouping.distinct(projected.rows(), select)) : projected;
+    return columns.ordering.map(ordering -> Query.of(ordering.apply(result.rows()))).orElse(result);
   }
 
-  private Query ungrouped() {
-    List<Item> items = items(new ExpressionBinder(scope::resolve, Grouping.NONE));
-    return selection.project(
-        items.stream().map(Item::value).toList(), items.stream().map(Item::name).toList(), select);
+  private Columns columns(ExpressionBinder.Groups groups) {
+    List<SelectItem> items = items(new ExpressionBinder(scope::resolve, groups));
+    if (order == null) {
+      return new Columns(items, Optional.empty());
+    }
+    Ordering ordering = Ordering.bind(order, items, scope::resolve, groups);
+    if (select.isDistinct() && items.size() > ordering.width()) {
+      throw Refusal.invalid(
+          items.get(ordering.width()).node(),
+          "after SELECT DISTINCT, ORDER BY takes only what the SELECT lists");
+    }
+    return new Columns(items, Optional.of(ordering));
   }
 
-  private Relation grouped() {
+  /** Takes the place and the name of what to refuse if the groups have no window and no end. */
+  private Query grouped(SqlNode place, String feature) {
     Grouping grouping = new Grouping(selection.rows(), scope);
     SqlNodeList groupBy = select.getGroup();
     if (groupBy != null) {
@@ -65,8 +99,7 @@ final class SelectBinder {
           new ExpressionBinder(name -> columnOrAlias(name, new ExpressionBinder(scope::resolve))));
     }
     ExpressionBinder binder = new ExpressionBinder(scope::resolve, grouping);
-    List<Item> items = items(binder);
-    List<String> names = items.stream().map(Item::name).toList();
+    Columns columns = columns(grouping);
     SqlNode having = select.getHaving();
     List<Expression> conditions = new ArrayList<>();
     if (having != null) {
@@ -74,19 +107,22 @@ final class SelectBinder {
           new ExpressionBinder(name -> columnOrAlias(name, binder), grouping).condition(having);
       conditions.add(grouping.overGroups(condition, having));
     }
-    Relation groups = grouping.groups(groupBy != null ? groupBy : select);
+    Relation groups = grouping.groups(place, feature);
     List<Expression> values =
-        items.stream().map(item -> grouping.overGroups(item.value(), item.node())).toList();
-    return groups.filter(conditions).project(values, names);
+        columns.items.stream().map(item -> grouping.overGroups(item.value(), item.node())).toList();
+    return finish(
+        Query.of(groups.filter(conditions).project(values, SelectItem.names(columns.items))),
+        columns);
   }
 
-  private List<Item> items(ExpressionBinder binder) {
-    List<Item> items = new ArrayList<>();
+  private List<SelectItem> items(ExpressionBinder binder) {
+    List<SelectItem> items = new ArrayList<>();
     Set<String> taken = NameLists.newSet();
     for (SqlNode node : select.getSelectList()) {
       if (node instanceof SqlIdentifier star && star.isStar()) {
         for (Scope.Column column : scope.expand(star)) {
-          items.add(new Item(column.value(), NameLists.takeUnique(column.name(), taken), node));
+          items.add(
+              new SelectItem(column.value(), NameLists.takeUnique(column.name(), taken), node));
         }
       } else {
         String name =
@@ -94,7 +130,7 @@ final class SelectBinder {
                 ? Scope.lastPart(column)
                 : alias(node).orElse(QueryBinder.defaultName(items.size()));
         NameLists.takeUnique(name, taken);
-        items.add(new Item(binder.bind(withoutAlias(node)), name, node));
+        items.add(new SelectItem(binder.bind(withoutAlias(node)), name, node));
       }
     }
     return items;

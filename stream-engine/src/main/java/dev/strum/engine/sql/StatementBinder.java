@@ -106,6 +106,7 @@ final class StatementBinder {
             .advise("Drop the view, and create it again");
       }
     }
+    rows.waits().check(surroundings::isBounded);
     return rows;
   }
 

@@ -109,7 +109,7 @@ record Windowing(int time, Window window) {
     for (Part part : Part.values()) {
       roles.add(new TimeRole.OfWindow(part, window));
     }
-    return new Relation(new Plan.AssignWindows(input.plan(), time, window), roles);
+    return new Relation(new Plan.AssignWindows(input.plan(), time, window), roles, input.waits());
   }
 
   private static List<String> parameterNames(SqlCall call, String function) {

@@ -32,6 +32,7 @@ public final class Channel {
   private final Queue<Item> items = new ArrayDeque<>();
   private long latestWatermark = Watermarks.NONE;
   private int credit = CREDIT_ROWS;
+  private boolean abandoned;
 
   public Channel(Runnable wakeSender, Runnable wakeReceiver) {
     this.wakeSender = wakeSender;
@@ -45,6 +46,9 @@ public final class Channel {
 
   public void send(Batch batch) {
     synchronized (this) {
+      if (abandoned) {
+        return;
+      }
       items.add(new Rows(latestWatermark, batch));
       credit -= batch.size() + ROWS_PER_BATCH;
     }
@@ -63,6 +67,16 @@ public final class Channel {
       latestWatermark = watermark;
     }
     wakeReceiver.run();
+  }
+
+  /** Drops all rows, now and later, since the receiver needs no more. */
+  void abandon() {
+    synchronized (this) {
+      abandoned = true;
+      items.clear();
+      credit = CREDIT_ROWS;
+    }
+    wakeSender.run();
   }
 
   /** The newest watermark that the receiver has reached. */

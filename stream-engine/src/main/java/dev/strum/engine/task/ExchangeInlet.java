@@ -51,6 +51,11 @@ final class ExchangeInlet implements Inlet {
   }
 
   @Override
+  public void abandon() {
+    feeds.forEach(feed -> feed.channel.abandon());
+  }
+
+  @Override
   public long barrier() {
     long checkpoint = NO_BARRIER;
     for (Feed feed : feeds) {

@@ -17,6 +17,9 @@ interface Inlet {
   /** A watermark that all later rows carry or exceed. */
   long watermark();
 
+  /** Takes no more rows, and keeps nobody waiting to send them. */
+  void abandon();
+
   /** The checkpoint that covers just the rows given so far, if one waits to be taken. */
   long barrier();
 

@@ -57,7 +57,7 @@ public final class Job {
   }
 
   /**
-   * Runs the tasks. If one fails, the others are stopped.
+   * Runs the tasks. If one fails, or a LIMIT ends the result early, the others are stopped.
    *
    * @return completes when no task runs any more, with a task's failure if there was one
    */
@@ -80,6 +80,13 @@ public final class Job {
               Rejects.FAIL);
       member.start(pipeline, Watermarks.NONE, Keeper.NONE);
     }
+    CompletableFuture<?> unused =
+        CompletableFuture.allOf(
+                crew.members().stream()
+                    .filter(member -> member.slot().stage() == stages.size() - 1)
+                    .map(Crew.Member::ended)
+                    .toArray(CompletableFuture<?>[]::new))
+            .thenRun(crew::stop);
     return CompletableFuture.allOf(ends);
   }
 

@@ -5,6 +5,7 @@ import dev.strum.columns.Watermarks;
 import dev.strum.engine.operator.CalculateOperator;
 import dev.strum.engine.operator.HoldBackOperator;
 import dev.strum.engine.operator.KeyedOperator;
+import dev.strum.engine.operator.LimitOperator;
 import dev.strum.engine.operator.Operator;
 import dev.strum.engine.operator.OrderBlock;
 import dev.strum.engine.operator.Outputs;
@@ -54,6 +55,9 @@ public final class Pipeline implements Operator {
     if (step instanceof Step.Join join) {
       return JoinBlock.operator(join, blockBytes, lateRows, rejects);
     }
+    if (step instanceof Step.Limit limit) {
+      return new LimitOperator(limit);
+    }
     return OrderBlock.operator((Step.Order) step, blockBytes);
   }
 
@@ -102,6 +106,16 @@ public final class Pipeline implements Operator {
       watermark = operator.outputWatermark(watermark);
     }
     return watermark;
+  }
+
+  @Override
+  public boolean isSatisfied() {
+    for (Operator operator : operators) {
+      if (operator.isSatisfied()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private Iterator<Batch> processFrom(int index, int input, Batch batch) {

@@ -41,6 +41,12 @@ final class SourceInlet implements Inlet {
   }
 
   @Override
+  public void abandon() {
+    watermark = Watermarks.END;
+    alignment.report(watermark, 0);
+  }
+
+  @Override
   public long barrier() {
     long checkpoint = requested.getAsLong();
     return checkpoint > passed && source.canResume() ? checkpoint : NO_BARRIER;

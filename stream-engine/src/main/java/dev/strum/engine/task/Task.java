@@ -94,6 +94,10 @@ final class Task {
 
   private boolean takeWatermark() {
     long watermark = inlet.watermark();
+    if (operator.isSatisfied()) {
+      inlet.abandon();
+      watermark = Watermarks.END;
+    }
     if (watermark <= inputWatermark) {
       return false;
     }

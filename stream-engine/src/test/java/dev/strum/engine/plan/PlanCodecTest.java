@@ -3,6 +3,10 @@ package dev.strum.engine.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.Type;
 import dev.strum.columns.UserException;
@@ -10,17 +14,36 @@ import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.planner.Planner;
 import dev.strum.engine.query.Query;
+import dev.strum.engine.sql.Scenario;
 import dev.strum.engine.sql.SqlCompiler;
+import dev.strum.engine.sql.Surroundings;
+import java.io.IOException;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
-import java.time.Duration;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PlanCodecTest {
+  private static final Path GOLDEN = Path.of("src/test/resources/plan/format-1.json");
+
+  /** A query with each kind of stage, step and constant, and beside it all enums' constants. */
+  private record Golden(
+      Query query,
+      List<ScalarFunction> functions,
+      List<AggregateCall.Function> aggregates,
+      List<JoinKind> joins,
+      List<Type.Kind> types) {}
+
   private record Constants(List<List<Object>> rows) {}
 
   private static <T> T roundTrip(T value, Class<T> type) {
@@ -75,31 +98,76 @@ class PlanCodecTest {
   }
 
   @Test
-  void storesAQuery() {
-    Statement.Insert insert =
-        (Statement.Insert)
-            new SqlCompiler(table -> {})
-                .compile(
-                    """
-                    CREATE TABLE t (k INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('a' = 'b');
-                    CREATE TABLE u (n BIGINT) WITH ('a' = 'b');
-                    INSERT INTO u SELECT COUNT(*) FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' DAY)
-                    WHERE k > 1 GROUP BY window_start, window_end UNION ALL VALUES (1)
-                    """,
-                    "test")
-                .get(0);
-    Query query =
-        new Query(
-            "q",
-            "SELECT",
-            Planner.stages(insert.plan()),
-            insert.table(),
-            true,
-            false,
-            2,
-            true,
-            Optional.of(Duration.ofMillis(1500)));
-    assertThat(roundTrip(query, Query.class)).isEqualTo(query);
+  void storesEveryScenariosPlan() throws IOException {
+    List<Plan> plans = new ArrayList<>();
+    for (Scenario scenario : Iterables.filter(Scenario.all(), Scenario::succeeds)) {
+      String script = Scenario.tables() + scenario.script();
+      // Only a ring knows what a stream's rejects look like.
+      if (!script.toLowerCase(Locale.ROOT).contains("_rejects")) {
+        new SqlCompiler(table -> {})
+            .check(script, scenario.title(), new Surroundings() {}, 0)
+            .after(-1)
+            .forEach(statement -> planOf(statement).ifPresent(plans::add));
+      }
+    }
+    assertThat(plans).hasSizeGreaterThan(100);
+    for (Plan plan : plans) {
+      assertThat(roundTrip(plan, Plan.class)).isEqualTo(plan);
+      for (Stage stage : Planner.orderedStages(plan)) {
+        assertThat(roundTrip(stage, Stage.class)).isEqualTo(stage);
+      }
+    }
+  }
+
+  private static Optional<Plan> planOf(Statement statement) {
+    if (statement instanceof Statement.Select select) {
+      return Optional.of(select.plan());
+    }
+    if (statement instanceof Statement.Insert insert) {
+      return Optional.of(insert.plan());
+    }
+    return statement instanceof Statement.StartQuery start
+        ? Optional.of(start.plan())
+        : Optional.empty();
+  }
+
+  /** If this fails, so would a node that reads what an earlier version stored. */
+  @Test
+  void readsAndWritesTheFirstFormat() throws IOException {
+    ByteString stored = ByteString.copyFromUtf8("\1" + Files.readString(GOLDEN));
+    ByteString again = PlanCodec.encode(PlanCodec.decode(stored, Golden.class));
+    assertThat(new ObjectMapper().readTree(again.substring(1).newInput()))
+        .isEqualTo(new ObjectMapper().readTree(GOLDEN.toFile()));
+  }
+
+  @Test
+  void theGoldenFileHasEveryVariant() throws IOException {
+    Stream<String> names =
+        Streams.stream(Traverser.forGraph(PlanCodecTest::partsOf).breadthFirst(Golden.class))
+            .flatMap(PlanCodecTest::variantsOf);
+    assertThat(Files.readString(GOLDEN)).contains(names.map(name -> '"' + name + '"').toList());
+  }
+
+  private static List<java.lang.reflect.Type> partsOf(java.lang.reflect.Type type) {
+    if (type instanceof ParameterizedType generic) {
+      return List.of(generic.getActualTypeArguments());
+    }
+    Class<?> plain = (Class<?>) type;
+    if (plain.isRecord()) {
+      return Arrays.stream(plain.getRecordComponents())
+          .map(RecordComponent::getGenericType)
+          .toList();
+    }
+    return plain.isSealed() ? List.of(plain.getPermittedSubclasses()) : List.of();
+  }
+
+  private static Stream<String> variantsOf(java.lang.reflect.Type type) {
+    if (type instanceof Class<?> plain && plain.isEnum()) {
+      return Arrays.stream(plain.getEnumConstants()).map(constant -> ((Enum<?>) constant).name());
+    }
+    return type instanceof Class<?> plain && plain.isSealed()
+        ? Arrays.stream(plain.getPermittedSubclasses()).map(Class::getSimpleName)
+        : Stream.empty();
   }
 
   @Test

@@ -2,13 +2,18 @@ package dev.strum.engine.sql;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import com.google.common.collect.Maps;
 import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
 import dev.strum.columns.Values;
+import dev.strum.engine.connector.Connector;
 import dev.strum.engine.connector.builtin.Connectors;
+import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.Table;
 import dev.strum.engine.session.Session;
+import dev.strum.engine.task.Progress;
+import dev.strum.engine.task.Source;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -16,52 +21,47 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/**
- * Runs the {@code .scenarios} files from SQL text to rows. A scenario is {@code == title}, a script
- * over the tables of {@code tables.sql}, {@code ----}, and then either the result's columns and its
- * sorted rows, or the error.
- */
+/** Runs each {@link Scenario} from SQL text to rows. */
 class ScenariosTest {
-  private static final Path FOLDER = Path.of("src/test/resources/sql");
-
-  @TestFactory
-  List<DynamicTest> scenarios(@TempDir Path temp) throws IOException {
-    List<DynamicTest> tests = new ArrayList<>();
-    try (Stream<Path> files = Files.list(FOLDER)) {
-      for (Path file :
-          files.filter(path -> path.toString().endsWith(".scenarios")).sorted().toList()) {
-        for (String scenario : Files.readString(file).substring(3).split("(?m)^== ", -1)) {
-          String[] parts = scenario.split("\n----\n", -1);
-          String[] titleAndScript = parts[0].split("\n", 2);
-          tests.add(
-              dynamicTest(
-                  file.getFileName() + ": " + titleAndScript[0],
-                  () -> {
-                    for (int parallelism : List.of(1, 3)) {
-                      assertThat(
-                              run(
-                                  titleAndScript[1],
-                                  parallelism,
-                                  Files.createTempDirectory(temp, null)))
-                          .as(titleAndScript[0])
-                          .isEqualTo(parts[1].strip());
-                    }
-                  }));
-        }
-      }
+  /** Reads what another connector reads, but does not vouch for an end. */
+  private record Live(Connector connector) implements Connector {
+    @Override
+    public void check(Table table) {
+      connector.check(table);
     }
-    return tests;
+
+    @Override
+    public List<Source> read(Plan.Scan scan, boolean timed, int parallelism, Progress progress) {
+      return connector.read(scan, timed, parallelism, progress);
+    }
   }
 
-  static String run(String script, int parallelism, Path temp) throws IOException {
+  @TestFactory
+  Stream<DynamicTest> scenarios(@TempDir Path temp) throws IOException {
+    return DynamicTest.stream(
+        Scenario.all().stream(),
+        scenario -> scenario.file() + ": " + scenario.title(),
+        scenario -> {
+          for (int parallelism : List.of(1, 3)) {
+            assertThat(run(scenario, parallelism, Files.createTempDirectory(temp, null)))
+                .as(scenario.title())
+                .isEqualTo(scenario.expected());
+          }
+        });
+  }
+
+  static String run(Scenario scenario, int parallelism, Path temp) throws IOException {
+    Map<String, Connector> connectors =
+        Connectors.standard(InputStream.nullInputStream(), OutputStream.nullOutputStream());
     Session session =
         new Session(
-            Connectors.standard(InputStream.nullInputStream(), OutputStream.nullOutputStream()),
+            scenario.isLive() ? Maps.transformValues(connectors, Live::new) : connectors,
             parallelism);
     List<String> headers = new ArrayList<>();
     List<String> rows = new ArrayList<>();
@@ -73,17 +73,18 @@ class ScenariosTest {
                   .forEach(
                       row -> rows.add(row.stream().map(String::valueOf).collect(joining(" | "))));
         };
-    session.run(
-        withFolders(Files.readString(FOLDER.resolve("tables.sql")), temp), "tables.sql", listener);
+    session.run(withFolders(Scenario.tables(), temp), "tables.sql", listener);
     try {
-      session.run(withFolders(script, temp), "test.sql", listener);
+      session.run(withFolders(scenario.script(), temp), "test.sql", listener);
     } catch (UserException error) {
       return error.category() + " " + error.getMessage();
     }
-    return Stream.concat(headers.stream(), rows.stream().sorted()).collect(joining("\n"));
+    return Stream.concat(
+            headers.stream(), scenario.isOrdered() ? rows.stream() : rows.stream().sorted())
+        .collect(joining("\n"));
   }
 
   private static String withFolders(String script, Path temp) {
-    return script.replace("$data", FOLDER.toString()).replace("$temp", temp.toString());
+    return script.replace("$data", Scenario.FOLDER.toString()).replace("$temp", temp.toString());
   }
 }

@@ -8,6 +8,7 @@ import dev.strum.columns.Type;
 import dev.strum.engine.plan.AggregateCall;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.plan.Window;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -75,11 +76,13 @@ final class Aggregation {
 
   /** What tells one group of the result from another: the keys and the window's end. */
   Schema groupSchema() {
-    return new Schema(
-        Stream.concat(
-                grouping.keys().stream().map(grouping.input()::field),
-                Stream.of(new Schema.Field("window_end", typeOf(grouping.time()))))
-            .toList());
+    List<Schema.Field> fields =
+        new ArrayList<>(grouping.keys().stream().map(grouping.input()::field).toList());
+    // The end of all time is no TIMESTAMP, and would tell a reader nothing.
+    if (typeOf(grouping.time()).kind() == Type.Kind.TIMESTAMP) {
+      fields.add(new Schema.Field("window_end", typeOf(grouping.time())));
+    }
+    return new Schema(fields);
   }
 
   /** Turns the parts into aggregates, in partials that each sum up all of one window. */

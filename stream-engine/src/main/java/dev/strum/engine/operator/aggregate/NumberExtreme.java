@@ -1,5 +1,7 @@
 package dev.strum.engine.operator.aggregate;
 
+import static dev.strum.columns.DoubleColumn.flipNegative;
+
 import dev.strum.columns.Column;
 import dev.strum.columns.DoubleColumn;
 import dev.strum.columns.LongColumn;
@@ -67,11 +69,6 @@ final class NumberExtreme extends CellAccumulator {
     long[] words = cells.words();
     int at = group * cells.width() + offset;
     words[at] = Math.max(words[at] ^ Long.MIN_VALUE, rank) ^ Long.MIN_VALUE;
-  }
-
-  /** Between the bits of a double and a long that orders as the double does, either way. */
-  private static long flipNegative(long bits) {
-    return bits ^ (bits >> 63 & Long.MAX_VALUE);
   }
 
   private static long reversal(boolean least) {

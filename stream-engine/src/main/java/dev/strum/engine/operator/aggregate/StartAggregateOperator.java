@@ -7,6 +7,8 @@ import dev.strum.engine.operator.Operator;
 import dev.strum.engine.operator.Outputs;
 import dev.strum.engine.operator.window.Spans;
 import dev.strum.engine.plan.Step;
+import dev.strum.engine.plan.Window;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
@@ -41,6 +43,11 @@ public final class StartAggregateOperator implements Operator {
     this.lateRows = lateRows;
     table = new GroupTable(aggregation, aggregation.sliceTypes(), 0);
     denseGroups = new DenseGroups(table);
+    if (grouping.spansAllTime() && grouping.keys().isEmpty()) {
+      // This group exists even if no row comes.
+      earliestEnd = Window.ALL_TIME.sizeMicros();
+      table.groupsOf(new Batch(List.of(LongColumn.of(earliestEnd)), 1));
+    }
   }
 
   @Override
@@ -58,8 +65,7 @@ public final class StartAggregateOperator implements Operator {
       return Outputs.of(asOwnPartials(slices, rows));
     }
     int known = table.size();
-    boolean dense = spans.oneSlice() && aggregation.keyCount() == 1;
-    table.add(dense ? denseGroups.groupsOf(slices) : table.groupsOf(slices), rows);
+    table.add(spans.oneSlice() ? groupsOfOneSlice(slices) : table.groupsOf(slices), rows);
     rowsInTable += rows.size();
     long[] firstEnds = table.keys().longs(aggregation.keyCount());
     for (int group = known; group < table.size(); group++) {
@@ -73,6 +79,15 @@ public final class StartAggregateOperator implements Operator {
     Iterator<Batch> output = earliestEnd <= newWatermark ? flush() : Outputs.none();
     watermark = newWatermark;
     return output;
+  }
+
+  private int[] groupsOfOneSlice(Batch slices) {
+    if (aggregation.keyCount() > 0) {
+      return aggregation.keyCount() == 1 ? denseGroups.groupsOf(slices) : table.groupsOf(slices);
+    }
+    int[] groups = new int[slices.size()];
+    Arrays.fill(groups, table.groupsOf(slices.slice(0, 1))[0]);
+    return groups;
   }
 
   private Spans spansOf(Batch batch) {

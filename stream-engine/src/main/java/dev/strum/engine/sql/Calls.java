@@ -1,0 +1,35 @@
+package dev.strum.engine.sql;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+
+/**
+ * Searches syntax before it is bound, and so before its depth is known to be safe to recurse on.
+ */
+final class Calls {
+  private Calls() {}
+
+  /** The first call that passes a test, outside any subquery. */
+  static Optional<SqlCall> first(SqlNode root, Predicate<SqlCall> test) {
+    return Streams.stream(
+            Iterables.filter(
+                Traverser.forTree(Calls::parts).depthFirstPreOrder(root), SqlCall.class))
+        .filter(test)
+        .findFirst();
+  }
+
+  private static Iterable<SqlNode> parts(SqlNode node) {
+    if (node instanceof SqlCall call && !call.isA(SqlKind.QUERY)) {
+      return Iterables.filter(call.getOperandList(), SqlNode.class);
+    }
+    return node instanceof SqlNodeList list ? list : List.of();
+  }
+}

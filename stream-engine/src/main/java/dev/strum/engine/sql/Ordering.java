@@ -1,0 +1,139 @@
+package dev.strum.engine.sql;
+
+import com.google.common.math.LongMath;
+import dev.strum.columns.expression.Expression;
+import dev.strum.engine.plan.Plan;
+import dev.strum.engine.plan.SortKey;
+import dev.strum.engine.plan.Window;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlOrderBy;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ORDER BY, OFFSET and LIMIT of one query.
+ *
+ * @param keys over the result's columns, and then those that only ORDER BY uses
+ * @param width how many columns the result has
+ */
+record Ordering(SqlOrderBy clause, List<SortKey> keys, int width) {
+  /**
+   * Binds the keys, in which a name of the result hides a column of the input.
+   *
+   * @param items the result's columns. Each key that is none of them is added
+   * @param input resolves the other names
+   */
+  static Ordering bind(
+      SqlOrderBy clause,
+      List<SelectItem> items,
+      Function<SqlIdentifier, Expression> input,
+      ExpressionBinder.@Nullable Groups groups) {
+    List<SelectItem> shown = List.copyOf(items);
+    ExpressionBinder binder =
+        new ExpressionBinder(name -> named(name, shown).orElseGet(() -> input.apply(name)), groups);
+    List<SortKey> keys = new ArrayList<>();
+    for (SqlNode written : clause.orderList) {
+      SqlNode directed = without(SqlKind.NULLS_FIRST, without(SqlKind.NULLS_LAST, written));
+      SqlNode node = without(SqlKind.DESCENDING, directed);
+      Expression value =
+          node instanceof SqlNumericLiteral ? positioned(node, shown) : binder.bind(node);
+      int column = items.stream().map(SelectItem::value).toList().indexOf(value);
+      if (column < 0) {
+        column = items.size();
+        items.add(new SelectItem(value, QueryBinder.defaultName(column), node));
+      }
+      boolean descending = directed.getKind() == SqlKind.DESCENDING;
+      boolean nullsFirst =
+          switch (written.getKind()) {
+            case NULLS_FIRST -> true;
+            case NULLS_LAST -> false;
+            default -> !descending;
+          };
+      keys.add(new SortKey(column, descending, nullsFirst));
+    }
+    return new Ordering(clause, keys, shown.size());
+  }
+
+  /** Orders a query that is no plain SELECT, and so offers nothing but its result's columns. */
+  static Relation ofResult(SqlOrderBy clause, Relation rows) {
+    List<SelectItem> items = new ArrayList<>();
+    List<String> names = rows.names();
+    rows.references()
+        .forEach(column -> items.add(new SelectItem(column, names.get(items.size()), clause)));
+    Ordering ordering = bind(clause, items, Scope.of("", rows.plan().schema(), 0)::resolve, null);
+    return ordering.apply(rows.project(SelectItem.values(items), SelectItem.names(items)));
+  }
+
+  /** Takes rows with a column for each item. */
+  Relation apply(Relation rows) {
+    long skip = clause.offset == null ? 0 : count(clause.offset, "OFFSET");
+    long count = clause.fetch == null ? Plan.Limit.ALL : count(clause.fetch, "LIMIT");
+    Relation result = keys.isEmpty() ? rows : sorted(rows, LongMath.saturatedAdd(skip, count));
+    if (skip > 0 || count != Plan.Limit.ALL) {
+      result =
+          new Relation(
+              new Plan.Limit(result.plan(), skip, count),
+              result.rolesLost("it has passed a LIMIT or an OFFSET"),
+              result.waits());
+    }
+    return result.project(result.references().subList(0, width), result.names().subList(0, width));
+  }
+
+  private Relation sorted(Relation rows, long needed) {
+    List<Expression> columns = rows.references();
+    List<String> names = new ArrayList<>(rows.names());
+    columns.add(0, Window.LAST_INSTANT);
+    names.add(0, Window.ALL_TIME_NAME);
+    List<SortKey> shifted = keys.stream().map(key -> key.of(key.column() + 1)).toList();
+    return new Relation(
+        new Plan.Order(rows.project(columns, names).plan(), shifted, needed),
+        rows.rolesLost(Waits.heldBackBy("ORDER BY")),
+        rows.waits()
+            .plus(rows.plan(), Refusal.unsupported(clause.orderList, "ORDER BY on live rows")));
+  }
+
+  private static SqlNode without(SqlKind modifier, SqlNode node) {
+    return node.getKind() == modifier ? ((SqlCall) node).operand(0) : node;
+  }
+
+  private static Optional<Expression> named(SqlIdentifier name, List<SelectItem> items) {
+    List<Expression> found =
+        items.stream()
+            .filter(item -> name.isSimple() && item.name().equalsIgnoreCase(name.getSimple()))
+            .map(SelectItem::value)
+            .distinct()
+            .toList();
+    if (found.size() > 1) {
+      throw Refusal.invalid(name, "the column " + Refusal.quote(name.getSimple()) + " is ambiguous")
+          .advise("Give each its own name with AS");
+    }
+    return found.stream().findFirst();
+  }
+
+  private static Expression positioned(SqlNode number, List<SelectItem> items) {
+    if (constant(number) instanceof Long position && position >= 1 && position <= items.size()) {
+      return items.get(position.intValue() - 1).value();
+    }
+    throw Refusal.invalid(
+        number, "a number in ORDER BY is a column's position, from 1 to " + items.size());
+  }
+
+  private static long count(SqlNode node, String word) {
+    if (constant(node) instanceof Long count && count >= 0) {
+      return count;
+    }
+    throw Refusal.invalid(node, word + " takes a whole number from 0 to " + Long.MAX_VALUE);
+  }
+
+  private static @Nullable Object constant(SqlNode node) {
+    return Literals.evaluate(new ExpressionBinder(new Scope(List.of())::resolve).bind(node), node)
+        .value();
+  }
+}

@@ -1,0 +1,69 @@
+package dev.strum.engine.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Queries that wait for their input's end, or end early, over a stream. */
+@Timeout(120)
+class WholeStreamsTest {
+  private final TestNode node = new TestNode();
+
+  @BeforeEach
+  void fill() {
+    node.run(
+        """
+        CREATE STREAM s (k INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('partitions' = '3');
+        INSERT INTO s VALUES (1, '2024-01-01 00:00:09'), (2, '2024-01-01 00:00:10');
+        INSERT INTO s VALUES (2, '2024-01-01 00:00:01')
+        """);
+  }
+
+  @AfterEach
+  void stop() {
+    node.close();
+  }
+
+  @Test
+  void aSnapshotGivesTheBatchAnswer() {
+    assertThat(
+            node.snapshot(
+                "SELECT k, COUNT(*) FROM s a JOIN s b USING (k) GROUP BY k ORDER BY k DESC"))
+        .containsExactly("2|4", "1|1");
+    assertThat(node.snapshot("CREATE STREAM e (k INT); SELECT COUNT(*) FROM e"))
+        .containsExactly("0");
+  }
+
+  @Test
+  void aLimitEndsAQueryThoughTheStreamIsQuiet() {
+    assertThat(node.run("SELECT k FROM (SELECT k FROM s LIMIT 3) ORDER BY k"))
+        .containsExactly("1", "2", "2");
+    assertThat(node.run("SELECT k FROM s WHERE k = 1 LIMIT 1")).containsExactly("1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT COUNT(*) FROM s",
+        "TABLE s ORDER BY k LIMIT 1",
+        "SELECT * FROM (VALUES (1)) v(k) JOIN s USING (k)"
+      })
+  void whatWaitsForTheEndNeedsASnapshotAndCannotLast(String query) {
+    assertThatThrownBy(() -> node.run(query)).hasMessageContaining("--snapshot");
+    assertThatThrownBy(() -> node.snapshot("CREATE STREAM t AS " + query))
+        .hasMessageContaining("is not supported yet");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"CREATE STREAM t AS", "CREATE STREAM t (k INT); INSERT INTO t"})
+  void aLastingQueryTakesNoLimit(String start) {
+    assertThatThrownBy(() -> node.run(start + " SELECT k FROM s LIMIT 5"))
+        .hasMessageContaining("LIMIT or OFFSET in a lasting query");
+  }
+}
