@@ -74,14 +74,14 @@ final class Call<Q, A> implements AutoCloseable {
   /** Returns at once. Requests may be sent before the connection is made. */
   static <Q, A> Call<Q, A> start(Context network, String address, ServiceMethod<A, Q> method) {
     Call<Q, A> call = new Call<>(network, address, method.cardinality() == MethodCardinality.UNARY);
-    network.runOnContext(unused -> call.dial(method));
+    call.onNetwork(() -> call.dial(method));
     return call;
   }
 
   /** Returns at once, so the caller must bound how many requests are unanswered. */
   void send(Q message) {
-    network.runOnContext(
-        unused -> {
+    onNetwork(
+        () -> {
           unsent.add(message);
           flush();
         });
@@ -92,14 +92,14 @@ final class Call<Q, A> implements AutoCloseable {
     while (unread.isEmpty()) {
       awaitNews();
     }
-    network.runOnContext(unused -> Objects.requireNonNull(response).fetch(1));
+    onNetwork(() -> Objects.requireNonNull(response).fetch(1));
     return unread.remove();
   }
 
   /** Waits until the node has shown that it is there now. */
   synchronized void confirm() throws NodeLost {
     awaitsPong = true;
-    network.runOnContext(unused -> ping());
+    onNetwork(this::ping);
     while (awaitsPong || ending != null) {
       awaitNews();
     }
@@ -117,6 +117,12 @@ final class Call<Q, A> implements AutoCloseable {
   @Override
   public void close() {
     end(lost("the call was closed"));
+  }
+
+  private synchronized void onNetwork(Runnable step) {
+    if (ending == null) {
+      network.runOnContext(unused -> step.run());
+    }
   }
 
   private void awaitNews() throws NodeLost {
@@ -233,11 +239,12 @@ final class Call<Q, A> implements AutoCloseable {
                 : Objects.requireNonNullElse(failure.getMessage(), "the connection broke")));
   }
 
-  private synchronized boolean hasEnded() {
+  synchronized boolean hasEnded() {
     return ending != null;
   }
 
-  private synchronized void end(Exception cause) {
+  /** Takes a {@link NodeLost}, or an unchecked exception if trying again would be of no use. */
+  synchronized void end(Exception cause) {
     if (ending == null) {
       ending = cause;
       notifyAll();

@@ -17,7 +17,9 @@ final class Nodes {
 
   private final Context network;
   private final List<String> given;
+  private final List<Call<?, ?>> calls = new ArrayList<>();
   private List<String> addresses;
+  private boolean closed;
 
   Nodes(Context network, List<String> given) {
     this.network = network;
@@ -47,13 +49,13 @@ final class Nodes {
 
   /** Starts a call on the best node, once that has shown that it serves. */
   <Q, A> Call<Q, A> call(ServiceMethod<A, Q> method) throws NodeLost {
-    return Call.start(network, greetBest(), method);
+    return start(greetBest(), method);
   }
 
   /** Learns the ring's present members from the best node, and gives its address. */
   String greetBest() throws NodeLost {
     String address = addresses().get(0);
-    try (Call<MembersRequest, MembersResponse> call = Call.start(network, address, Wire.MEMBERS)) {
+    try (Call<MembersRequest, MembersResponse> call = start(address, Wire.MEMBERS)) {
       call.send(MembersRequest.getDefaultInstance());
       learn(
           address,
@@ -71,6 +73,26 @@ final class Nodes {
       reordered.add(address);
     }
     addresses = List.copyOf(reordered);
+  }
+
+  /** Fails all calls, now and later, so that no one is left waiting for the network's thread. */
+  synchronized void close() {
+    closed = true;
+    calls.forEach(call -> call.end(closure()));
+  }
+
+  private synchronized <Q, A> Call<Q, A> start(String address, ServiceMethod<A, Q> method) {
+    if (closed) {
+      throw closure();
+    }
+    Call<Q, A> call = Call.start(network, address, method);
+    calls.removeIf(Call::hasEnded);
+    calls.add(call);
+    return call;
+  }
+
+  private static StrumException closure() {
+    return new StrumException("the client is closed");
   }
 
   /** New members come before the old, among which the latest to be lost stay last. */

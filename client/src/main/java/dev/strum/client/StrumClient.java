@@ -151,9 +151,10 @@ public final class StrumClient implements AutoCloseable {
     return new SqlSession(nodes, patience);
   }
 
-  /** Frees the client's threads and connections. Close its producers and sessions first. */
+  /** Frees the client's threads and connections. Producers and sessions still open then fail. */
   @Override
   public void close() {
+    nodes.close();
     vertx.close();
   }
 }
