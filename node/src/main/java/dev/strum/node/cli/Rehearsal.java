@@ -7,13 +7,12 @@ package dev.strum.node.cli;
 final class Rehearsal {
   private Rehearsal() {}
 
-  /** Takes the address of a node with no streams. */
+  /** Takes the address of a node that has run streams.sql. */
   public static void main(String[] arguments) {
     String node = "--node=" + arguments[0];
-    Main.execute("sql", node, "stream.sql");
-    Main.execute("ingest", node, "rehearsal", "readings.csv", "levels.json");
+    Main.execute("ingest", node, "--backfill", "readings", "readings.csv", "levels.json");
     for (String format : new String[] {"table", "csv", "jsonl"}) {
-      Main.execute("sql", node, "--snapshot", "--format", format, "-e", "SELECT * FROM rehearsal");
+      Main.execute("sql", node, "--snapshot", "--format", format, "-e", "SELECT * FROM readings");
     }
     System.exit(Main.execute("status", node));
   }
