@@ -27,6 +27,7 @@ final class ScriptRun implements Session.Listener {
   private final Context context;
   private final Function<SqlResponse, Future<Void>> client;
   private final Cancellation cancellation = new Cancellation();
+  private final SqlResponse.Done.Builder done = SqlResponse.Done.newBuilder();
   private long unsentBytes;
   private volatile boolean cancelled;
 
@@ -38,7 +39,6 @@ final class ScriptRun implements Session.Listener {
 
   /** Blocks until the script is over, and gives the response that says how it ended. */
   SqlResponse toEnd(Supplier<Session> session) {
-    SqlResponse.Done.Builder done = SqlResponse.Done.newBuilder();
     try {
       session.get().run(checked(), this, cancellation);
     } catch (RuntimeException | StackOverflowError | AssertionError failure) {
@@ -77,6 +77,11 @@ final class ScriptRun implements Session.Listener {
     if (unsentBytes < MAX_UNSENT_BYTES && !cancelled) {
       send(SqlResponse.newBuilder().setNotice(text).build());
     }
+  }
+
+  @Override
+  public void declared(String statement) {
+    done.addDeclarations(statement);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.strum.engine.session;
 
 import dev.strum.columns.Batch;
+import dev.strum.columns.UserException;
 import dev.strum.columns.Values;
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.plan.Plan;
@@ -44,6 +45,7 @@ final class ScriptRun {
     if (statement instanceof Statement.Select select) {
       return select(select, number, settings);
     } else if (statement instanceof Statement.Insert insert) {
+      checkNotResumed();
       return insert(insert, settings);
     } else if (statement instanceof Statement.Explain explain) {
       return listener -> listener.explain(explanation(explain.statement()));
@@ -59,12 +61,23 @@ final class ScriptRun {
           ? telling(venue.engine().streams().status(table).thenApply(s -> Description.of(table, s)))
           : telling(Description.of(table));
     }
+    checkNotResumed();
     cancellation.await(new Definitions(venue.engine()).apply(statement, settings));
     return statement instanceof Statement.StartQuery query && Definitions.isInsert(query)
         ? listener ->
             listener.notice(
                 "started the query %1$s; DROP QUERY %1$s ends it".formatted(query.name()))
         : Work.NONE;
+  }
+
+  /** The lost node may have run on past its last cursor, without the client hearing of it. */
+  private void checkNotResumed() {
+    if (from.isPresent()) {
+      throw new UserException(
+          UserException.Category.INVALID_QUERY,
+          "the script lost its node during a SELECT. The statements after that may have taken"
+              + " effect there, so they were not run again");
+    }
   }
 
   private Work select(Statement.Select select, int number, Settings settings) {

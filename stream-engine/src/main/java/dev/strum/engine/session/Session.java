@@ -30,6 +30,9 @@ public final class Session {
     /** A remark for people, such as the name that a query was given. Any thread may make one. */
     default void notice(String text) {}
 
+    /** A statement has changed the session, and would do the same to another. */
+    default void declared(String statement) {}
+
     /** A SELECT or an INSERT begins, and will count its work here. */
     default void started(Progress progress) {}
 
@@ -101,6 +104,7 @@ public final class Session {
           venue.run(
               statement, () -> checked.after(number), () -> run.begin(statement, number, settings));
         }
+        checked.declaration(number).ifPresent(listener::declared);
       }
       venue.finish();
     }

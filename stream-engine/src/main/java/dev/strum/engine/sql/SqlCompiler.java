@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Compiles scripts, and remembers the tables and views they declare. For one thread at a time.
@@ -48,6 +49,7 @@ public final class SqlCompiler {
     private final List<Optional<Syntax>> statements = new ArrayList<>();
 
     private final List<Optional<Statement>> drafts = new ArrayList<>();
+    private final List<Supplier<String>> texts = new ArrayList<>();
 
     private CheckedScript(String text, String origin, Surroundings surroundings) {
       this.text = text;
@@ -57,6 +59,11 @@ public final class SqlCompiler {
 
     public int size() {
       return statements.size();
+    }
+
+    /** A statement's text, if all that it does is to change the session. */
+    public Optional<String> declaration(int number) {
+      return statements.get(number).filter(Syntax::isDeclaration).map(is -> texts.get(number).get());
     }
 
     /** What the statements after one are going to be, but for the ids of new streams. */
@@ -118,6 +125,7 @@ public final class SqlCompiler {
         Optional<Syntax> kept =
             next.filter(each -> checked.size() >= first || each.isDeclaration());
         checked.statements.add(kept);
+        checked.texts.add(parser.lastText());
         checked.drafts.add(kept.flatMap(binder::bind));
       }
     } catch (Refusal refusal) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.Set;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -28,6 +29,7 @@ final class StatementParser {
       List.of("CREATE", "DROP", "INSERT", "EXPLAIN", "SET", "ALTER", "SHOW", "DESCRIBE");
 
   private final Grammar grammar;
+  private Supplier<String> lastText = () -> "";
 
   StatementParser(String script) {
     grammar = new Grammar(script);
@@ -41,12 +43,19 @@ final class StatementParser {
     if (grammar.atEnd()) {
       return Optional.empty();
     }
+    SqlParserPos start = grammar.place();
     Syntax statement = statement();
+    lastText = grammar.textSince(start);
     if (!grammar.atEnd() && !grammar.accept(";")) {
       boolean startsAnother = grammar.sees("SELECT") || OTHER_STARTS.contains(grammar.word());
       throw startsAnother ? grammar.expected("\";\" before it") : grammar.unexpected();
     }
     return Optional.of(statement);
+  }
+
+  /** The text of the statement that {@link #next} last gave. */
+  Supplier<String> lastText() {
+    return lastText;
   }
 
   private Syntax statement() {

@@ -20,6 +20,7 @@ class Client implements Session.Listener {
   private final List<String> rows = new ArrayList<>();
   private final List<Mark> marks = new ArrayList<>();
   private final List<String> notices = new ArrayList<>();
+  private final List<String> declarations = new ArrayList<>();
   private final Cancellation cancellation = new Cancellation();
   private CompletableFuture<?> ended = new CompletableFuture<>();
   private int openSinks;
@@ -80,6 +81,10 @@ class Client implements Session.Listener {
     return List.copyOf(notices);
   }
 
+  synchronized List<String> declarations() {
+    return List.copyOf(declarations);
+  }
+
   synchronized int openSinks() {
     return openSinks;
   }
@@ -126,6 +131,11 @@ class Client implements Session.Listener {
   @Override
   public synchronized void notice(String text) {
     notices.add(text);
+  }
+
+  @Override
+  public synchronized void declared(String statement) {
+    declarations.add(statement);
   }
 
   private synchronized void add(Schema schema, Batch batch) {

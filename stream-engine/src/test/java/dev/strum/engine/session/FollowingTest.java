@@ -125,11 +125,26 @@ class FollowingTest {
     Client first = node.start(script);
     TestNode.await(() -> !first.marks().isEmpty());
     first.cancel();
+    assertThat(first.declarations())
+        .containsExactly("CREATE VIEW v AS SELECT k * 10 FROM other", "SET 'start' = 'now'");
     node.run("INSERT INTO other VALUES (2)");
     Client second = node.resume(script, first.marks().get(0).cursor());
     assertThat(second.awaitRows(1)).containsExactly("20");
     second.cancel();
     assertThat(node.snapshot("TABLE other")).containsExactly("1", "2");
+  }
+
+  @Test
+  void aResumedScriptChangesNothingAfterItsSelect() {
+    String script = "TABLE s; INSERT INTO other VALUES (1)";
+    node.run("CREATE STREAM other (k INT)");
+    Client first = node.start(script);
+    TestNode.await(() -> !first.marks().isEmpty());
+    node.end("s");
+    first.join();
+    assertThatThrownBy(node.resume(script, first.marks().get(0).cursor())::join)
+        .hasMessageContaining("may have taken effect");
+    assertThat(node.snapshot("TABLE other")).containsExactly("1");
   }
 
   @Test

@@ -1,6 +1,8 @@
 package dev.strum.engine.session;
 
 import com.google.protobuf.ByteString;
+import dev.strum.columns.Watermarks;
+import dev.strum.engine.plan.Table;
 import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.log.store.MemoryStore;
 import dev.strum.ring.site.LoneSite;
@@ -38,6 +40,12 @@ final class TestNode implements AutoCloseable {
   List<String> snapshot(String sql) {
     Script script = new Script(sql, "test", true, Optional.empty());
     return new Client().start(engine.openSession(), script).join().rows();
+  }
+
+  /** Ends a stream, and so whatever follows it. */
+  void end(String stream) {
+    Table found = engine.streams().find(stream).join().orElseThrow();
+    engine.streams().advance(found, Watermarks.END).join();
   }
 
   /** The test's own timeout bounds the wait. */
