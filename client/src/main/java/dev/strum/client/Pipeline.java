@@ -86,8 +86,11 @@ final class Pipeline {
     }
     closing = true;
     try {
-      checkSound();
+      flush();
       if (open.hasLoad()) {
+        // No row is left to be late, and a finish whose answer is lost may have moved the
+        // watermark.
+        open.getLoadBuilder().setBackfill(true);
         var unused =
             enqueue(
                 IngestRequest.newBuilder()

@@ -43,7 +43,9 @@ class ProducerTest extends TwoNodes {
     assertThat(store(next(second.ingest))).isEqualTo(sent.get(1).request());
     assertThat(store(next(second.ingest))).isEqualTo(sent.get(2).request());
     assertThat(producer.flush().accepted()).isEqualTo(6);
-    assertThat(receipts).extracting(each -> each.getNow(null).accepted()).containsExactly(1L, 2L, 3L);
+    assertThat(receipts)
+        .extracting(each -> each.getNow(null).accepted())
+        .containsExactly(1L, 2L, 3L);
     producer.close();
   }
 

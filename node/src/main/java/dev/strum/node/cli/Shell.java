@@ -45,6 +45,7 @@ final class Shell {
   /** Takes what makes a printer for each script. */
   Shell(
       StrumClient client,
+      ShellCompleter completer,
       org.jline.terminal.Terminal terminal,
       boolean snapshot,
       Supplier<? extends Results> printers) {
@@ -52,7 +53,7 @@ final class Shell {
     this.terminal = terminal;
     this.snapshot = snapshot;
     this.printers = printers;
-    completer = new ShellCompleter(client);
+    this.completer = completer;
   }
 
   /** Returns when the user leaves. */

@@ -7,6 +7,7 @@ import dev.strum.client.StrumClient;
 import dev.strum.columns.BytesColumn;
 import dev.strum.engine.plan.PlanCodec;
 import dev.strum.engine.plan.Table;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,17 +45,17 @@ final class ShellCompleter implements Completer {
   /** The words after which only a stream's name makes sense. */
   private static final Set<String> BEFORE_STREAMS = Set.of("DESCRIBE", "INTO", "STREAM");
 
-  /** A key must not hang for a ring that is slow or gone. */
-  private static final long PATIENCE_MILLIS = 2000;
-
   /** Until a statement names a stream, the columns of this many are offered. */
   private static final int MAX_GUESSED_STREAMS = 8;
 
   private final StrumClient client;
+  private final Duration patience;
   private final Map<String, CompletableFuture<List<String>>> columns = new HashMap<>();
   private @Nullable CompletableFuture<List<String>> streams;
 
-  ShellCompleter(StrumClient client) {
+  /** Takes how long a key may wait for names, since the ring may be slow or gone. */
+  ShellCompleter(StrumClient client, Duration patience) {
+    this.patience = patience;
     this.client = client;
   }
 
@@ -66,10 +67,11 @@ final class ShellCompleter implements Completer {
 
   @Override
   public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
-    List<String> names = new ArrayList<>(streams());
+    List<String> known = streams();
+    List<String> names = new ArrayList<>(known);
     String before = line.wordIndex() == 0 ? "" : line.words().get(line.wordIndex() - 1);
     if (!BEFORE_STREAMS.contains(before.toUpperCase(Locale.ROOT))) {
-      names.addAll(columnsFor(line.words()));
+      names.addAll(columnsFor(line.words(), known));
       names.addAll(WINDOW_COLUMNS);
       KEYWORDS.forEach(keyword -> candidates.add(new Candidate(keyword)));
     }
@@ -83,7 +85,7 @@ final class ShellCompleter implements Completer {
     if (streams == null) {
       streams = fetch(this::listStreams);
     }
-    return streams.join();
+    return inTime(streams).join();
   }
 
   private List<String> listStreams() {
@@ -98,16 +100,17 @@ final class ShellCompleter implements Completer {
     return names;
   }
 
-  private List<String> columnsFor(List<String> words) {
+  private List<String> columnsFor(List<String> words, List<String> known) {
     List<String> named =
-        streams().stream()
+        known.stream()
             .filter(stream -> words.stream().anyMatch(spell(stream)::equalsIgnoreCase))
             .toList();
     Stream<String> chosen =
-        named.isEmpty() ? streams().stream().limit(MAX_GUESSED_STREAMS) : named.stream();
+        named.isEmpty() ? known.stream().limit(MAX_GUESSED_STREAMS) : named.stream();
     List<CompletableFuture<List<String>>> fetches =
         chosen
             .map(stream -> columns.computeIfAbsent(stream, name -> fetch(() -> columnsOf(name))))
+            .map(this::inTime)
             .toList();
     return fetches.stream().flatMap(each -> each.join().stream()).toList();
   }
@@ -116,11 +119,15 @@ final class ShellCompleter implements Completer {
     return PlanCodec.decode(client.describe(stream).definition(), Table.class).schema().names();
   }
 
-  /** Gives no names if they cannot be had in time. The next statement will say why. */
+  /** Gives no names if they cannot be had. The next statement will say why. */
   private static CompletableFuture<List<String>> fetch(Supplier<List<String>> names) {
     return CompletableFuture.supplyAsync(names, work -> new Thread(work, "strum-names").start())
-        .orTimeout(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
         .exceptionally(failure -> List.of());
+  }
+
+  /** Names that come too late for this key are there for the next. */
+  private CompletableFuture<List<String>> inTime(CompletableFuture<List<String>> names) {
+    return names.copy().completeOnTimeout(List.of(), patience.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   private static String spell(String name) {

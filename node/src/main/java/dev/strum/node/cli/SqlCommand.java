@@ -6,6 +6,7 @@ import dev.strum.client.StrumClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.jline.terminal.TerminalBuilder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,6 +19,7 @@ import picocli.CommandLine.Option;
     sortOptions = false)
 final class SqlCommand implements Runnable {
   private static final String HISTORY_FILE = ".strum_history";
+  private static final Duration TAB_PATIENCE = Duration.ofSeconds(2);
 
   @Mixin ScriptOptions script = new ScriptOptions();
 
@@ -52,7 +54,13 @@ final class SqlCommand implements Runnable {
     Path home = Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")));
     try (StrumClient client = nodes.connect();
         org.jline.terminal.Terminal terminal = TerminalBuilder.builder().dumb(true).build()) {
-      new Shell(client, terminal, snapshot, this::newPrinter).run(home.resolve(HISTORY_FILE));
+      new Shell(
+              client,
+              new ShellCompleter(client, TAB_PATIENCE),
+              terminal,
+              snapshot,
+              this::newPrinter)
+          .run(home.resolve(HISTORY_FILE));
     } catch (IOException failure) {
       throw new UncheckedIOException("cannot use the terminal: " + failure.getMessage(), failure);
     }

@@ -22,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** A node as a real process, from one start to the next. */
-final class NodeProcess {
+public final class NodeProcess {
   record Answer(int status, JsonObject body) {}
 
   private static final HttpClient HTTP =
@@ -39,7 +39,7 @@ final class NodeProcess {
     this.port = port;
   }
 
-  String address() {
+  public String address() {
     return "127.0.0.1:" + port;
   }
 
@@ -52,7 +52,7 @@ final class NodeProcess {
   }
 
   /** Starts the process, and does not wait for it. */
-  NodeProcess launch(String... options) throws IOException {
+  public NodeProcess launch(String... options) throws IOException {
     List<String> arguments =
         new ArrayList<>(List.of("node", "--data", name, "--name", name, "--mqtt-port", "0"));
     arguments.addAll(List.of("--port", Integer.toString(port)));
@@ -64,7 +64,7 @@ final class NodeProcess {
     return this;
   }
 
-  NodeProcess awaitReady() throws IOException {
+  public NodeProcess awaitReady() throws IOException {
     var firstLine =
         CompletableFuture.supplyAsync(
             () -> process.inputReader(UTF_8).lines().findFirst().orElse("nothing"));

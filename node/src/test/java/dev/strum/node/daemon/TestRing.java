@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 
 /** Nodes as real processes on 127.0.0.1, which are all killed at the end. */
-final class TestRing implements AutoCloseable {
+public final class TestRing implements AutoCloseable {
   static final Duration DEADLINE = Duration.ofSeconds(90);
 
   /**
@@ -39,7 +39,7 @@ final class TestRing implements AutoCloseable {
   private final List<NodeProcess> nodes = new ArrayList<>();
   private final Map<String, String> written = new HashMap<>();
 
-  TestRing(Path folder) {
+  public TestRing(Path folder) {
     this.folder = folder;
   }
 
@@ -63,7 +63,7 @@ final class TestRing implements AutoCloseable {
   }
 
   /** A node that is yet to be launched. */
-  NodeProcess add(String name) throws IOException {
+  public NodeProcess add(String name) throws IOException {
     nodes.add(new NodeProcess(folder, name, freePort()));
     return nodes.get(nodes.size() - 1);
   }

@@ -63,7 +63,10 @@ public final class SqlCompiler {
 
     /** A statement's text, if all that it does is to change the session. */
     public Optional<String> declaration(int number) {
-      return statements.get(number).filter(Syntax::isDeclaration).map(is -> texts.get(number).get());
+      return statements
+          .get(number)
+          .filter(Syntax::isDeclaration)
+          .map(is -> texts.get(number).get());
     }
 
     /** What the statements after one are going to be, but for the ids of new streams. */

@@ -136,8 +136,8 @@ public final class StreamText {
               definitions.add(stream.definitions().get(column));
             });
     if (time.isEmpty()) {
-      fields.add(new Schema.Field("time", Type.timestamp(6)));
-      definitions.add(new Expression.Literal(0L, Type.timestamp(6)));
+      fields.add(new Schema.Field("time", Type.BIGINT));
+      definitions.add(new Expression.Literal(0L, Type.BIGINT));
     }
     return new Table(
         stream.name(),
