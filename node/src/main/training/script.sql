@@ -38,3 +38,14 @@ INSERT INTO as_json
 SELECT sensor, window_end, MAX(temp)
 FROM TABLE(TUMBLE(TABLE simulated, DESCRIPTOR(ts), INTERVAL '1' MINUTE))
 GROUP BY sensor, window_start, window_end;
+
+CREATE STREAM live (sensor STRING, ts TIMESTAMP(3), WATERMARK FOR ts AS ts);
+
+CREATE STREAM counts AS
+SELECT window_start, COUNT(*) AS n
+FROM TABLE(TUMBLE(TABLE live, DESCRIPTOR(ts), INTERVAL '1' MINUTE))
+GROUP BY window_start;
+
+INSERT INTO live VALUES ('a', TIMESTAMP '2024-01-01 00:00:00');
+
+SELECT * FROM counts;

@@ -13,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The disk and threads under a node's streams and queries. It must outlive the ring's thread. */
 final class Streaming implements AutoCloseable {
@@ -21,6 +22,7 @@ final class Streaming implements AutoCloseable {
 
   private final ExecutorService workers = Threads.oneACore("strum-worker");
   private final RocksStore store;
+  private volatile @Nullable Engine engine;
 
   Streaming(DataFolder folder) {
     try {
@@ -40,11 +42,16 @@ final class Streaming implements AutoCloseable {
   Started start(Site site, List<Path> folders) {
     ReplicatedLogs logs = ReplicatedLogs.start(site, store);
     int parallelism = Math.min(Threads.CORES, KeyGroups.COUNT);
-    return new Started(logs, Engine.start(site, logs, workers, parallelism, folders));
+    Engine started = Engine.start(site, logs, workers, parallelism, folders);
+    engine = started;
+    return new Started(logs, started);
   }
 
   @Override
   public void close() {
+    if (engine != null) {
+      engine.close();
+    }
     workers.shutdownNow();
     store.close();
   }

@@ -52,6 +52,22 @@ class RunCommandTest {
   }
 
   @Test
+  void streamsLastForTheScriptAndTheirRejectsGoToErrors() throws Exception {
+    String script =
+        """
+        CREATE STREAM s (text STRING);
+        CREATE STREAM numbers AS SELECT CAST(text AS INT) AS n FROM s;
+        TABLE numbers;
+        INSERT INTO s VALUES ('1'), ('two')""";
+
+    Ending ending = Program.run(folder, "run", "-e", script, "--format", "csv");
+
+    assertThat(ending.exitCode()).isZero();
+    assertThat(ending.output().lines()).containsExactly("n", "1");
+    assertThat(ending.errors()).contains("1 row was put in numbers_rejects", "two");
+  }
+
+  @Test
   void aWindowPrintsAsItClosesAndALaterRowForItIsCountedAsLate() throws Exception {
     Process process =
         Program.command(folder, "run", "-e", SUMS.formatted("-"), "--format", "jsonl").start();

@@ -84,6 +84,11 @@ public final class RingQueries implements Queries {
   }
 
   @Override
+  public CompletableFuture<Optional<Query>> named(String name) {
+    return find(name).thenApplyAsync(found -> found.map(StoredQuery::query), workshop.workers());
+  }
+
+  @Override
   public CompletableFuture<List<Query>> list() {
     return site.catalog()
         .list(StoredQuery.NAMESPACE)

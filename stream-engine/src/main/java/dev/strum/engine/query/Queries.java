@@ -2,6 +2,7 @@ package dev.strum.engine.query;
 
 import dev.strum.engine.plan.Move;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -14,6 +15,8 @@ public interface Queries {
 
   /** Completes once the query and all that it held are gone, a stream that it owns included. */
   CompletableFuture<Void> drop(String name);
+
+  CompletableFuture<Optional<Query>> named(String name);
 
   /** By name. */
   CompletableFuture<List<Query>> list();

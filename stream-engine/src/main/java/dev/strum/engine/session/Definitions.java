@@ -145,12 +145,9 @@ final class Definitions {
   /** Gives the query that owns a stream, or else drops the stream. */
   private CompletableFuture<Optional<Query>> dropIfOrphaned(Table stream) {
     return queries
-        .list()
+        .named(stream.name())
         .thenApply(
-            all ->
-                all.stream()
-                    .filter(query -> query.target().streamId().equals(stream.streamId()))
-                    .findAny())
+            found -> found.filter(query -> query.target().streamId().equals(stream.streamId())))
         .thenCompose(
             owner ->
                 owner.isPresent()

@@ -9,6 +9,7 @@ import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
 import dev.strum.engine.stream.PartitionSource;
+import dev.strum.engine.stream.Position;
 import dev.strum.engine.stream.Reading;
 import dev.strum.engine.stream.StreamOptions;
 import dev.strum.engine.stream.Streams;
@@ -28,7 +29,7 @@ import java.util.stream.Stream;
  */
 final class Lanes implements AutoCloseable {
   /** A cursor comes at least this often, so that resuming a rare match does not read all again. */
-  private static final int MAX_BATCHES_BETWEEN_CURSORS = 256;
+  private static final int MAX_MOVES_BETWEEN_CURSORS = 256;
 
   private record Lane(PartitionSource source, Operator steps, Tally tally) {}
 
@@ -38,7 +39,7 @@ final class Lanes implements AutoCloseable {
   private final Progress progress;
   private final List<Lane> lanes = new ArrayList<>();
   private final Semaphore news = new Semaphore(0);
-  private int batchesSinceCursor;
+  private int movesSinceCursor;
   private boolean unflushed;
 
   Lanes(Bookmark start, Sink sink, Batch noRows, Progress progress) {
@@ -111,9 +112,20 @@ final class Lanes implements AutoCloseable {
 
   private boolean step(Lane lane) {
     Batch batch = lane.source.watermark() == Watermarks.END ? null : lane.source.poll();
-    if (batch == null) {
-      return false;
+    if (batch != null) {
+      give(lane, batch);
     }
+    Position position = lane.source.position();
+    boolean moved = !position.equals(lane.tally.place().position());
+    lane.tally.reach(position);
+    if (moved && ++movesSinceCursor >= MAX_MOVES_BETWEEN_CURSORS) {
+      write(noRows);
+      flush();
+    }
+    return batch != null;
+  }
+
+  private void give(Lane lane, Batch batch) {
     progress.rowsRead.add(batch.size());
     for (Iterator<Batch> output = lane.steps.process(0, batch); output.hasNext(); ) {
       Batch rows = lane.tally.unseen(output.next());
@@ -121,12 +133,6 @@ final class Lanes implements AutoCloseable {
         write(rows);
       }
     }
-    lane.tally.reach(lane.source.position());
-    if (++batchesSinceCursor >= MAX_BATCHES_BETWEEN_CURSORS) {
-      write(noRows);
-      flush();
-    }
-    return true;
   }
 
   private void write(Batch rows) {
@@ -136,7 +142,7 @@ final class Lanes implements AutoCloseable {
       sink.write(rows);
     }
     progress.rowsWritten.add(rows.size());
-    batchesSinceCursor = 0;
+    movesSinceCursor = 0;
     unflushed = true;
   }
 

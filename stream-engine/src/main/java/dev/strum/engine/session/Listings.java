@@ -60,13 +60,11 @@ final class Listings {
   CompletableFuture<Plan.Constant> tasks(String name) {
     return engine
         .queries()
-        .list()
+        .named(name)
         .thenCombine(
             engine.queries().status(name),
-            (all, status) ->
-                all.stream()
-                    .filter(query -> query.name().equals(name))
-                    .findAny()
+            (found, status) ->
+                found
                     .map(query -> tasks(query.stages(), status.tasks()))
                     .orElseGet(() -> tasks(List.of(), List.of())));
   }

@@ -13,6 +13,10 @@ record OutsideTables(Map<String, Connector> connectors) {
     connectors = Map.copyOf(connectors);
   }
 
+  boolean isBounded(Table table) {
+    return connectorOf(table).isBounded(table);
+  }
+
   Connector connectorOf(Table table) {
     String name = table.options().getOrDefault("connector", "");
     Connector connector = connectors.get(name);

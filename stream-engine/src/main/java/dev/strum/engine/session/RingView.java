@@ -15,7 +15,12 @@ record RingView(Venue venue, OutsideTables outside, boolean snapshot, Cancellati
     implements Surroundings {
   @Override
   public boolean isBounded(Table table) {
-    return table.isStream() ? snapshot : outside.connectorOf(table).isBounded(table);
+    return table.isStream() ? snapshot : outside.isBounded(table);
+  }
+
+  @Override
+  public boolean endsStreams() {
+    return !venue.isLasting();
   }
 
   @Override
@@ -39,6 +44,12 @@ record RingView(Venue venue, OutsideTables outside, boolean snapshot, Cancellati
   @Override
   public List<Table> streams() {
     return ask(engine -> engine.streams().list(), List.of());
+  }
+
+  @Override
+  public Optional<Flow> findFlow(String query) {
+    return ask(engine -> engine.queries().named(query), Optional.<Query>empty())
+        .map(RingView::flowOf);
   }
 
   @Override

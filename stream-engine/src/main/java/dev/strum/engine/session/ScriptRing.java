@@ -24,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 /** A ring of one, in memory, that serves one script, and the ending of its streams. */
@@ -31,6 +32,7 @@ final class ScriptRing implements AutoCloseable {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(2);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(50);
 
+  private final OutsideTables outside;
   private final Session.Listener listener;
   private final Cancellation cancellation;
   private final LoneSite site;
@@ -43,6 +45,7 @@ final class ScriptRing implements AutoCloseable {
       int parallelism,
       Session.Listener listener,
       Cancellation cancellation) {
+    this.outside = outside;
     this.listener = listener;
     this.cancellation = cancellation;
     site = new LoneSite(cancellation::fail);
@@ -60,8 +63,9 @@ final class ScriptRing implements AutoCloseable {
     return Flow.upstream(streams, flows());
   }
 
-  void endAll() {
-    end(cancellation.await(engine.streams().list()));
+  /** Ends every stream, but gives up waiting once nobody wants their rows. */
+  void endAll(BooleanSupplier isUnwanted) {
+    end(cancellation.await(engine.streams().list()), isUnwanted);
   }
 
   /** Ends these streams and those upstream, unless one of the statements gives them more. */
@@ -78,27 +82,24 @@ final class ScriptRing implements AutoCloseable {
         return false;
       }
     }
-    end(tables);
+    end(tables, () -> false);
     return true;
   }
 
   /** Lets a query that is about to be dropped finish, if the script has given it all its rows. */
   void finishIfPossible(String query, List<Statement> later) {
-    List<Flow> flows = flows();
-    for (Flow flow : flows) {
-      if (flow.query().equals(query)) {
-        Set<String> inputs = Flow.streamsOf(flow.inputs());
-        Set<String> upstream = Flow.upstream(inputs, flows);
-        boolean readsOnlyStreams =
-            flows.stream()
-                .filter(each -> each.equals(flow) || upstream.contains(each.target()))
-                .flatMap(each -> each.inputs().stream())
-                .allMatch(Table::isStream);
-        if (readsOnlyStreams && endUnlessWritten(inputs, later)) {
-          awaitAnyFinished(new ArrayList<>(List.of(flow)));
-        }
+    for (Flow flow : flows()) {
+      if (flow.query().equals(query)
+          && !isLive(flow.inputs())
+          && endUnlessWritten(Flow.streamsOf(flow.inputs()), later)) {
+        awaitAnyFinished(new ArrayList<>(List.of(flow)), () -> false);
       }
     }
+  }
+
+  /** Whether some live table, which may never end, feeds these. */
+  boolean isLive(List<Table> tables) {
+    return !Flow.sourcesOf(tables, flows()).stream().allMatch(outside::isBounded);
   }
 
   @Override
@@ -108,7 +109,7 @@ final class ScriptRing implements AutoCloseable {
   }
 
   /** Ends each stream as soon as the queries that write to it have finished. */
-  private void end(List<Table> streams) {
+  private void end(List<Table> streams, BooleanSupplier isUnwanted) {
     List<Table> open = new ArrayList<>(streams);
     open.removeAll(ended);
     Set<String> names = open.stream().map(Table::name).collect(Collectors.toSet());
@@ -128,18 +129,22 @@ final class ScriptRing implements AutoCloseable {
           ended.add(stream);
         }
       }
-      if (!writers.isEmpty()) {
-        awaitAnyFinished(writers);
+      if (!writers.isEmpty() && !awaitAnyFinished(writers, isUnwanted)) {
+        return;
       }
     }
   }
 
-  /** Waits until it can take at least one finished query from the list. */
-  private void awaitAnyFinished(List<Flow> running) {
+  /** Takes at least one finished query from the list, and gives false if it gave up waiting. */
+  private boolean awaitAnyFinished(List<Flow> running, BooleanSupplier isUnwanted) {
     for (Duration pause = FIRST_PAUSE; !running.removeIf(this::hasFinished); ) {
+      if (isUnwanted.getAsBoolean()) {
+        return false;
+      }
       cancellation.pause(pause);
       pause = pause.compareTo(LONGEST_PAUSE) < 0 ? pause.plus(FIRST_PAUSE) : pause;
     }
+    return true;
   }
 
   private boolean hasFinished(Flow flow) {

@@ -33,6 +33,10 @@ final class Standalone implements Venue {
   private final List<CompletableFuture<?>> pending = new ArrayList<>();
 
   private final List<Table> followed = new ArrayList<>();
+
+  /** Those of the tables whose reader has a LIMIT, and so may end though they never do. */
+  private final List<Table> limited = new ArrayList<>();
+
   private final List<Spool> spools = new ArrayList<>();
 
   /** Completes once the results so far have been given. */
@@ -79,6 +83,7 @@ final class Standalone implements Venue {
     boolean follows = inputs.stream().anyMatch(Table::isStream);
     if (follows) {
       followed.addAll(inputs);
+      planOf(statement).filter(Plan::hasLimit).ifPresent(plan -> limited.addAll(inputs));
     }
     if (!givesResult(statement)) {
       if (follows) {
@@ -90,7 +95,7 @@ final class Standalone implements Venue {
       work.run(listener);
     } else {
       boolean readsFiles =
-          !follows && !inputs.isEmpty() && inputs.stream().allMatch(this::isBounded);
+          !follows && !inputs.isEmpty() && inputs.stream().allMatch(outside::isBounded);
       results =
           after(
               results, readsFiles && statement instanceof Statement.Select ? spooled(work) : work);
@@ -101,7 +106,8 @@ final class Standalone implements Venue {
   @Override
   public void finish() {
     if (ring != null) {
-      ring.endAll();
+      boolean mayStopShort = ring.isLive(limited);
+      ring.endAll(() -> mayStopShort && pending.stream().allMatch(CompletableFuture::isDone));
     }
     awaitPending();
   }
@@ -156,10 +162,6 @@ final class Standalone implements Venue {
     pending.forEach(cancellation::await);
     pending.clear();
     followed.clear();
-  }
-
-  private boolean isBounded(Table table) {
-    return outside.connectorOf(table).isBounded(table);
   }
 
   private static Optional<Plan> planOf(Statement statement) {

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Where a lasting query's rows come from, and the stream that they go to.
@@ -23,6 +24,18 @@ public record Flow(String query, String sql, List<Table> inputs, String target, 
       }
     }
     return names;
+  }
+
+  /** The outside tables among these, and those from which rows flow into the others. */
+  public static List<Table> sourcesOf(List<Table> tables, Collection<Flow> flows) {
+    Set<String> upstream = upstream(streamsOf(tables), flows);
+    return Stream.concat(
+            tables.stream(),
+            flows.stream()
+                .filter(flow -> upstream.contains(flow.target))
+                .flatMap(flow -> flow.inputs.stream()))
+        .filter(table -> !table.isStream())
+        .toList();
   }
 
   /** These streams, and all those from which rows flow into them. */

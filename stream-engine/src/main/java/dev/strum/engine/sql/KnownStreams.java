@@ -2,12 +2,11 @@ package dev.strum.engine.sql;
 
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.stream.StreamOptions;
-import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A ring's streams and lasting queries as they will be once the statements so far have run. The
@@ -16,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class KnownStreams {
   private final Surroundings ring;
   private final Map<String, Optional<Table>> streams = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  private @Nullable Map<String, Flow> flows;
+  private final Map<String, Optional<Flow>> flows = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private boolean hasAllFlows;
 
   KnownStreams(Surroundings ring) {
     this.ring = ring;
@@ -54,33 +54,35 @@ final class KnownStreams {
     streams.put(stream, Optional.empty());
   }
 
-  Collection<Flow> flows() {
-    return flowsByQuery().values();
+  List<Flow> flows() {
+    if (!hasAllFlows) {
+      ring.flows().forEach(flow -> flows.putIfAbsent(flow.query(), Optional.of(flow)));
+      hasAllFlows = true;
+    }
+    return flows.values().stream().flatMap(Optional::stream).toList();
   }
 
   Optional<Flow> flow(String query) {
-    return Optional.ofNullable(flowsByQuery().get(query));
+    return flows.computeIfAbsent(query, ring::findFlow);
   }
 
   void start(Flow flow) {
-    flowsByQuery().put(flow.query(), flow);
+    flows.put(flow.query(), Optional.of(flow));
   }
 
   /** Takes away a query, and the stream that it owns if it does. */
   void stop(Flow flow) {
-    flowsByQuery().remove(flow.query());
+    flows.put(flow.query(), Optional.empty());
     if (flow.target().equals(flow.query())) {
       remove(flow.target());
     }
   }
 
-  private Map<String, Flow> flowsByQuery() {
-    if (flows == null) {
-      flows = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-      for (Flow flow : ring.flows()) {
-        flows.put(flow.query(), flow);
-      }
+  /** Whether a query can wait for the end of a table. */
+  boolean ends(Table table) {
+    if (!table.isStream() || !ring.endsStreams()) {
+      return ring.isBounded(table);
     }
-    return flows;
+    return Flow.sourcesOf(List.of(table), flows()).stream().allMatch(ring::isBounded);
   }
 }

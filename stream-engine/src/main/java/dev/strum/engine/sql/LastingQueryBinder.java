@@ -142,7 +142,7 @@ final class LastingQueryBinder {
   void start(Statement.StartQuery query, SqlIdentifier place, boolean isInsert) {
     KnownStreams streams = catalog.streams();
     List<Table> inputs = query.plan().tables();
-    for (Flow other : streams.flows()) {
+    for (Flow other : isInsert ? streams.flows() : List.<Flow>of()) {
       if (other.sql().equals(query.sql())
           && Flow.streamsOf(other.inputs()).equals(Flow.streamsOf(inputs))) {
         throw new Refusal(

@@ -106,7 +106,7 @@ final class StatementBinder {
             .advise("Drop the view, and create it again");
       }
     }
-    rows.waits().check(surroundings::isBounded);
+    rows.waits().check(catalog.streams()::ends);
     return rows;
   }
 

@@ -11,6 +11,11 @@ public interface Surroundings {
     return !table.isStream();
   }
 
+  /** Whether the script's end is the end of its streams. */
+  default boolean endsStreams() {
+    return false;
+  }
+
   /**
    * Whether an INSERT from streams into this outside table goes on without its session.
    *
@@ -34,6 +39,11 @@ public interface Surroundings {
     return List.of();
   }
 
+  default Optional<Flow> findFlow(String query) {
+    return Optional.empty();
+  }
+
+  /** All of them, which may be thousands. */
   default List<Flow> flows() {
     return List.of();
   }

@@ -76,6 +76,16 @@ class StandaloneTest {
   }
 
   @Test
+  void aLimitEndsAScriptThatWouldNotEnd() {
+    String script =
+        """
+        CREATE TABLE plant (temp DOUBLE) WITH ('connector' = 'simulator');
+        CREATE STREAM s AS TABLE plant;
+        SELECT temp FROM s LIMIT 2""";
+    assertThat(start(script, InputStream.nullInputStream()).join().rows()).hasSize(2);
+  }
+
+  @Test
   void reportsTheRowsThatAQueryRejects() {
     String script = FED_BY_INPUT + "CREATE STREAM q AS SELECT 6 / v AS v FROM s; TABLE q";
     Client client = start(script, input("{\"v\": 0}\n{\"v\": 2}\n{\"v\": 0}\n")).join();
