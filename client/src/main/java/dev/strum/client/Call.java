@@ -145,6 +145,8 @@ final class Call<Q, A> implements AutoCloseable {
         .compose(
             opened -> {
               request = opened.exceptionHandler(this::broke);
+              // With no handler of its own, a connection logs its failure to standard error.
+              opened.connection().exceptionHandler(this::broke);
               flush();
               ping();
               return opened.response();

@@ -15,7 +15,10 @@ import io.vertx.grpc.common.GrpcStatus;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -47,6 +50,24 @@ class ProducerTest extends TwoNodes {
         .extracting(each -> each.getNow(null).accepted())
         .containsExactly(1L, 2L, 3L);
     producer.close();
+  }
+
+  @Test
+  void leavesANodeInMidWriteWithoutLogging() throws Exception {
+    List<LogRecord> logged = new CopyOnWriteArrayList<>();
+    Logger connections = Logger.getLogger("io.vertx.core.net.impl.ConnectionBase");
+    connections.setFilter(logged::add);
+    try {
+      Producer producer = open(() -> client.producer("readings"));
+      first.pause();
+      var receipt = producer.send(texts(1, 6 << 20));
+      admit(second);
+      store(next(second.ingest));
+      receipt.get();
+      assertThat(logged).isEmpty();
+    } finally {
+      connections.setFilter(null);
+    }
   }
 
   @Test
