@@ -13,11 +13,13 @@ final class ColumnNames {
   static final int NONE = -1;
 
   private final List<String> names;
+  private final int required;
   private final Map<String, Integer> exact = new HashMap<>();
   private final Map<String, Integer> loose = new HashMap<>();
 
-  ColumnNames(Schema schema) {
+  ColumnNames(Schema schema, TextOptions options) {
     names = schema.names();
+    required = Math.min(names.size(), Math.max(1, names.size() - options.optionalColumns));
     for (int column = 0; column < names.size(); column++) {
       exact.putIfAbsent(names.get(column), column);
       loose.putIfAbsent(fold(names.get(column)), column);
@@ -26,6 +28,11 @@ final class ColumnNames {
 
   int size() {
     return names.size();
+  }
+
+  /** How many of the first columns an input must have. */
+  int required() {
+    return required;
   }
 
   String name(int column) {

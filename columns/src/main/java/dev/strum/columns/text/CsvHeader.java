@@ -22,7 +22,13 @@ final class CsvHeader {
   /** The declared columns that two fields name equally well. */
   final List<String> ambiguous = new ArrayList<>();
 
+  /** The names that are no declared column's. */
+  final List<String> ignored = new ArrayList<>();
+
+  private final int required;
+
   CsvHeader(CsvFields fields, ColumnNames columns) {
+    required = columns.required();
     separator = fields.separator;
     names = fields.strings();
     filledCount = fields.filledCount();
@@ -35,6 +41,9 @@ final class CsvHeader {
     for (int field = 0; field < names.size(); field++) {
       int column = columns.find(names.get(field));
       int closeness = column == ColumnNames.NONE ? 0 : columns.closeness(names.get(field), column);
+      if (column == ColumnNames.NONE && !names.get(field).isBlank()) {
+        ignored.add(names.get(field).strip());
+      }
       if (closeness > 0 && closeness >= best[column]) {
         tied[column] = closeness == best[column];
         best[column] = closeness;
@@ -52,6 +61,6 @@ final class CsvHeader {
   }
 
   boolean isComplete() {
-    return matches() == positions.length;
+    return Arrays.stream(positions, 0, required).noneMatch(field -> field == ColumnNames.NONE);
   }
 }

@@ -56,9 +56,13 @@ final class CsvLayoutFinder {
     this.scanner = scanner;
     this.schema = schema;
     this.options = options;
-    columns = new ColumnNames(schema);
+    columns = new ColumnNames(schema, options);
     inOrder = IntStream.range(0, schema.size()).toArray();
-    nonTextColumns = schema.types().stream().filter(type -> !type.equals(Type.STRING)).count();
+    nonTextColumns =
+        schema.types().stream()
+            .limit(columns.required())
+            .filter(type -> !type.equals(Type.STRING))
+            .count();
     separators = options.separator.map(List::of).orElse(SEPARATORS);
   }
 
@@ -154,7 +158,10 @@ final class CsvLayoutFinder {
     if (best != null && bestLine != null) {
       int[] positions = best.positions;
       List<String> lacking =
-          IntStream.of(inOrder).filter(i -> positions[i] < 0).mapToObj(columns::name).toList();
+          IntStream.range(0, columns.required())
+              .filter(i -> positions[i] < 0)
+              .mapToObj(columns::name)
+              .toList();
       throw fault(
           bestLine,
           "the header lacks %s%s%n  declared:  %s%n  in header: %s"
@@ -168,7 +175,7 @@ final class CsvLayoutFinder {
 
   private CsvLayout byPosition(Line firstRow) throws IOException {
     CsvFields fields = bestSplit(firstRow);
-    if (fields.count() < schema.size() && options.failOnMissing) {
+    if (fields.count() < columns.required() && options.failOnMissing) {
       // A capture may start in mid-line, and such a scrap says nothing about the separator.
       Line second =
           lines.stream().filter(line -> line.index > firstRow.index).findFirst().orElse(null);
@@ -182,11 +189,12 @@ final class CsvLayoutFinder {
         fields.separator,
         Ints.asList(inOrder),
         false,
-        schema.size(),
+        columns.required(),
         Integer.MAX_VALUE,
         padded,
         fit(fields, inOrder, 0).numberStyle(),
-        heading());
+        heading(),
+        List.of());
   }
 
   private CsvFields bestSplit(Line row) {
@@ -255,7 +263,8 @@ final class CsvLayoutFinder {
         header.names.size(),
         header.padded,
         fit(fields, header.positions, rowNames ? 1 : 0).numberStyle(),
-        heading());
+        heading(),
+        header.ignored);
   }
 
   /** Whether a row's one field too many is in front. If types do not tell, R's quotes do. */
@@ -299,7 +308,8 @@ final class CsvLayoutFinder {
                 separators.size() == 1
                     || fields.separator == ','
                     || fields.count()
-                        >= Math.max(2, fields.separator == CsvFields.SPACES ? schema.size() : 0));
+                        >= Math.max(
+                            2, fields.separator == CsvFields.SPACES ? columns.required() : 0));
   }
 
   private CsvFields split(Line line, byte separator) {

@@ -17,7 +17,7 @@ final class CsvReader implements ChunkReader {
     this.scanner = scanner;
     this.schema = schema;
     this.options = options;
-    columns = new ColumnNames(schema);
+    columns = new ColumnNames(schema, options);
   }
 
   @Override

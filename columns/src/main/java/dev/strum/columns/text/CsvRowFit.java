@@ -41,8 +41,8 @@ final class CsvRowFit {
     cells = fields.strings().stream().map(String::strip).toList();
     for (int column = 0; column < positions.length; column++) {
       int field = positions[column] + shift;
-      if (field >= cells.size()) {
-        missing++;
+      if (field >= cells.size() || positions[column] == ColumnNames.NONE) {
+        missing += column < positions.length - options.optionalColumns ? 1 : 0;
         continue;
       }
       declaredBlank &= cells.get(field).isEmpty();

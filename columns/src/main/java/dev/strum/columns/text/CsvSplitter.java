@@ -7,6 +7,7 @@ import dev.strum.columns.Schema;
 import dev.strum.columns.Type;
 import dev.strum.columns.UserException;
 import java.util.Arrays;
+import java.util.List;
 
 /** Finds the declared cells of CSV records, and rejects records of the wrong width. */
 final class CsvSplitter implements Splitter {
@@ -32,7 +33,8 @@ final class CsvSplitter implements Splitter {
     fields = new CsvFields(layout.separator(), options.quote);
     shift = layout.rowNames() ? 1 : 0;
     positions = Ints.toArray(layout.positions());
-    boolean allText = schema.types().stream().allMatch(Type.STRING::equals);
+    boolean allText =
+        schema.types().stream().limit(columns.required()).allMatch(Type.STRING::equals);
     soughtHeading =
         allText
             ? layout.heading().stream().map(line -> line.getBytes(UTF_8)).toArray(byte[][]::new)
@@ -55,9 +57,10 @@ final class CsvSplitter implements Splitter {
   private void splitRegular(RegularCsvRecords regular, Cells cells) {
     int firstCount = fields.split(records.text, records.from(0), records.to(0)).count() - shift;
     int width = Ints.constrainToRange(firstCount, layout.minFields(), layout.maxFields());
-    int[] undeclared = new int[width + shift > positions.length ? 2 * records.count : 0];
+    long declared = Arrays.stream(positions).filter(field -> field >= 0 && field < width).count();
+    int[] undeclared = new int[width + shift > declared ? 2 * records.count : 0];
     for (int field = 0; field < width + shift; field++) {
-      int column = Ints.indexOf(positions, field - shift);
+      int column = field < shift ? -1 : Ints.indexOf(positions, field - shift);
       regular.splitField(column < 0 ? undeclared : cells.bounds(column), field == 0);
     }
   }
@@ -84,11 +87,16 @@ final class CsvSplitter implements Splitter {
     } else {
       for (int column = 0; column < positions.length; column++) {
         cells.setNull(column, record);
-        if (positions[column] < count) {
+        if (positions[column] != ColumnNames.NONE && positions[column] < count) {
           setCell(cells, column, record, positions[column] + shift);
         }
       }
     }
+  }
+
+  @Override
+  public List<String> ignoredNames() {
+    return layout.ignoredNames();
   }
 
   @Override

@@ -15,7 +15,7 @@ final class JsonReader implements ChunkReader {
     this.scanner = scanner;
     this.schema = schema;
     this.options = options;
-    columns = new ColumnNames(schema);
+    columns = new ColumnNames(schema, options);
   }
 
   @Override

@@ -13,6 +13,9 @@ import com.google.common.base.Utf8;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,9 @@ final class JsonSplitter implements Splitter {
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .build();
 
+  private static final int MAX_IGNORED_NAMES = 100;
+
+  private final Set<String> ignoredNames = new LinkedHashSet<>();
   private final Records records;
   private final ColumnNames columns;
   private final boolean failOnMissing;
@@ -60,6 +66,11 @@ final class JsonSplitter implements Splitter {
     }
   }
 
+  @Override
+  public List<String> ignoredNames() {
+    return List.copyOf(ignoredNames);
+  }
+
   private void split(int record, Cells cells) {
     int from = records.from(record);
     int to = records.to(record);
@@ -85,7 +96,7 @@ final class JsonSplitter implements Splitter {
       JsonToken first = parser.nextToken();
       if (first == JsonToken.START_OBJECT) {
         readObject(parser, cells, record);
-      } else if (first != null && first.isScalarValue() && columns.size() == 1) {
+      } else if (first != null && first.isScalarValue() && columns.required() == 1) {
         regular = false;
         readValue(parser, cells, 0, record);
       } else {
@@ -120,6 +131,8 @@ final class JsonSplitter implements Splitter {
           readValue(parser, cells, column, row);
           continue;
         }
+      } else if (ignoredNames.size() < MAX_IGNORED_NAMES) {
+        ignoredNames.add(name);
       }
       skipValue(parser);
     }
@@ -131,7 +144,7 @@ final class JsonSplitter implements Splitter {
     for (int column = 0; column < filled.length; column++) {
       if (filled[column] > 0) {
         found++;
-      } else if (failOnMissing) {
+      } else if (failOnMissing && column < columns.required()) {
         cells.reject(row, "the object has no field " + Messages.quote(columns.name(column)));
       }
     }

@@ -38,7 +38,7 @@ record RecordChunk(
     }
     Batch batch = new Batch(columns, records.count);
     return cells.keepsEveryRow()
-        ? new Rows(batch, records.lines, records::string, passedOverBefore)
+        ? new Rows(batch, records.lines, records::string, passedOverBefore, splitter.ignoredNames())
         : keepGoodRows(batch, cells, badRows);
   }
 
@@ -60,6 +60,11 @@ record RecordChunk(
         badRows.accept(new BadRow(records.input, lines[record], records.string(record), fault));
       }
     }
-    return new Rows(batch.filter(kept, count), lines, row -> records.string(kept[row]), passedOver);
+    return new Rows(
+        batch.filter(kept, count),
+        lines,
+        row -> records.string(kept[row]),
+        passedOver,
+        splitter.ignoredNames());
   }
 }

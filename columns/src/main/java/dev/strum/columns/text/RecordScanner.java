@@ -27,7 +27,7 @@ abstract class RecordScanner {
   private final Utf8Input input;
 
   /** The bytes that have arrived, up to {@link #limit}, padded for {@link Bytes}. */
-  byte[] buffer = new byte[FIRST_BUFFER_BYTES];
+  byte[] buffer;
 
   int limit;
   boolean ended;
@@ -53,6 +53,8 @@ abstract class RecordScanner {
   RecordScanner(Utf8Input input, String name) {
     this.input = input;
     this.name = name;
+    long enoughBytes = input.mostBytes + Utf8Input.MIN_READ_BYTES + Bytes.PADDING;
+    buffer = new byte[(int) Math.min(FIRST_BUFFER_BYTES, enoughBytes)];
   }
 
   /** Finds the next record among the bytes that have arrived, and says whether there is one. */

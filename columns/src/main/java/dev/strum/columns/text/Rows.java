@@ -1,6 +1,7 @@
 package dev.strum.columns.text;
 
 import dev.strum.columns.Batch;
+import java.util.List;
 import java.util.function.IntFunction;
 
 /** The rows of one {@link Chunk}, and where they stood in the input. */
@@ -9,8 +10,15 @@ public final class Rows {
   private final long[] lines;
   private final IntFunction<String> texts;
   private final long passedOver;
+  private final List<String> ignoredNames;
 
-  Rows(Batch batch, long[] lines, IntFunction<String> texts, long passedOver) {
+  Rows(
+      Batch batch,
+      long[] lines,
+      IntFunction<String> texts,
+      long passedOver,
+      List<String> ignoredNames) {
+    this.ignoredNames = ignoredNames;
     this.batch = batch;
     this.lines = lines;
     this.texts = texts;
@@ -37,5 +45,10 @@ public final class Rows {
    */
   public long passedOver() {
     return passedOver;
+  }
+
+  /** Names that the records have and the schema has not. Of very many, only the first. */
+  public List<String> ignoredNames() {
+    return ignoredNames;
   }
 }

@@ -2,6 +2,7 @@ package dev.strum.columns.text;
 
 import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +19,9 @@ import java.util.Set;
  * }</pre>
  */
 public final class TextFormat {
+  /** The option that says how many of the last columns an input may lack. They are then NULL. */
+  public static final String OPTIONAL_COLUMNS = TextOptions.OPTIONAL_COLUMNS;
+
   private final Syntax syntax;
   private final Schema schema;
   private final TextOptions options;
@@ -48,13 +52,26 @@ public final class TextFormat {
     return TextOptions.keys(Syntax.named(format));
   }
 
+  /** The value of {@link #OPTIONAL_COLUMNS} among a table's options. */
+  public static int optionalColumns(Map<String, String> options) {
+    return new TextOptions(Syntax.JSON, options).optionalColumns;
+  }
+
   /**
    * Starts on an input, without reading from it yet. The caller closes the stream.
    *
    * @param name what messages call the input
    */
   public ChunkReader open(InputStream input, String name) {
-    Utf8Input utf8 = new Utf8Input(input, options.encoding);
+    return open(new Utf8Input(input, Integer.MAX_VALUE, options.encoding), name);
+  }
+
+  /** Starts on a text that is whole, and takes little memory for a short one. */
+  public ChunkReader open(byte[] text, String name) {
+    return open(new Utf8Input(new ByteArrayInputStream(text), text.length, options.encoding), name);
+  }
+
+  private ChunkReader open(Utf8Input utf8, String name) {
     return switch (syntax) {
       case CSV -> new CsvReader(new CsvScanner(utf8, name, options), schema, options);
       case JSON -> new JsonReader(new JsonScanner(utf8, name), schema, options);

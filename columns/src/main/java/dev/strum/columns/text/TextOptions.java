@@ -14,6 +14,7 @@ import java.util.Set;
 /** The options of a text format, checked. */
 final class TextOptions {
   static final String ENCODING = "encoding";
+  static final String OPTIONAL_COLUMNS = "optional-columns";
   static final String TIMESTAMP_FORMAT = "timestamp-format";
   static final String TIMEZONE = "timezone";
   static final String ALLOW_COMMENTS = "csv.allow-comments";
@@ -39,6 +40,7 @@ final class TextOptions {
 
   final Charset encoding;
   final TimeSpelling time;
+  final int optionalColumns;
   final boolean ignoreParseErrors;
   final boolean failOnMissing;
   final boolean allowComments;
@@ -60,6 +62,7 @@ final class TextOptions {
     encoding = given(ENCODING).map(this::charset).orElse(UTF_8);
     ZoneId zone = given(TIMEZONE).map(this::zone).orElse(ZoneOffset.UTC);
     time = new TimeSpelling(given(TIMESTAMP_FORMAT), zone);
+    optionalColumns = given(OPTIONAL_COLUMNS).map(this::columnCount).orElse(0);
     ignoreParseErrors = flag(ignoreParseErrorsKey(syntax), false);
     failOnMissing =
         syntax == Syntax.CSV
@@ -87,6 +90,7 @@ final class TextOptions {
       case CSV ->
           Set.of(
               ENCODING,
+              OPTIONAL_COLUMNS,
               TIMESTAMP_FORMAT,
               TIMEZONE,
               ignoreParseErrorsKey(syntax),
@@ -101,6 +105,7 @@ final class TextOptions {
       case JSON ->
           Set.of(
               ENCODING,
+              OPTIONAL_COLUMNS,
               TIMESTAMP_FORMAT,
               TIMEZONE,
               ignoreParseErrorsKey(syntax),
@@ -142,6 +147,13 @@ final class TextOptions {
       throw malformed(key, "one ASCII character that is no letter, digit or line break");
     }
     return value.map(text -> (byte) text.charAt(0));
+  }
+
+  private int columnCount(String text) {
+    if (!text.matches("\\d{1,9}")) {
+      throw malformed(OPTIONAL_COLUMNS, "a number of columns");
+    }
+    return Integer.parseInt(text);
   }
 
   private Charset charset(String name) {

@@ -30,12 +30,16 @@ final class Utf8Input {
   private static final int MAX_BYTES_PER_CHAR = 3;
   private static final int BUFFER_CHARS = 1 << 16;
 
+  /** The most bytes that it can give, if that is known, and otherwise very many. */
+  final long mostBytes;
+
   private final PushbackInputStream input;
   private final Charset declared;
   private boolean started;
   private @Nullable Transcoder transcoder;
 
-  Utf8Input(InputStream input, Charset declared) {
+  Utf8Input(InputStream input, int mostInputBytes, Charset declared) {
+    mostBytes = (long) MAX_BYTES_PER_CHAR * mostInputBytes;
     this.input = new PushbackInputStream(input, MAX_BYTES_PER_CHAR);
     this.declared = declared;
   }

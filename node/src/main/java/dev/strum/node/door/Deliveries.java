@@ -23,8 +23,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what a client sent, which may be anything, into rows that a stream can trust. */
@@ -49,9 +51,9 @@ public final class Deliveries {
           case TEXT -> {
             Delivery.Text text = sent.getText();
             TextFormat format = TextFormat.of(text.getFormat(), stream.stored(), stream.options());
-            yield parse(format.open(text.getContent().newInput(), input), input, stream, share);
+            yield parse(format.open(text.getContent().toByteArray(), input), input, stream, share);
           }
-          case BATCH -> plain(sent, decode(sent.getBatch(), stream.stored(), input));
+          case BATCH -> plain(sent, decode(sent.getBatch(), stream, input));
           case ROWS_NOT_SET -> plain(sent, widen(new Batch(List.of(), 0), stream.stored()));
         };
     List<BadRow> badRows = new ArrayList<>(read.badRows());
@@ -73,6 +75,7 @@ public final class Deliveries {
       ChunkReader reader, String input, Table stream, ByteBudget.Share share) {
     List<Batch> batches = new ArrayList<>();
     List<BadRow> badRows = new ArrayList<>();
+    Set<String> ignored = new LinkedHashSet<>();
     LongArrayList lines = new LongArrayList();
     for (Chunk chunk = next(reader); chunk != null; chunk = next(reader)) {
       Rows rows = chunk.parse(badRows::add);
@@ -82,6 +85,7 @@ public final class Deliveries {
       checkValues((long) lines.size() * stream.stored().size(), input);
       checkBadRows(badRows, input);
       share.grow(rows.batch().retainedBytes());
+      ignored.addAll(rows.ignoredNames());
       batches.add(rows.batch());
     }
     Batch all =
@@ -90,7 +94,8 @@ public final class Deliveries {
           case 1 -> batches.get(0);
           default -> Batch.concatenate(batches);
         };
-    return new Producer.Delivery(1, all, badRows, new Origin(input, lines::getLong));
+    return new Producer.Delivery(
+        1, all, badRows, new Origin(input, lines::getLong, Optional.empty(), List.copyOf(ignored)));
   }
 
   private static Producer.Delivery plain(Delivery sent, Batch rows) {
@@ -105,12 +110,14 @@ public final class Deliveries {
     }
   }
 
-  private static Batch decode(ByteString bytes, Schema schema, String input) {
+  private static Batch decode(ByteString bytes, Table stream, String input) {
+    Schema schema = stream.stored();
+    int fewestColumns = Math.max(1, schema.size() - TextFormat.optionalColumns(stream.options()));
     ByteBuffer source = bytes.asReadOnlyByteBuffer();
     Batch batch;
     try {
       BatchCodec.Shape shape = BatchCodec.shape(source);
-      if (shape.columns() > schema.size() || shape.columns() == 0) {
+      if (shape.columns() > schema.size() || shape.columns() < fewestColumns) {
         throw mistyped(input, "it has %d columns".formatted(shape.columns()), schema);
       }
       checkValues((long) shape.rows() * schema.size(), input);

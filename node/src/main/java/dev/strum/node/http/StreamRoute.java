@@ -15,7 +15,6 @@ import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.MIMEHeader;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.HttpException;
-import java.io.ByteArrayInputStream;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -77,8 +76,7 @@ record StreamRoute(Intake intake) implements Handler<RoutingContext> {
     Map<String, String> options = new HashMap<>(stream.options());
     post.charset.ifPresent(charset -> options.put("encoding", charset));
     TextFormat format = TextFormat.of(post.format, stream.stored(), options);
-    return Deliveries.parse(
-        format.open(new ByteArrayInputStream(body.take()), INPUT), INPUT, stream, body.share());
+    return Deliveries.parse(format.open(body.take(), INPUT), INPUT, stream, body.share());
   }
 
   private static int statusOf(UserException.Category category) {

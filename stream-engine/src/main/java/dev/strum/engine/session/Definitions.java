@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.strum.columns.UserException;
+import dev.strum.columns.text.TextFormat;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Step;
@@ -15,6 +16,7 @@ import dev.strum.engine.stream.StreamOptions;
 import dev.strum.engine.stream.Streams;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -183,7 +185,11 @@ final class Definitions {
           UserException.Category.INVALID_QUERY,
           "stream %s already has a column %s".formatted(stream.name(), add.column().name()));
     }
-    return stream.withColumn(add.column());
+    // Senders that have yet to hear of it must go on working.
+    String optional = Integer.toString(TextFormat.optionalColumns(stream.options()) + 1);
+    return stream
+        .withColumn(add.column())
+        .withOptions(Map.of(TextFormat.OPTIONAL_COLUMNS, optional));
   }
 
   private CompletableFuture<Void> drop(Table stream) {
