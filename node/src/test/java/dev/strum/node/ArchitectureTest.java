@@ -30,6 +30,9 @@ class ArchitectureTest {
     "dev.strum.engine.planner..",
     "dev.strum.engine.state..",
     "dev.strum.engine.operator..",
+    "dev.strum.engine.task..",
+    "dev.strum.engine.checkpoint..",
+    "dev.strum.engine.coordinator..",
     "dev.strum.log.placement..",
     "dev.strum.log.replication..",
     "dev.strum.ring.chord..",
@@ -40,7 +43,7 @@ class ArchitectureTest {
 
   @Test
   void modulesImportDownwardOnly() {
-    checkDownward("dev.strum.", List.of("node", "engine", "log", "ring", "columns", "proto"));
+    checkDownward("dev.strum.", List.of("node", "engine", "log", "ring", "client", "columns", "proto"));
   }
 
   @Test
