@@ -1,5 +1,6 @@
 package dev.strum.engine.stream;
 
+import java.util.List;
 import java.util.SortedMap;
 
 /**
@@ -11,6 +12,7 @@ import java.util.SortedMap;
  *     rows that were delivered beside it
  * @param watermark the least of its partitions'
  * @param bytes what one copy of its rows takes now
+ * @param primaries the names of the nodes that take its partitions' writes, each once and sorted
  */
 public record StreamStatus(
     long rows,
@@ -19,4 +21,5 @@ public record StreamStatus(
     long duplicates,
     SortedMap<String, Long> ignoredColumns,
     long watermark,
-    long bytes) {}
+    long bytes,
+    List<String> primaries) {}

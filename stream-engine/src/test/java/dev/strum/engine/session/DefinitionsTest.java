@@ -104,7 +104,9 @@ class DefinitionsTest {
     TestNode.await(() -> node.run("SHOW QUERIES").get(0).startsWith("counts|running|local|"));
     List<String> streams = node.run("SHOW STREAMS");
     assertThat(streams.get(0)).startsWith("counts|1|counts|null|");
-    assertThat(streams.get(1)).startsWith("s|1|null|30 d|2024-01-01T00:00:30|1|0|1|0|");
+    assertThat(streams.get(1))
+        .startsWith("s|1|null|30 d|2024-01-01T00:00:30|1|0|1|0|")
+        .endsWith("|local");
     TestNode.await(() -> node.run("SHOW TASKS FOR counts").size() == 3);
     List<String> tasks = node.run("SHOW TASKS FOR counts");
     assertThat(tasks.get(0)).contains("|1|read s", "|local|null|null|");

@@ -20,7 +20,7 @@ final class Scratch {
   }
 
   /** Ends every process that this one has started, and deletes a folder. */
-  static void remove(Path folder) {
+  static synchronized void remove(Path folder) {
     for (ProcessHandle child : ProcessHandle.current().children().toList()) {
       child.destroyForcibly();
       child.onExit().join();

@@ -235,6 +235,7 @@ public final class RingStreams implements Streams {
         counts.stream().mapToLong(Counts::getDuplicates).sum(),
         ignored,
         descriptions.stream().mapToLong(each -> each.getEnd().getWatermark()).min().orElseThrow(),
-        descriptions.stream().mapToLong(Description::getBytes).sum());
+        descriptions.stream().mapToLong(Description::getBytes).sum(),
+        descriptions.stream().map(Description::getPrimary).filter(name -> !name.isEmpty()).distinct().sorted().toList());
   }
 }

@@ -15,9 +15,9 @@ import dev.strum.proto.stream.Progress;
 import dev.strum.proto.stream.Refusal;
 import dev.strum.proto.stream.Request;
 import dev.strum.proto.stream.Settlement;
+import dev.strum.ring.Host;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /** Serves a partition whose ledger has been recovered, with one handler for each request. */
@@ -28,6 +28,7 @@ final class Term {
 
   private static final long MAX_TICK_MILLIS = 1_000;
 
+  private final String primary;
   private final Ledger ledger;
   private final Alarms alarms;
   private final Silence silence;
@@ -38,7 +39,8 @@ final class Term {
   /** The readers will be woken for the records before this offset. */
   private long announcedEnd;
 
-  Term(Ledger ledger, Alarms alarms, Partition self, Partitions partitions, Executor host) {
+  Term(Ledger ledger, Alarms alarms, Partition self, Partitions partitions, Host host) {
+    primary = host.self().name();
     this.ledger = ledger;
     this.alarms = alarms;
     silence = new Silence(ledger, alarms, self, partitions, host);
@@ -133,6 +135,7 @@ final class Term {
         Answer.newBuilder()
             .setDescription(
                 Description.newBuilder()
+                    .setPrimary(primary)
                     .setCounts(ledger.tally.toCounts())
                     .setBytes(ledger.segments.bytes())
                     .setOldest(ledger.segments.oldest())
