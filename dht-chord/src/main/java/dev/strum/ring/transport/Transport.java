@@ -14,7 +14,6 @@ import dev.strum.ring.Peer;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.grpc.server.GrpcProtocol;
 import io.vertx.grpc.server.GrpcServer;
@@ -78,7 +77,7 @@ public final class Transport implements Calls, AutoCloseable {
   /** What the HTTP server that carries {@link #service} needs. */
   public static HttpServerOptions serverOptions() {
     return new HttpServerOptions()
-        .setInitialSettings(new Http2Settings().setInitialWindowSize(Wire.WINDOW_BYTES))
+        .setInitialSettings(Wire.settings())
         .setHttp2ConnectionWindowSize(Wire.WINDOW_BYTES)
         .setTcpKeepAlive(true);
   }

@@ -32,6 +32,12 @@ final class Wire {
   /** The most that a peer may send beyond what has been read. */
   static final int WINDOW_BYTES = 1 << 20;
 
+  /**
+   * Each HTTP/2 frame has a fixed cost, which dominates at the default of 16 KB. Far larger ones
+   * would cost more again, as Vert.x copies the rest of a frame after each message in it.
+   */
+  private static final int HTTP_FRAME_BYTES = 128 << 10;
+
   /** A peer that says nothing for this long, when it should, has its connection dropped. */
   static final Duration PATIENCE = Duration.ofSeconds(5);
 
@@ -73,6 +79,10 @@ final class Wire {
 
   private Wire() {}
 
+  static Http2Settings settings() {
+    return new Http2Settings().setInitialWindowSize(WINDOW_BYTES).setMaxFrameSize(HTTP_FRAME_BYTES);
+  }
+
   static String describe(Throwable failure) {
     Throwable cause = Throwables.getRootCause(failure);
     return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
@@ -86,7 +96,7 @@ final class Wire {
         new HttpClientOptions()
             .setProtocolVersion(HttpVersion.HTTP_2)
             .setHttp2ClearTextUpgrade(false)
-            .setInitialSettings(new Http2Settings().setInitialWindowSize(WINDOW_BYTES))
+            .setInitialSettings(settings())
             .setHttp2ConnectionWindowSize(WINDOW_BYTES)
             // The transport closes what is idle, so the pool needs no timer of its own for that.
             .setKeepAliveTimeout(0)
