@@ -49,7 +49,7 @@ public final class KafkaJob {
                 topic(broker, Records.READINGS, SOURCE), topic(broker, Records.RESULTS, SINK)),
             Map.of(
                 "execution.checkpointing.mode", "EXACTLY_ONCE",
-                "execution.checkpointing.interval", System.getProperty("i", "500 ms"),
+                "execution.checkpointing.interval", "500 ms",
                 "execution.checkpointing.dir", Path.of(arguments[1]).toUri().toString(),
                 "pipeline.auto-watermark-interval", "50 ms",
                 "restart-strategy.type", "none"));

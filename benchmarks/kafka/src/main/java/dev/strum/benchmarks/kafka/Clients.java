@@ -26,7 +26,6 @@ final class Clients {
           "acks", "all",
           "enable.idempotence", "true",
           "batch.size", "524288",
-          "compression.type", System.getProperty("c", "none"),
           "linger.ms", "20",
           "max.request.size", "4194304",
           "buffer.memory", "67108864",

@@ -20,7 +20,7 @@ import java.util.function.Consumer;
  */
 public final class LatencyTrial {
   private static final int WINDOW_MILLIS = 100;
-  private static final int DELIVERY_ROWS = 128;
+  private static final int DELIVERY_ROWS = 512;
   private static final int WINDOW_END_COLUMN = 2;
 
   /** In milliseconds, over all results. */

@@ -12,6 +12,7 @@ import dev.strum.benchmarks.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -35,7 +36,7 @@ public final class ManyQueriesTrial {
    * What the queries cost.
    *
    * @param catchUp from the end of the input until every query has committed its last window
-   * @param heapMegabytes of live objects, with windows open
+   * @param heapMegabytes of live objects, at the end
    */
   public record Outcome(
       Meter.Cost creation,
@@ -100,7 +101,7 @@ public final class ManyQueriesTrial {
   }
 
   /** Any window of the input ends in its first hour. */
-  private static boolean isPastInput(java.util.Map<String, String> query) {
+  private static boolean isPastInput(Map<String, String> query) {
     String watermark = query.getOrDefault("watermark", "");
     return watermark.startsWith("2026-01-01T23") || watermark.startsWith("2026-01-02");
   }

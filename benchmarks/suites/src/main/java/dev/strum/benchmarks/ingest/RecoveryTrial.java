@@ -26,6 +26,9 @@ public final class RecoveryTrial implements AutoCloseable {
   /** Long enough for results that were on their way not to pass for a recovery. */
   private static final Duration SETTLING = Duration.ofSeconds(2);
 
+  /** The silence takes in the time until all nodes are ready. */
+  public record Restart(double readySeconds, double silenceSeconds) {}
+
   private final Ring ring;
   private final Follower follower;
   private final CompletableFuture<Long> rowsOfEach;
@@ -60,7 +63,7 @@ public final class RecoveryTrial implements AutoCloseable {
     }
     long tasks =
         ring.show("SHOW TASKS FOR results").stream().filter(row -> has(row, "node", name)).count();
-    roles.add(tasks + " tasks");
+    roles.add(tasks + (tasks == 1 ? " task" : " tasks"));
     for (Map<String, String> stream : ring.show("SHOW STREAMS")) {
       if (has(stream, "primaries", name)) {
         roles.add("primary of " + stream.get("name"));
@@ -95,11 +98,12 @@ public final class RecoveryTrial implements AutoCloseable {
     return silenceUntilWhole();
   }
 
-  /** They are started again at once, and the silence takes in their start. */
-  public double killAllSeconds() throws IOException, InterruptedException {
+  /** They are started again at once. */
+  public Restart killAll() throws IOException, InterruptedException {
+    long startNanos = System.nanoTime();
     ring.kill(ring.nodes());
     ring.restart(ring.nodes());
-    return silenceUntilWhole();
+    return new Restart((double) (System.nanoTime() - startNanos) / 1e9, silenceUntilWhole());
   }
 
   /** Ends the input, checks that each result came exactly once, and gives their number. */

@@ -53,7 +53,12 @@ final class IngestSuite implements Callable<Integer> {
     }
   }
 
-  private static final int WARM_UP_RUNS = 2;
+  /** Several JVMs that share two cores with their compilers take long to reach their pace. */
+  private static final int WARM_UP_SECONDS = 20;
+
+  /** For a peer, whose runs are longer, this comes to as long or more. */
+  private static final int WARM_UP_RUNS = 3;
+
   private static final int RECOVERY_SECONDS = 5;
 
   @Option(names = "--parts", split = ",", description = "What to measure.")
@@ -294,8 +299,10 @@ final class IngestSuite implements Callable<Integer> {
       Duration pause = seconds(30);
       double paused = trial.pauseSeconds(coordinator, pause);
       report.row("a pause of " + pause.toSeconds() + " s", roles, paused);
-      double restarted = trial.killAllSeconds();
-      report.row("kill -9 of all, and their start", "", restarted);
+      var restart = trial.killAll();
+      double restarted = restart.silenceSeconds();
+      String start = Markdown.figure(restart.readySeconds());
+      report.row("kill -9 of all, which take " + start + " s to start", "", restarted);
       System.out.printf("%nNo row was lost, and each of %,d results came once.%n", trial.check());
       report.atMost("seconds of silence as any one node is killed", slowest, RECOVERY_SECONDS);
       report.atMost("seconds of silence as a node is paused", paused, RECOVERY_SECONDS);
@@ -306,7 +313,11 @@ final class IngestSuite implements Callable<Integer> {
   private ServerRuns repeat(Trial trial, Checksum expected, Callable<ServerRun> run)
       throws Exception {
     List<ServerRun> runs = new ArrayList<>();
-    for (int i = 0; i < WARM_UP_RUNS + effort.repeats; i++) {
+    long warmNanos = System.nanoTime() + seconds(WARM_UP_SECONDS).toNanos();
+    while (System.nanoTime() < warmNanos) {
+      runs.add(progress(run.call()));
+    }
+    for (int i = 0; i < effort.repeats; i++) {
       runs.add(progress(run.call()));
     }
     return ServerRuns.of(trial.rows(), runs, effort.repeats, expected);
