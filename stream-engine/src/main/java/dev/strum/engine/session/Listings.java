@@ -102,7 +102,10 @@ final class Listings {
         .with("rejected_rows", BIGINT, stream -> stream.get(StreamStatus::rejected))
         .with("duplicate_rows", BIGINT, stream -> stream.get(StreamStatus::duplicates))
         .with("bytes", BIGINT, stream -> stream.get(StreamStatus::bytes))
-        .with("primaries", STRING, stream -> stream.get(status -> String.join(", ", status.primaries())))
+        .with(
+            "primaries",
+            STRING,
+            stream -> stream.get(status -> String.join(", ", status.primaries())))
         .build();
   }
 

@@ -236,6 +236,11 @@ public final class RingStreams implements Streams {
         ignored,
         descriptions.stream().mapToLong(each -> each.getEnd().getWatermark()).min().orElseThrow(),
         descriptions.stream().mapToLong(Description::getBytes).sum(),
-        descriptions.stream().map(Description::getPrimary).filter(name -> !name.isEmpty()).distinct().sorted().toList());
+        descriptions.stream()
+            .map(Description::getPrimary)
+            .filter(name -> !name.isEmpty())
+            .distinct()
+            .sorted()
+            .toList());
   }
 }
