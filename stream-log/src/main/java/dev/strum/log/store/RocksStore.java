@@ -147,7 +147,7 @@ public final class RocksStore implements Store {
           reclaimSoon();
         }
       }
-    } catch (IOException | RocksDBException | RuntimeException | LinkageError e) {
+    } catch (IOException | RocksDBException | RuntimeException | Error e) {
       failure = unusable(e);
     }
     Exception failed = failure;
@@ -213,7 +213,7 @@ public final class RocksStore implements Store {
         () -> {
           try {
             result.complete(work.call());
-          } catch (Exception | LinkageError e) {
+          } catch (Exception | Error e) {
             result.completeExceptionally(unusable(e));
           }
         });

@@ -3,6 +3,8 @@ package dev.strum.log.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Lists;
+import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -31,6 +33,23 @@ class RocksStoreTest extends StoreContract {
     assertThat(store.space().freeBytes()).isPositive();
     write(new Edit.Label(LOG, LABEL));
     assertThat(Database.existsIn(folder)).isTrue();
+  }
+
+  @Test
+  void noWriteSucceedsAfterOneThatRanOutOfMemory() {
+    List<ByteString> tooMuch =
+        Lists.transform(
+            List.of(1),
+            record -> {
+              throw new OutOfMemoryError("no room for a copy");
+            });
+    var lost = store.write(List.of(new Edit.Append(LOG, 0, tooMuch)));
+
+    assertThat(lost)
+        .failsWithin(Duration.ofSeconds(20))
+        .withThrowableThat()
+        .withMessageContaining("no room");
+    assertThatThrownBy(() -> write(append(LOG, 1, "next"))).hasMessageContaining("cannot be used");
   }
 
   @Test
