@@ -2,6 +2,7 @@ package dev.strum.ring.catalog;
 
 import com.google.common.collect.Collections2;
 import dev.strum.ring.Host;
+import dev.strum.ring.Outcomes;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -20,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> an entry, decoded
  */
-@SuppressWarnings("FutureReturnValueIgnored") // Each failure is retried.
 public final class Mirror<T> {
   private static final Duration RETRY = Duration.ofMillis(200);
 
@@ -85,14 +85,11 @@ public final class Mirror<T> {
   }
 
   private void list() {
-    catalog
-        .list(namespace)
-        .whenComplete(
-            (listing, failure) ->
-                host.execute(
-                    failure == null
-                        ? () -> onListing(listing)
-                        : () -> host.schedule(RETRY, this::list)));
+    Outcomes.on(
+        host,
+        catalog.list(namespace),
+        this::onListing,
+        failure -> host.schedule(RETRY, this::list));
   }
 
   private void onListing(Listing listing) {

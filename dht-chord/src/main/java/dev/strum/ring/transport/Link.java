@@ -3,6 +3,7 @@ package dev.strum.ring.transport;
 import com.google.protobuf.ByteString;
 import dev.strum.proto.LinkFrame;
 import dev.strum.proto.Parcel;
+import dev.strum.ring.Async;
 import dev.strum.ring.Calls;
 import dev.strum.ring.Peer;
 import io.vertx.core.Vertx;
@@ -146,7 +147,7 @@ final class Link {
   }
 
   private void end(Throwable cause) {
-    end(Wire.describe(cause));
+    end(Async.describe(cause));
   }
 
   private void read(GrpcClientResponse<LinkFrame, LinkFrame> response) {

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.strum.proto.Introduction;
 import dev.strum.proto.LinkFrame;
 import dev.strum.proto.Parcel;
+import dev.strum.ring.Async;
 import dev.strum.ring.Peer;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -84,7 +85,7 @@ final class Visit {
     Future.fromCompletionStage(
             receiver.answer(caller, request.getMethod(), request.getBody()), context)
         .map(answer::setBody)
-        .otherwise(failure -> answer.setFailure(Wire.describe(failure)))
+        .otherwise(failure -> answer.setFailure(Async.describe(failure)))
         .onSuccess(unused -> write(LinkFrame.newBuilder().setAnswer(answer)));
   }
 

@@ -1,6 +1,5 @@
 package dev.strum.ring.transport;
 
-import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import com.google.protobuf.Message;
 import dev.strum.proto.Introduction;
@@ -22,7 +21,6 @@ import io.vertx.grpc.common.MethodCardinality;
 import io.vertx.grpc.common.ServiceMethod;
 import io.vertx.grpc.common.ServiceName;
 import java.time.Duration;
-import java.util.Objects;
 
 /** The service of transport.proto in Vert.x's terms, and how to dial it. */
 final class Wire {
@@ -81,11 +79,6 @@ final class Wire {
 
   static Http2Settings settings() {
     return new Http2Settings().setInitialWindowSize(WINDOW_BYTES).setMaxFrameSize(HTTP_FRAME_BYTES);
-  }
-
-  static String describe(Throwable failure) {
-    Throwable cause = Throwables.getRootCause(failure);
-    return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
   }
 
   /** A client with a connection of its own, which is made at its first call. */

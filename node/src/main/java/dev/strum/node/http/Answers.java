@@ -3,6 +3,7 @@ package dev.strum.node.http;
 import dev.strum.columns.UserException;
 import dev.strum.node.door.Failures;
 import dev.strum.proto.api.Failure;
+import dev.strum.ring.Async;
 import dev.strum.ring.catalog.CatalogException;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
@@ -15,7 +16,6 @@ import io.vertx.ext.web.handler.HttpException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.ToIntFunction;
 
@@ -83,7 +83,7 @@ final class Answers {
         context.vertx().setTimer(LINGER.toMillis(), unused -> request.connection().close());
       }
     }
-    if (cause(failure) instanceof HttpException refusal) {
+    if (Async.cause(failure) instanceof HttpException refusal) {
       error(context.response(), refusal.getStatusCode(), refusal.getPayload());
     } else {
       error(context.response(), Failures.describe(failure), statuses);
@@ -92,7 +92,7 @@ final class Answers {
 
   static void failure(RoutingContext request) {
     HttpServerResponse response = request.response();
-    Throwable failure = request.failure() == null ? null : cause(request.failure());
+    Throwable failure = request.failure() == null ? null : Async.cause(request.failure());
     if (response.closed()) {
       return;
     }
@@ -114,11 +114,5 @@ final class Answers {
       LOG.log(System.Logger.Level.ERROR, "failed to answer " + request.request().path(), failure);
       error(response, 500, "the node failed: " + failure);
     }
-  }
-
-  static Throwable cause(Throwable failure) {
-    return failure instanceof CompletionException && failure.getCause() != null
-        ? failure.getCause()
-        : failure;
   }
 }

@@ -3,6 +3,7 @@ package dev.strum.node.http;
 import com.google.common.base.Ascii;
 import dev.strum.columns.UserException;
 import dev.strum.node.grpc.StrumService;
+import dev.strum.ring.Async;
 import dev.strum.ring.transport.Transport;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
@@ -49,7 +50,7 @@ public final class Port {
       throw new UserException(
           UserException.Category.BAD_OPTION,
           "cannot listen on %s:%d: %s; choose another port with --port"
-              .formatted(HOST, number, Answers.cause(failure).getMessage()));
+              .formatted(HOST, number, Async.cause(failure).getMessage()));
     }
   }
 

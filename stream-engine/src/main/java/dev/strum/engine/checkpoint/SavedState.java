@@ -17,6 +17,12 @@ import org.jspecify.annotations.Nullable;
  * thread at a time, and after that used only in the task's turns or between its shifts.
  */
 public final class SavedState {
+  /**
+   * About twice what a round of copies leaves. Each recovery or move begins the round anew, so with
+   * many of those none would ever end.
+   */
+  private static final int MAX_LINKS = 1024;
+
   private final Archive archive;
   private final KeyedOperator operator;
   private final int stage;
@@ -66,9 +72,12 @@ public final class SavedState {
   public synchronized CompletableFuture<Long> save(
       long checkpoint, TaskState.Builder task, boolean hurried) {
     task.setStateBytes(operator.state().bytes());
+    Recorder changes = requireNonNull(recorder);
+    if (!hurried && chain.getNow(Chain.EMPTY).links().size() >= MAX_LINKS) {
+      changes.copyAllNext();
+    }
     CompletableFuture<Archive.Stored> stored =
-        archive.store(
-            requireNonNull(recorder).take(hurried), checkpoint, task.getInputWatermark(), groups);
+        archive.store(changes.take(hurried), checkpoint, task.getInputWatermark(), groups);
     chain = chain.thenCombine(stored, (before, added) -> before.then(added.links()));
     return chain.thenCombine(
         stored,

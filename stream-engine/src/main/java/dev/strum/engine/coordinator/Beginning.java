@@ -12,6 +12,7 @@ import dev.strum.engine.stream.Streams;
 import dev.strum.engine.task.Layout;
 import dev.strum.engine.worker.Workshop;
 import dev.strum.proto.QueryRecord;
+import dev.strum.ring.Async;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ final class Beginning {
     for (Table stream : query.streamsRead()) {
       starts.put(stream, query.startsNow() ? streams.newest(stream) : streams.oldest(stream));
     }
-    return CompletableFuture.allOf(starts.values().toArray(CompletableFuture<?>[]::new))
+    return Async.whenAll(starts.values())
         .thenRun(
             () -> {
               Layout layout =

@@ -84,23 +84,26 @@ final class Cadence {
     long number = next;
     boolean urgent = need == Need.URGENT;
     long rested = host.elapsedNanos() - finishedNanos;
-    Runnable takeUnlessTaken =
-        () -> {
-          if (next == number) {
-            take();
-          }
-        };
     if (need == Need.IMMEDIATE) {
-      errands.after(Duration.ZERO, takeUnlessTaken);
+      errands.after(Duration.ZERO, () -> takeIfNext(number));
       return;
     }
     errands.after(
         Duration.ofNanos(Math.max(0, (urgent ? pauseNanos : LEISURE_NANOS) - rested)),
         () -> {
           if (next == number) {
-            errands.after(pacer.reserve(urgent), takeUnlessTaken);
+            pacer.await(urgent, () -> takeIfNext(number));
           }
         });
+  }
+
+  /** A greater need may have had it taken meanwhile. */
+  private boolean takeIfNext(long number) {
+    boolean isNext = next == number && !errands.isClosed();
+    if (isNext) {
+      take();
+    }
+    return isNext;
   }
 
   private void take() {

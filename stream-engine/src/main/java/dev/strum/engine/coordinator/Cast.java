@@ -1,6 +1,5 @@
 package dev.strum.engine.coordinator;
 
-import static java.util.concurrent.CompletableFuture.allOf;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.strum.engine.checkpoint.Savings;
@@ -13,6 +12,7 @@ import dev.strum.proto.RunName;
 import dev.strum.proto.SaveTasks;
 import dev.strum.proto.TaskPlace;
 import dev.strum.proto.TasksSaved;
+import dev.strum.ring.Async;
 import dev.strum.ring.Calls;
 import dev.strum.ring.Peer;
 import java.util.List;
@@ -61,10 +61,10 @@ record Cast(
             .setCheckpoint(checkpoint);
     start.ifPresent(builder::setStart);
     Deploy order = builder.build();
-    return allOf(
+    return Async.whenAll(
         nodes.stream()
             .map(node -> errands.insist(() -> Method.DEPLOY.call(calls, node, order)))
-            .toArray(CompletableFuture<?>[]::new));
+            .toList());
   }
 
   CompletableFuture<TasksSaved> save(long checkpoint) {

@@ -3,6 +3,7 @@ package dev.strum.engine.coordinator;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
 import dev.strum.columns.UserException;
 import dev.strum.engine.checkpoint.Journal;
@@ -19,6 +20,7 @@ import dev.strum.proto.MoveRequest;
 import dev.strum.proto.QueryRecord;
 import dev.strum.proto.TaskNotice;
 import dev.strum.proto.TaskPlace;
+import dev.strum.ring.Async;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Catalog;
 import java.time.Duration;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +50,12 @@ final class Coordinator implements AutoCloseable {
   private final Workshop workshop;
   private final Catalog catalog;
   private final Pacer pacer;
-  private final Query query;
+
+  /**
+   * Decoded within a step that may fail, since a plan that cannot be read must not stop the host.
+   */
+  private final Supplier<Query> query;
+
   private final long leaderEpoch;
   private final Reports reports;
   private StoredQuery stored;
@@ -65,7 +73,7 @@ final class Coordinator implements AutoCloseable {
     this.pacer = pacer;
     this.stored = stored;
     this.leaderEpoch = leaderEpoch;
-    query = stored.query();
+    query = Suppliers.memoize(stored::query);
     reports = new Reports(workshop.site(), query);
     errands = new Errands(workshop.site().host());
   }
@@ -104,13 +112,14 @@ final class Coordinator implements AutoCloseable {
       return completedFuture(INTERRUPTED);
     }
     checkState(latestMove.isDone(), "another move is under way");
+    Move move = PlanCodec.decode(request.getMove(), Move.class);
     CompletableFuture<MoveAnswer> answer = new CompletableFuture<>();
     latestMove = answer;
     moves.put(request.getId(), answer);
     if (moves.size() > REMEMBERED_MOVES) {
       moves.remove(moves.keySet().iterator().next());
     }
-    Move move = PlanCodec.decode(request.getMove(), Move.class);
+
     dependOn(
         errands
             .insist(workshop.site().ring()::members)
@@ -135,7 +144,7 @@ final class Coordinator implements AutoCloseable {
       return completedFuture(null);
     }
     stored = found.get();
-    Ties ties = new Ties(workshop.streams(), stored, query, errands);
+    Ties ties = new Ties(workshop.streams(), stored, query.get(), errands);
     return switch (stored.record().getPhase()) {
       case ACTIVE -> takeEpoch().thenCompose(taken -> run(ties));
       case DROPPING -> free(ties);
@@ -146,7 +155,7 @@ final class Coordinator implements AutoCloseable {
   /** The write fences every earlier epoch, and a deposed leader cannot make it. */
   private CompletableFuture<?> takeEpoch() {
     return new Placement(workshop.site(), errands)
-        .place(stored, query)
+        .place(stored, query.get())
         .thenCompose(
             places ->
                 write(
@@ -174,7 +183,7 @@ final class Coordinator implements AutoCloseable {
     try {
       layouts = new Rearrangements(stored.record().getTasksList(), members).of(move);
     } catch (UserException refusal) {
-      return completedFuture(MoveAnswer.newBuilder().setRefusal(Errands.describe(refusal)).build());
+      return completedFuture(MoveAnswer.newBuilder().setRefusal(Async.describe(refusal)).build());
     }
     if (layouts.isEmpty()) {
       return completedFuture(MoveAnswer.getDefaultInstance());
@@ -194,8 +203,8 @@ final class Coordinator implements AutoCloseable {
     return ties.release()
         .thenCompose(
             released ->
-                query.ownsTarget()
-                    ? errands.insist(() -> workshop.streams().drop(query.target()))
+                query.get().ownsTarget()
+                    ? errands.insist(() -> workshop.streams().drop(query.get().target()))
                     : completedFuture(null))
         .thenCompose(dropped -> errands.insist(() -> workshop.logs().drop(Journal.logOf(stored))))
         .thenCompose(
@@ -236,10 +245,10 @@ final class Coordinator implements AutoCloseable {
     }
     abandon();
     if (Setback.isCauseOf(failure)) {
-      reports.interrupted(State.RECOVERING, Errands.describe(failure));
+      reports.interrupted(State.RECOVERING, Async.describe(failure));
       begin();
     } else {
-      reports.interrupted(State.FAILING, Errands.describe(failure));
+      reports.interrupted(State.FAILING, Async.describe(failure));
       errands.after(rest, this::begin);
       rest = Comparators.min(rest.multipliedBy(2).plus(FIRST_REST), LONGEST_REST);
     }

@@ -213,7 +213,7 @@ final class Epoch implements AutoCloseable {
                 ended.complete(null);
               } else {
                 ties.pin(checkpoint);
-                cadence.finished(saved.getStoredBytes());
+                cadence.finished(saved.getStoredBytes() + checkpoint.getSerializedSize());
               }
             });
   }

@@ -2,34 +2,68 @@ package dev.strum.engine.coordinator;
 
 import dev.strum.ring.Host;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
 
 /**
  * Spaces out the checkpoints of all the queries that a node coordinates, so that many small queries
  * commit less often and do not spend the node on commits. Use it on the host's thread.
  */
 final class Pacer {
-  private static final long URGENT_SPACING_NANOS = Duration.ofMillis(1).toNanos();
-  private static final long LEISURELY_SPACING_NANOS = Duration.ofMillis(10).toNanos();
-
   private final Host host;
-  private long nextUrgentNanos;
-  private long nextLeisurelyNanos;
+  private final Lane forResults;
+  private final Lane forTheRest;
 
   Pacer(Host host) {
     this.host = host;
-    nextUrgentNanos = host.elapsedNanos();
-    nextLeisurelyNanos = nextUrgentNanos;
+    forResults = new Lane(Duration.ofMillis(1));
+    forTheRest = new Lane(Duration.ofMillis(10));
   }
 
-  /** Takes the next free turn, and gives the time until it. */
-  Duration reserve(boolean urgent) {
-    long now = host.elapsedNanos();
-    long wait = Math.max(0, (urgent ? nextUrgentNanos : nextLeisurelyNanos) - now);
-    if (urgent) {
-      nextUrgentNanos = now + wait + URGENT_SPACING_NANOS;
-    } else {
-      nextLeisurelyNanos = now + wait + LEISURELY_SPACING_NANOS;
+  /**
+   * Queues for a turn, which may come during this call.
+   *
+   * @param useTurn tells whether it did. If not, the turn goes to the next in the queue
+   */
+  void await(boolean urgent, BooleanSupplier useTurn) {
+    (urgent ? forResults : forTheRest).add(useTurn);
+  }
+
+  private final class Lane {
+    private final Queue<BooleanSupplier> waiting = new ArrayDeque<>();
+    private final long spacingNanos;
+    private long nextTurnNanos = host.elapsedNanos();
+    private boolean isServing;
+
+    Lane(Duration spacing) {
+      spacingNanos = spacing.toNanos();
     }
-    return Duration.ofNanos(wait);
+
+    void add(BooleanSupplier useTurn) {
+      waiting.add(useTurn);
+      if (!isServing) {
+        nextTurnNanos += Math.max(0, -nanosToNextTurn());
+        serve();
+      }
+    }
+
+    /** An alarm that comes late gives all the turns that have fallen due. */
+    private void serve() {
+      isServing = true;
+      while (!waiting.isEmpty() && nanosToNextTurn() <= 0) {
+        if (waiting.remove().getAsBoolean()) {
+          nextTurnNanos += spacingNanos;
+        }
+      }
+      isServing = !waiting.isEmpty();
+      if (isServing) {
+        host.schedule(Duration.ofNanos(Math.max(0, nanosToNextTurn())), this::serve);
+      }
+    }
+
+    private long nanosToNextTurn() {
+      return nextTurnNanos - host.elapsedNanos();
+    }
   }
 }

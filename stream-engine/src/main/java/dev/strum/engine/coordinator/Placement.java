@@ -10,6 +10,7 @@ import dev.strum.engine.query.Query;
 import dev.strum.engine.query.StoredQuery;
 import dev.strum.engine.task.Layout;
 import dev.strum.proto.TaskPlace;
+import dev.strum.ring.Async;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.Ring;
@@ -53,8 +54,7 @@ final class Placement {
       answers.computeIfAbsent(node.id(), id -> call(site.ring().peer(id).orElse(node)));
     }
     return errands
-        .insist(
-            () -> CompletableFuture.allOf(answers.values().toArray(CompletableFuture<?>[]::new)))
+        .insist(() -> Async.whenAll(answers.values()))
         .thenApply(all -> answers.values().stream().flatMap(each -> each.join().stream()).toList());
   }
 

@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 
 /** What a coordinator knows of its query, put in words and figures for people. */
 final class Reports {
@@ -27,7 +28,7 @@ final class Reports {
   private static final Duration SILENCE = Duration.ofSeconds(3);
 
   private final Site site;
-  private final Query query;
+  private final Supplier<Query> query;
   private State state = State.STARTING;
   private Optional<String> interruption = Optional.empty();
   private Checkpoint checkpoint = Checkpoint.getDefaultInstance();
@@ -35,7 +36,7 @@ final class Reports {
   private Duration lag = Duration.ZERO;
   private OptionalLong lastResultNanos = OptionalLong.empty();
 
-  Reports(Site site, Query query) {
+  Reports(Site site, Supplier<Query> query) {
     this.site = site;
     this.query = query;
   }
@@ -99,13 +100,13 @@ final class Reports {
       return Optional.of("its sources to catch up on stored rows");
     }
     return checkpoint.getTasksList().stream()
-        .filter(task -> query.stages().get(task.getStage()).origin() instanceof Stage.Read)
+        .filter(task -> query.get().stages().get(task.getStage()).origin() instanceof Stage.Read)
         .min(Comparator.comparingLong(TaskState::getInputWatermark))
         .map(this::describeSlowest);
   }
 
   private String describeSlowest(TaskState source) {
-    var read = (Stage.Read) query.stages().get(source.getStage()).origin();
+    var read = (Stage.Read) query.get().stages().get(source.getStage()).origin();
     String table = read.scan().table().name();
     if (!read.timed()) {
       return "rows of %s that give a result".formatted(table);

@@ -22,10 +22,12 @@ import dev.strum.log.LogId;
 import dev.strum.proto.MoveRequest;
 import dev.strum.proto.QueryRecord;
 import dev.strum.proto.RunName;
+import dev.strum.ring.Async;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Outcome;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -71,7 +73,10 @@ public final class RingQueries implements Queries {
         .thenApplyAsync(
             described -> record.setId(site.host().random().nextLong()).build(), site.host())
         .thenCompose(
-            whole -> store(new StoredQuery(StoredQuery.key(query.name()), Catalog.ABSENT, whole)));
+            whole -> {
+              var stored = new StoredQuery(StoredQuery.key(query.name()), Catalog.ABSENT, whole);
+              return store(stored).thenCompose(exists -> pinOrigin(stored, query));
+            });
   }
 
   @Override
@@ -110,14 +115,15 @@ public final class RingQueries implements Queries {
   public CompletableFuture<Void> move(String name, Move move) {
     return Errands.insistFor(
             site.host(), RUN_PATIENCE, () -> status(name).thenApply(RingQueries::runningEpoch))
-        .thenApply(
+        .thenApplyAsync(
             epoch ->
                 MoveRequest.newBuilder()
                     .setRun(
                         RunName.newBuilder().setQuery(StoredQuery.key(name).name()).setEpoch(epoch))
                     .setId(site.host().random().nextLong())
                     .setMove(PlanCodec.encode(move))
-                    .build())
+                    .build(),
+            site.host())
         .thenCompose(
             request ->
                 Errands.insistFor(
@@ -178,6 +184,16 @@ public final class RingQueries implements Queries {
                                   "there is a query named %s already"
                                       .formatted(query.key().name()));
                             }));
+  }
+
+  /** Retention does not wait for the first epoch. Should this fail, the coordinator pins too. */
+  private CompletableFuture<Void> pinOrigin(StoredQuery stored, Query query) {
+    List<CompletableFuture<Void>> pins = new ArrayList<>();
+    Ties.pinsAt(stored.record().getOrigin(), query)
+        .forEach(
+            (stream, origin) ->
+                pins.add(workshop.streams().pin(stream, stored.uniqueName(), origin)));
+    return Async.whenAll(pins).exceptionally(leftToCoordinator -> null);
   }
 
   private CompletableFuture<Outcome> markDropping(StoredQuery stored) {

@@ -3,6 +3,7 @@ package dev.strum.engine.coordinator;
 import static java.util.concurrent.CompletableFuture.allOf;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.common.collect.Comparators;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Table;
@@ -14,13 +15,17 @@ import dev.strum.engine.stream.Streams;
 import dev.strum.engine.stream.Transactions;
 import dev.strum.proto.Checkpoint;
 import dev.strum.proto.TaskState;
+import dev.strum.ring.Async;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * What a query holds in streams: the rows that it may read again, and those it has yet to commit.
@@ -91,6 +96,17 @@ final class Ties {
 
   private CompletableFuture<?> pinNow(Checkpoint checkpoint) {
     List<CompletableFuture<?>> pins = new ArrayList<>();
+    pinsAt(checkpoint, query)
+        .forEach(
+            (stream, positions) ->
+                pins.add(errands.insist(() -> streams.pin(stream, name, positions))));
+    return Async.whenAll(pins);
+  }
+
+  /** A query has one pin in each stream, however many of its stages read that. */
+  static Map<Table, List<Position>> pinsAt(Checkpoint checkpoint, Query query) {
+    Map<Table, List<Position>> needed =
+        new TreeMap<>(Comparator.comparingLong(stream -> stream.streamId().orElseThrow()));
     for (int stage = 0; stage < query.stages().size(); stage++) {
       if (query.stages().get(stage).origin() instanceof Stage.Read read
           && read.scan().table().isStream()) {
@@ -99,10 +115,21 @@ final class Ties {
                 .sorted(Comparator.comparing(TaskState::getTask))
                 .map(task -> new Position(task.getPosition(), task.getInputWatermark()))
                 .toList();
-        pins.add(errands.insist(() -> streams.pin(read.scan().table(), name, positions)));
+        needed.merge(read.scan().table(), positions, Ties::earlierOfEach);
       }
     }
-    return allOf(pins.toArray(CompletableFuture<?>[]::new));
+    return needed;
+  }
+
+  private static List<Position> earlierOfEach(List<Position> one, List<Position> other) {
+    return IntStream.range(0, one.size())
+        .mapToObj(
+            partition ->
+                Comparators.min(
+                    one.get(partition),
+                    other.get(partition),
+                    Comparator.comparingLong(Position::offset)))
+        .toList();
   }
 
   /** Lets go of everything, for good. */
@@ -113,7 +140,7 @@ final class Ties {
     for (Table stream : query.streamsRead()) {
       all.add(unlessGone(() -> streams.pin(stream, name, List.of())));
     }
-    return allOf(all.toArray(CompletableFuture<?>[]::new));
+    return Async.whenAll(all);
   }
 
   /** An errand fails only if its stream has been dropped, and nothing is held in one that has. */

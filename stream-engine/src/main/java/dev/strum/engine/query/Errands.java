@@ -4,11 +4,11 @@ import com.google.common.base.Throwables;
 import com.google.common.collect.Comparators;
 import dev.strum.columns.UserException;
 import dev.strum.log.NoSuchLogException;
+import dev.strum.ring.Async;
 import dev.strum.ring.Host;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -36,7 +36,7 @@ public final class Errands implements AutoCloseable {
 
   /**
    * Tries until it succeeds. The future completes on the host's thread, and never after {@link
-   * #close}. It fails only for a cause that no retry would cure.
+   * #close}. It fails only for a cause that no retry would cure, or if the request throws.
    */
   public <T> CompletableFuture<T> insist(Supplier<CompletableFuture<T>> request) {
     var result = new CompletableFuture<T>();
@@ -74,15 +74,13 @@ public final class Errands implements AutoCloseable {
         });
   }
 
-  /** Why the latest try failed, if it did. */
-  public Optional<String> trouble() {
-    return Optional.ofNullable(trouble).map(Errands::describe);
+  public boolean isClosed() {
+    return closed;
   }
 
-  /** A failure's first cause, in words. */
-  public static String describe(Throwable failure) {
-    Throwable cause = Throwables.getRootCause(failure);
-    return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+  /** Why the latest try failed, if it did. */
+  public Optional<String> trouble() {
+    return Optional.ofNullable(trouble).map(Async::describe);
   }
 
   @Override
@@ -101,7 +99,14 @@ public final class Errands implements AutoCloseable {
     if (closed) {
       return;
     }
-    CompletableFuture<T> answer = request.get();
+    CompletableFuture<T> answer;
+    try {
+      answer = request.get();
+    } catch (RuntimeException fault) {
+      // On a retry this is the host's thread, which one query's fault must not stop.
+      host.execute(() -> after(Duration.ZERO, () -> result.completeExceptionally(fault)));
+      return;
+    }
     Runnable cancel = () -> answer.cancel(false);
     synchronized (cancellations) {
       cancellations.add(cancel);

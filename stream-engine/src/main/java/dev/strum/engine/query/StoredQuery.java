@@ -17,19 +17,15 @@ public record StoredQuery(Key key, long revision, QueryRecord record) {
     return new Key(NAMESPACE, name.toLowerCase(Locale.ROOT));
   }
 
+  /** Takes an entry in any format, so that one which is too new troubles no other query. */
   public static StoredQuery from(Entry entry) {
-    QueryRecord record = Messages.parse(QueryRecord.parser(), entry.value());
-    if (record.getFormatVersion() > FORMAT_VERSION) {
-      throw new UserException(
-          UserException.Category.UNSUPPORTED,
-          "a newer Strum stored the query %s in format %d, and this one reads up to %d: upgrade it"
-              .formatted(entry.key().name(), record.getFormatVersion(), FORMAT_VERSION));
-    }
-    return new StoredQuery(entry.key(), entry.revision(), record);
+    return new StoredQuery(
+        entry.key(), entry.revision(), Messages.parse(QueryRecord.parser(), entry.value()));
   }
 
   /** Decodes the definition anew. */
   public Query query() {
+    checkFormat();
     return PlanCodec.decode(record.getDefinition(), Query.class);
   }
 
@@ -49,6 +45,16 @@ public record StoredQuery(Key key, long revision, QueryRecord record) {
 
   /** For a write that changes the record within its epoch. */
   public QueryRecord.Builder edit() {
+    checkFormat();
     return record.toBuilder().setEpoch(epoch());
+  }
+
+  private void checkFormat() {
+    if (record.getFormatVersion() > FORMAT_VERSION) {
+      throw new UserException(
+          UserException.Category.UNSUPPORTED,
+          "a newer Strum stored the query %s in format %d, and this one reads up to %d: upgrade it"
+              .formatted(key.name(), record.getFormatVersion(), FORMAT_VERSION));
+    }
   }
 }

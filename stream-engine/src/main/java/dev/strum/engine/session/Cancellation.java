@@ -1,6 +1,7 @@
 package dev.strum.engine.session;
 
 import com.google.common.base.Throwables;
+import dev.strum.ring.Async;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,10 +73,8 @@ public final class Cancellation {
   }
 
   private static RuntimeException unwrapped(Throwable failure) {
-    Throwable first = failure instanceof CompletionException ? failure.getCause() : failure;
-    if (first != null) {
-      Throwables.throwIfUnchecked(first);
-    }
+    Throwable first = Async.cause(failure);
+    Throwables.throwIfUnchecked(first);
     return new CompletionException(first);
   }
 }

@@ -20,8 +20,8 @@ public final class Recorder {
   private final List<Increment.Input> inputs = new ArrayList<>();
   private long inputBytes;
 
-  /** Whether the input grew to outweigh the state, and was forgotten. */
-  private boolean outgrown;
+  /** Whether the next increment is a copy of all, so that input need not be kept. */
+  private boolean copiesAll;
 
   private long creditBytes;
   private int nextGroup;
@@ -35,14 +35,21 @@ public final class Recorder {
 
   /** Notes rows that the state has taken in. */
   public void add(Increment.Input input) {
-    if (!outgrown) {
+    if (!copiesAll) {
       inputs.add(input);
       inputBytes += bytesOf(input.rows());
       if (outweighsState()) {
-        outgrown = true;
-        inputs.clear();
+        copyAllNext();
       }
     }
+  }
+
+  /**
+   * Has the next {@link #take} give the whole state, which makes all earlier increments needless.
+   */
+  public void copyAllNext() {
+    copiesAll = true;
+    inputs.clear();
   }
 
   /**
@@ -52,7 +59,7 @@ public final class Recorder {
    */
   public List<Increment> take(boolean lean) {
     List<Increment> increments = new ArrayList<>();
-    if (outgrown || outweighsState()) {
+    if (copiesAll || outweighsState()) {
       state.snapshot(groups).forEach(snapshot -> increments.add(new Increment.Copy(snapshot)));
     } else if (!inputs.isEmpty()) {
       increments.add(new Increment.Inputs(List.copyOf(inputs)));
@@ -63,7 +70,7 @@ public final class Recorder {
     }
     inputs.clear();
     inputBytes = 0;
-    outgrown = false;
+    copiesAll = false;
     return increments;
   }
 

@@ -66,7 +66,10 @@ public interface Streams {
   /** Follows one partition, giving the scan's columns. It waits out any outage. */
   PartitionSource follow(Plan.Scan scan, int partition, Position from, Reading reading);
 
-  /** Keeps retention from taking a reader's rows, from these positions on. None means no more. */
+  /**
+   * Keeps retention from taking a reader's rows, from these positions on. A pin never moves back.
+   * No positions let go for good: that reader's pins are ignored from then on.
+   */
   CompletableFuture<Void> pin(Table stream, String reader, List<Position> positions);
 
   /** Sends rows as a client. The same id and numbers store nothing twice, from any node. */

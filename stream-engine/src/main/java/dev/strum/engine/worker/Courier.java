@@ -1,5 +1,6 @@
 package dev.strum.engine.worker;
 
+import com.google.protobuf.ByteString;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.checkpoint.Archive;
 import dev.strum.engine.query.Errands;
@@ -15,7 +16,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * gathers meanwhile goes together, so a busy channel makes few calls and a quiet one has no delay.
  */
 final class Courier {
-  private static final int ENOUGH_BYTES = 1 << 20;
+  /** The most bytes of rows in a shipment. A batch that does not fit goes on in the next. */
+  private static final int SHIPMENT_BYTES = 1 << 20;
 
   final Channel channel;
 
@@ -27,6 +29,9 @@ final class Courier {
   private long shipments;
   private volatile long shippedWatermark = Watermarks.NONE;
 
+  /** What is left of a batch that the last shipment began. */
+  private volatile ByteString rest = ByteString.EMPTY;
+
   /** Takes a shipment with only its address filled in. */
   Courier(Run run, Errands errands, Peer recipient, Shipment label, Runnable wakeSender) {
     this.run = run;
@@ -37,7 +42,8 @@ final class Courier {
   }
 
   private void wake() {
-    boolean hasNews = channel.peek() != null || channel.watermark() > shippedWatermark;
+    boolean hasNews =
+        !rest.isEmpty() || channel.peek() != null || channel.watermark() > shippedWatermark;
     if (hasNews && !busy.getAndSet(true)) {
       run.dependOn(
           CompletableFuture.supplyAsync(this::pack, run.workshop.workers())
@@ -52,17 +58,31 @@ final class Courier {
 
   private Shipment pack() {
     Shipment.Builder shipment = label.toBuilder().setNumber(++shipments);
-    int bytes = 0;
-    for (Channel.Item item; bytes < ENOUGH_BYTES && (item = channel.receive()) != null; ) {
-      var packed = shipment.addItemsBuilder().setWatermarkBefore(item.watermarkBefore());
+    int room = SHIPMENT_BYTES;
+    if (!rest.isEmpty()) {
+      room -= fill(shipment.addItemsBuilder().setWatermarkBefore(shippedWatermark), rest, room);
+    }
+    for (Channel.Item item; room > 0 && (item = channel.receive()) != null; ) {
+      shippedWatermark = item.watermarkBefore();
+      var packed = shipment.addItemsBuilder().setWatermarkBefore(shippedWatermark);
       if (item instanceof Channel.Rows rows) {
-        bytes += packed.setBatch(Archive.encode(rows.batch())).getBatch().size();
+        room -= fill(packed, Archive.encode(rows.batch()), room);
       } else {
         packed.setBarrier(((Channel.Barrier) item).checkpoint());
       }
     }
-    shippedWatermark = channel.watermark();
+    if (rest.isEmpty()) {
+      shippedWatermark = channel.watermark();
+    }
     return shipment.setWatermark(shippedWatermark).build();
+  }
+
+  /** Puts in an item as much of a batch as there is room for, and tells how much that was. */
+  private int fill(Shipment.Item.Builder item, ByteString batch, int room) {
+    int bytes = Math.min(room, batch.size());
+    item.setBatch(batch.substring(0, bytes)).setContinued(bytes < batch.size());
+    rest = batch.substring(bytes);
+    return bytes;
   }
 
   private CompletableFuture<?> ship(Shipment shipment) {

@@ -52,7 +52,9 @@ final class Couriers implements Links {
   /** Any thread may call this, once all channels are made. */
   CompletableFuture<Empty> receive(Shipment shipment) {
     Edge edge = new Edge(shipment.getSender(), shipment.getReceiver(), shipment.getExchange());
-    return requireNonNull(docks.get(edge)).unload(shipment);
+    CompletableFuture<Empty> answer = requireNonNull(docks.get(edge)).unload(shipment);
+    run.dependOn(answer);
+    return answer;
   }
 
   void close() {

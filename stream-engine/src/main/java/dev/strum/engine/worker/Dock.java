@@ -1,5 +1,8 @@
 package dev.strum.engine.worker;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
 import dev.strum.engine.checkpoint.Archive;
 import dev.strum.engine.query.Method;
@@ -14,32 +17,46 @@ final class Dock {
   final Channel channel;
 
   private long unloaded;
-  private volatile CompletableFuture<Empty> room = Method.done();
+
+  /** The start of a batch that the next shipment goes on with. */
+  private ByteString begun = ByteString.EMPTY;
+
+  private volatile CompletableFuture<Empty> answer = Method.done();
 
   Dock(Runnable wakeReceiver) {
     channel = new Channel(this::answerIfRoom, wakeReceiver);
   }
 
+  /** A shipment that is sent again gets the first one's answer, even if that was a failure. */
   synchronized CompletableFuture<Empty> unload(Shipment shipment) {
     if (shipment.getNumber() > unloaded) {
       unloaded = shipment.getNumber();
-      for (Shipment.Item item : shipment.getItemsList()) {
-        channel.advance(item.getWatermarkBefore());
-        if (item.hasBatch()) {
-          channel.send(Archive.decode(item.getBatch()));
-        } else {
-          channel.sendBarrier(item.getBarrier());
-        }
+      try {
+        shipment.getItemsList().forEach(this::unpack);
+        channel.advance(shipment.getWatermark());
+        answer = new CompletableFuture<>();
+        answerIfRoom();
+      } catch (RuntimeException | Error fault) {
+        answer = failedFuture(fault);
       }
-      channel.advance(shipment.getWatermark());
-      room = new CompletableFuture<>();
-      answerIfRoom();
     }
-    return room;
+    return answer;
+  }
+
+  private void unpack(Shipment.Item item) {
+    channel.advance(item.getWatermarkBefore());
+    if (!item.hasBatch()) {
+      channel.sendBarrier(item.getBarrier());
+    } else if (item.getContinued()) {
+      begun = begun.concat(item.getBatch());
+    } else {
+      channel.send(Archive.decode(begun.concat(item.getBatch())));
+      begun = ByteString.EMPTY;
+    }
   }
 
   private void answerIfRoom() {
-    CompletableFuture<Empty> waiting = room;
+    CompletableFuture<Empty> waiting = answer;
     if (channel.hasCredit()) {
       waiting.complete(Empty.getDefaultInstance());
     }

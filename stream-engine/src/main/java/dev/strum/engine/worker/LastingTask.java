@@ -1,6 +1,5 @@
 package dev.strum.engine.worker;
 
-import static java.util.concurrent.CompletableFuture.allOf;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.strum.columns.Watermarks;
@@ -13,6 +12,7 @@ import dev.strum.engine.task.Pipeline;
 import dev.strum.proto.Checkpoint;
 import dev.strum.proto.TaskState;
 import dev.strum.proto.TasksSaved;
+import dev.strum.ring.Async;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -188,10 +188,10 @@ final class LastingTask {
     Stint continueAs(Crew.Member next, List<Stint> absorbed) {
       Stint stint = new Stint(next);
       stint.beginAfter(
-          allOf(
+          Async.whenAll(
               Stream.concat(Stream.of(this), absorbed.stream())
                   .map(each -> each.member.ended())
-                  .toArray(CompletableFuture<?>[]::new)),
+                  .toList()),
           () -> regroup(next.slot(), absorbed.stream().map(Stint::task).toList()));
       return stint;
     }

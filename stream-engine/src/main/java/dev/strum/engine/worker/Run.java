@@ -9,6 +9,7 @@ import dev.strum.engine.query.StoredQuery;
 import dev.strum.engine.stream.Transactions;
 import dev.strum.proto.RunName;
 import dev.strum.proto.TaskNotice;
+import dev.strum.ring.Async;
 import dev.strum.ring.Peer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -61,7 +62,7 @@ final class Run {
         work.whenComplete(
             (done, failure) -> {
               if (failure != null && !failed.getAndSet(true)) {
-                send(TaskNotice.newBuilder().setFailure(Errands.describe(failure)));
+                send(TaskNotice.newBuilder().setFailure(Async.describe(failure)));
               }
             });
   }

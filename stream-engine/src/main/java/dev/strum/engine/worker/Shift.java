@@ -2,7 +2,6 @@ package dev.strum.engine.worker;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.allOf;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Maps;
@@ -16,6 +15,7 @@ import dev.strum.proto.Checkpoint;
 import dev.strum.proto.Deploy;
 import dev.strum.proto.Shipment;
 import dev.strum.proto.TasksSaved;
+import dev.strum.ring.Async;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,10 +63,7 @@ final class Shift {
   CompletableFuture<?> follow(Deploy order) {
     Checkpoint checkpoint = order.getCheckpoint();
     CompletableFuture<?> loaded =
-        allOf(
-            newcomers.stream()
-                .map(stint -> stint.task().load(checkpoint))
-                .toArray(CompletableFuture<?>[]::new));
+        Async.whenAll(newcomers.stream().map(stint -> stint.task().load(checkpoint)).toList());
     run.dependOn(loaded);
     if (!started && order.hasStart() && order.getStart() == checkpoint.getNumber()) {
       started = true;

@@ -7,6 +7,7 @@ import dev.strum.engine.stream.ring.RingStreams;
 import dev.strum.engine.worker.Workshop;
 import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.log.simulation.SimulatedStores;
+import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.simulation.Machine;
 import dev.strum.ring.simulation.SimulatedHost;
 import dev.strum.ring.simulation.SimulatedSites;
@@ -25,7 +26,7 @@ final class QueryRing {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
   private static final Duration PATIENCE = Duration.ofSeconds(90);
 
-  record Node(Streams streams, Queries queries) {}
+  record Node(Streams streams, Queries queries, Catalog catalog) {}
 
   final SimulatedSites sites = new SimulatedSites();
   final SimulatedStores stores = new SimulatedStores();
@@ -93,6 +94,6 @@ final class QueryRing {
               throw new AssertionError("there are no outside tables");
             },
             workers);
-    return new Node(streams, RingQueries.start(workshop));
+    return new Node(streams, RingQueries.start(workshop), site.catalog());
   }
 }

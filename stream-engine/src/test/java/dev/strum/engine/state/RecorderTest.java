@@ -1,20 +1,34 @@
 package dev.strum.engine.state;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.reflect.Reflection;
+import com.google.protobuf.ByteString;
 import dev.strum.columns.Batch;
 import dev.strum.columns.LongColumn;
 import dev.strum.columns.Schema;
 import dev.strum.columns.Type;
+import dev.strum.engine.checkpoint.Archive;
 import dev.strum.engine.checkpoint.Chain;
+import dev.strum.engine.checkpoint.Journal;
+import dev.strum.engine.checkpoint.SavedState;
 import dev.strum.engine.operator.KeyedOperator;
 import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.plan.JoinBound;
 import dev.strum.engine.plan.JoinKind;
 import dev.strum.engine.plan.Step;
+import dev.strum.engine.query.Errands;
 import dev.strum.engine.query.Places;
+import dev.strum.engine.query.StoredQuery;
 import dev.strum.engine.task.Pipeline;
+import dev.strum.log.Logs;
+import dev.strum.proto.JournalAnswer;
+import dev.strum.proto.QueryRecord;
 import dev.strum.proto.SavedIncrement;
+import dev.strum.proto.TaskState;
+import dev.strum.ring.Host;
+import dev.strum.ring.simulation.Simulation;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -55,6 +69,26 @@ class RecorderTest {
     }
 
     assertThat(matches(restored)).isEqualTo(matches(join)).hasSizeGreaterThan(40_000);
+  }
+
+  @Test
+  void theChainStaysShortAlthoughMovesKeepRestartingTheCopies() {
+    Simulation<Host> simulation = new Simulation<>(1, host -> host);
+    ByteString answer = JournalAnswer.newBuilder().setOffset(1).build().toByteString();
+    Logs logs = Reflection.newProxy(Logs.class, (proxy, ask, request) -> completedFuture(answer));
+    var query = new StoredQuery(StoredQuery.key("q"), 1, QueryRecord.getDefaultInstance());
+    var journal = new Journal(logs, query, 1, new Errands(simulation.add().program()));
+    var state = new SavedState(new Archive(journal, Runnable::run), join, 0, 1, KeyGroups.ALL);
+    join.process(0, rows(0, 5000, 0)).forEachRemaining(batch -> {});
+    var task = TaskState.newBuilder();
+
+    for (int checkpoint = 1; checkpoint <= 1100; checkpoint++) {
+      state.record();
+      join.process(0, rows(-checkpoint, 1, 0)).forEachRemaining(batch -> {});
+      simulation.await(state.save(checkpoint, task.clear(), false));
+    }
+
+    assertThat(task.getChainCount()).isLessThan(1000);
   }
 
   private void takeCheckpoints(int count) {

@@ -144,6 +144,34 @@ class LifeCycleTest {
   }
 
   @Test
+  void aReaderThatHasLetGoCannotPinAgain() {
+    Table stream = ring.create("retention", "1 min");
+    List<Position> start = ring.await(ring.any().oldest(stream));
+    ring.await(ring.any().pin(stream, "dropped", List.of()));
+
+    for (int id = 1; id <= 2; id++) {
+      ring.restartAll();
+      ring.await(ring.any().pin(stream, "dropped", start));
+      ring.send(stream, row(id, id));
+      ring.runForSeconds(90);
+      assertThat(ring.read(stream, "id")).isEmpty();
+    }
+  }
+
+  @Test
+  void aPinThatComesLateDoesNotMoveOneBack() {
+    Table stream = ring.create("retention", "1 min");
+    List<Position> start = ring.await(ring.any().oldest(stream));
+    ring.send(stream, row(1, 1));
+    ring.await(ring.any().pin(stream, "query", ring.await(ring.any().newest(stream))));
+
+    ring.await(ring.any().pin(stream, "query", start));
+    ring.runForSeconds(90);
+
+    assertThat(ring.read(stream, "id")).isEmpty();
+  }
+
+  @Test
   void manyReadersOnANodeShareTheirFetchesAndSleepWhileIdle() {
     Table stream = ring.create();
     var machine = ring.anyMachine();

@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import com.google.protobuf.ByteString;
 import dev.strum.log.LogId;
 import dev.strum.ring.Host;
+import dev.strum.ring.Outcomes;
 import dev.strum.ring.catalog.Arcs;
 import java.time.Duration;
 import java.util.HashSet;

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.strum.log.LogId;
 import dev.strum.proto.LogPlacementNews;
 import dev.strum.ring.Host;
+import dev.strum.ring.Outcomes;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Entry;
 import dev.strum.ring.catalog.Key;

@@ -8,6 +8,7 @@ import dev.strum.proto.Messages;
 import dev.strum.ring.FailureDetector;
 import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
+import dev.strum.ring.Outcomes;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Entry;

@@ -1,27 +1,26 @@
 package dev.strum.log.replication;
 
-import com.google.common.base.Throwables;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.protobuf.ByteString;
 import dev.strum.log.LogId;
 import dev.strum.log.NoSuchLogException;
-import dev.strum.log.placement.Outcomes;
 import dev.strum.log.placement.Placement;
 import dev.strum.log.placement.Placements;
 import dev.strum.log.placement.Planner;
 import dev.strum.log.placement.Roll;
 import dev.strum.proto.LogQuestion;
 import dev.strum.proto.LogReply;
+import dev.strum.ring.Async;
 import dev.strum.ring.Calls;
 import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
+import dev.strum.ring.Outcomes;
 import dev.strum.ring.Peer;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -79,7 +78,7 @@ final class Asker {
         .thenApply(answer -> Frame.join(LogReply.getDefaultInstance(), List.of(answer)))
         .exceptionallyAsync(
             failure -> {
-              var reply = LogReply.newBuilder().setRefusal(describe(failure));
+              var reply = LogReply.newBuilder().setRefusal(Async.describe(failure));
               return Frame.join(reply.setNews(placements.newsOf(log)).build(), List.of());
             },
             host);
@@ -91,11 +90,6 @@ final class Asker {
 
   void onRollChanged() {
     List.copyOf(errands.values()).forEach(Errand::reconsider);
-  }
-
-  private static String describe(Throwable failure) {
-    Throwable cause = Throwables.getRootCause(failure);
-    return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
   }
 
   /** One request, through all its tries. */
@@ -138,7 +132,7 @@ final class Asker {
         alarm = host.schedule(TRY_LIMIT, () -> retry(thisTry, "its primary does not answer"));
         var answer = desk.answer(log, request);
         var unused = answer.thenAccept(result::complete);
-        Outcomes.on(host, answer, done -> {}, failure -> retry(thisTry, describe(failure)));
+        Outcomes.on(host, answer, done -> {}, failure -> retry(thisTry, Async.describe(failure)));
       } else {
         call(target.get(), thisTry);
       }
@@ -184,7 +178,7 @@ final class Asker {
               result.completeExceptionally(new NoSuchLogException(log));
             }
           },
-          failure -> retry(thisTry, describe(failure)));
+          failure -> retry(thisTry, Async.describe(failure)));
     }
 
     private void call(Peer peer, int thisTry) {
@@ -203,7 +197,7 @@ final class Asker {
               retry(thisTry, reply.getRefusal());
             }
           },
-          failure -> retry(thisTry, peer.name() + " does not answer: " + describe(failure)));
+          failure -> retry(thisTry, peer.name() + " does not answer: " + Async.describe(failure)));
     }
 
     /** On the network's thread, so that an answer need not wait for the host's. */

@@ -1,7 +1,6 @@
 package dev.strum.log.replication;
 
 import com.google.protobuf.ByteString;
-import dev.strum.log.placement.Outcomes;
 import dev.strum.log.placement.Placements;
 import dev.strum.log.placement.Roll;
 import dev.strum.log.replication.Follower.Load;
@@ -11,6 +10,7 @@ import dev.strum.proto.Messages;
 import dev.strum.ring.Calls;
 import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
+import dev.strum.ring.Outcomes;
 import dev.strum.ring.Peer;
 import dev.strum.ring.site.Site;
 import java.time.Duration;

@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.strum.log.LogId;
 import dev.strum.log.placement.Clerk;
 import dev.strum.log.placement.Lineup;
-import dev.strum.log.placement.Outcomes;
 import dev.strum.log.placement.Placement;
 import dev.strum.log.placement.Placements;
 import dev.strum.log.placement.Planner;
@@ -13,8 +12,10 @@ import dev.strum.log.store.Store;
 import dev.strum.proto.LogReceipts;
 import dev.strum.proto.LogReceipts.Receipt;
 import dev.strum.proto.LogShipment;
+import dev.strum.ring.Async;
 import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
+import dev.strum.ring.Outcomes;
 import dev.strum.ring.site.Site;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -124,10 +125,7 @@ final class Keeper {
       }
     }
     var synced = new CompletableFuture<LogReceipts>();
-    Outcomes.onOrStop(
-        host,
-        CompletableFuture.allOf(syncs.toArray(CompletableFuture<?>[]::new)),
-        done -> synced.complete(receipts.build()));
+    Outcomes.onOrStop(host, Async.whenAll(syncs), done -> synced.complete(receipts.build()));
     return synced;
   }
 

@@ -1,5 +1,6 @@
 package dev.strum.ring.catalog.raft;
 
+import dev.strum.ring.Async;
 import dev.strum.ring.catalog.Arcs;
 import java.time.Duration;
 import java.util.List;
@@ -11,16 +12,12 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
+/** What Raft's own threads need beyond {@link Async}. */
 final class Futures {
   private Futures() {}
 
-  static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> futures) {
-    return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
-        .thenApply(done -> futures.stream().map(CompletableFuture::join).toList());
-  }
-
   static <T> CompletableFuture<List<T>> forEachArc(IntFunction<CompletableFuture<T>> work) {
-    return all(IntStream.range(0, Arcs.COUNT).mapToObj(work).toList());
+    return Async.all(IntStream.range(0, Arcs.COUNT).mapToObj(work).toList());
   }
 
   /** Blocks, and gives nothing if the future fails. */

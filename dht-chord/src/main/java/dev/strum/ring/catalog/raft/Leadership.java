@@ -5,6 +5,7 @@ import dev.strum.proto.CatalogCall;
 import dev.strum.proto.CatalogReply;
 import dev.strum.proto.LeaderReport;
 import dev.strum.proto.Membership;
+import dev.strum.ring.Async;
 import dev.strum.ring.NodeId;
 import java.util.List;
 import java.util.Optional;
@@ -53,7 +54,7 @@ record Leadership(Replica copy, long term, Membership membership, Link link) {
             .setRevision(copy.state().revision())
             .setSettled(!moving && copy.isSettledOn(membership))
             .addAllHints(link.introduce(voters));
-    return Futures.all(voters.stream().map(this::examine).toList())
+    return Async.all(voters.stream().map(this::examine).toList())
         .thenCombine(confirm(), (members, confirmed) -> report.addAllMembers(members))
         .thenApply(CatalogReply.newBuilder()::setReport);
   }
@@ -86,7 +87,7 @@ record Leadership(Replica copy, long term, Membership membership, Link link) {
                         confirmed.complete(true);
                       }
                     });
-    Futures.all(Quorum.voters(membership).stream().map(count).toList())
+    Async.all(Quorum.voters(membership).stream().map(count).toList())
         .thenRun(
             () -> {
               if (!confirmed.isDone()) {

@@ -3,6 +3,7 @@ package dev.strum.ring.catalog.raft;
 import com.google.common.base.Throwables;
 import dev.strum.proto.CatalogCall;
 import dev.strum.proto.CopyStatus;
+import dev.strum.ring.Async;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.Ring;
@@ -53,7 +54,7 @@ record Recovery(Link link, Ring ring, Router router, Duration patience, boolean 
   private CompletableFuture<List<Holding>> survey(int arc) {
     return ring.members()
         .exceptionallyCompose(e -> failure("the ring cannot be listed", false))
-        .thenCompose(nodes -> Futures.all(nodes.stream().map(node -> probe(arc, node)).toList()));
+        .thenCompose(nodes -> Async.all(nodes.stream().map(node -> probe(arc, node)).toList()));
   }
 
   /**
@@ -69,7 +70,7 @@ record Recovery(Link link, Ring ring, Router router, Duration patience, boolean 
             .flatMap(node -> link.peer(node).stream())
             .map(node -> probeAbsentee(arc, node))
             .toList();
-    return Futures.all(absentees)
+    return Async.all(absentees)
         .thenApply(
             found ->
                 Stream.concat(listed.stream(), found.stream().flatMap(Optional::stream)).toList());

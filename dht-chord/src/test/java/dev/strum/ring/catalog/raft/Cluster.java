@@ -3,6 +3,7 @@ package dev.strum.ring.catalog.raft;
 import static org.assertj.core.api.Assertions.fail;
 
 import com.google.protobuf.ByteString;
+import dev.strum.ring.Async;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Arcs;
@@ -134,7 +135,7 @@ final class Cluster implements AutoCloseable {
   static void kill(List<Node> victims) {
     victims.forEach(node -> node.socket.unplug());
     Executor ownThread = work -> new Thread(work).start();
-    Futures.all(victims.stream().map(n -> CompletableFuture.runAsync(n::kill, ownThread)).toList())
+    Async.all(victims.stream().map(n -> CompletableFuture.runAsync(n::kill, ownThread)).toList())
         .join();
   }
 
@@ -175,7 +176,7 @@ final class Cluster implements AutoCloseable {
 
     List<Long> putAll(List<Key> keys, String value) {
       ByteString bytes = ByteString.copyFromUtf8(value);
-      return Futures.all(keys.stream().map(key -> catalog().put(key, bytes)).toList()).join();
+      return Async.all(keys.stream().map(key -> catalog().put(key, bytes)).toList()).join();
     }
 
     List<String> getAll(List<Key> keys) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.strum.proto.CatalogCall;
+import dev.strum.ring.Async;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Cursor;
 import dev.strum.ring.catalog.Key;
@@ -36,7 +37,7 @@ class PulsesTest {
               .mapToObj(i -> new Key("pulses", "key" + i % 500))
               .map(key -> catalog.compareAndSet(key, Catalog.ABSENT, copyFromUtf8("first")))
               .toList();
-      assertThat(Futures.all(burst).join()).filteredOn(Outcome::applied).hasSize(500);
+      assertThat(Async.all(burst).join()).filteredOn(Outcome::applied).hasSize(500);
 
       AtomicInteger pulsesInARow = new AtomicInteger();
       cluster.wires.tap(

@@ -6,6 +6,7 @@ import dev.strum.columns.UserException;
 import dev.strum.engine.plan.PlanCodec;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.stream.StreamOptions;
+import dev.strum.ring.Async;
 import dev.strum.ring.Host;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Entry;

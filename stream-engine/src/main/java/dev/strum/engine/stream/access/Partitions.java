@@ -7,6 +7,7 @@ import dev.strum.log.NoSuchLogException;
 import dev.strum.proto.stream.Answer;
 import dev.strum.proto.stream.Description;
 import dev.strum.proto.stream.Request;
+import dev.strum.ring.Async;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

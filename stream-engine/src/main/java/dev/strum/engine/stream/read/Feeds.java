@@ -1,12 +1,12 @@
 package dev.strum.engine.stream.read;
 
 import dev.strum.columns.UserException;
-import dev.strum.engine.stream.access.Async;
 import dev.strum.engine.stream.access.Partition;
 import dev.strum.engine.stream.access.Partitions;
 import dev.strum.proto.stream.Fetch;
 import dev.strum.proto.stream.Fetched;
 import dev.strum.proto.stream.Request;
+import dev.strum.ring.Async;
 import dev.strum.ring.Host;
 import java.time.Duration;
 import java.util.ArrayDeque;

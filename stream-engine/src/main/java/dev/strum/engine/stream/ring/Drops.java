@@ -2,11 +2,11 @@ package dev.strum.engine.stream.ring;
 
 import dev.strum.engine.plan.PlanCodec;
 import dev.strum.engine.plan.Table;
-import dev.strum.engine.stream.access.Async;
 import dev.strum.engine.stream.access.Definitions;
 import dev.strum.engine.stream.access.Partition;
 import dev.strum.engine.stream.access.Partitions;
 import dev.strum.engine.stream.access.RejectsTable;
+import dev.strum.ring.Async;
 import dev.strum.ring.catalog.Key;
 import dev.strum.ring.site.Site;
 import java.time.Duration;

@@ -18,9 +18,7 @@ import dev.strum.proto.stream.Settlement;
 import dev.strum.proto.stream.Summary;
 import dev.strum.proto.stream.Unsettled;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
@@ -48,7 +46,7 @@ final class Ledger {
   final Tally tally;
 
   private final LongSupplier clock;
-  private final Map<String, Long> pins = new TreeMap<>();
+  private final Pins pins;
   private Table stream;
   private StreamOptions options;
   private Optional<Duplicates> duplicates = Optional.empty();
@@ -68,7 +66,7 @@ final class Ledger {
     time = new Timekeeper(summary, writers);
     segments = new Segments(summary);
     tally = new Tally(summary.getCounts());
-    summary.getPinsList().forEach(this::notePin);
+    pins = new Pins(summary);
     kept = summary.getKept();
   }
 
@@ -126,7 +124,7 @@ final class Ledger {
 
   /** The first offset that retention must leave. */
   long needed() {
-    return pins.values().stream().reduce(settledEnd().getOffset(), Math::min);
+    return pins.firstOr(settledEnd().getOffset());
   }
 
   /** Takes in a part of the record that is being made, so that the next arrives after it. */
@@ -184,13 +182,8 @@ final class Ledger {
     }
   }
 
-  /**
-   * A pin that only moves on needs no record: a new steward that missed it keeps more, not less.
-   */
   void pin(Pin pin) {
-    Long before = pins.get(pin.getReader());
-    notePin(pin);
-    if (pin.hasOffset() ? before == null || pin.getOffset() < before : before != null) {
+    if (pins.note(pin)) {
       stampAndWrite(Entry.newBuilder().setPin(pin));
     }
   }
@@ -211,7 +204,7 @@ final class Ledger {
       }
       case SETTLEMENT -> noteSettlement(entry.getSettlement(), offset);
       case HOLD -> time.hold(entry.getHold().getSender(), entry.getHold().getWatermark());
-      case PIN -> notePin(entry.getPin());
+      case PIN -> pins.note(entry.getPin());
       case SUMMARY, CHANGE_NOT_SET -> {}
     }
     time.restore(entry.getTime());
@@ -247,10 +240,6 @@ final class Ledger {
     List<Unsettled> committed = writers.settle(settlement, offset);
     committed.forEach(tally::add);
     return committed;
-  }
-
-  private void notePin(Pin pin) {
-    pins.compute(pin.getReader(), (reader, before) -> pin.hasOffset() ? pin.getOffset() : null);
   }
 
   private void noteRecord(Entry entry, long offset) {
@@ -293,8 +282,7 @@ final class Ledger {
     writers.addTo(summary);
     time.addTo(summary);
     segments.addTo(summary);
-    pins.forEach(
-        (reader, offset) -> summary.addPins(Pin.newBuilder().setReader(reader).setOffset(offset)));
+    pins.addTo(summary);
     duplicates.ifPresent(memory -> summary.setDedupFrom(memory.from()));
     write(Entry.newBuilder().setSummary(summary.build().toByteString()));
   }

@@ -2,7 +2,6 @@ package dev.strum.engine.stream.write;
 
 import com.google.protobuf.ByteString;
 import dev.strum.columns.Batch;
-import dev.strum.engine.stream.access.Async;
 import dev.strum.engine.stream.access.Partition;
 import dev.strum.engine.stream.access.Refusals;
 import dev.strum.engine.stream.format.Records;
@@ -11,6 +10,7 @@ import dev.strum.proto.stream.Append;
 import dev.strum.proto.stream.Outcome;
 import dev.strum.proto.stream.PartId;
 import dev.strum.proto.stream.Request;
+import dev.strum.ring.Async;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;

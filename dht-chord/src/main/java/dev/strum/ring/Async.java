@@ -1,9 +1,10 @@
-package dev.strum.engine.stream.access;
+package dev.strum.ring;
 
 import com.google.common.base.Throwables;
-import dev.strum.ring.Host;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -11,8 +12,15 @@ import java.util.concurrent.CompletionException;
 public final class Async {
   private Async() {}
 
+  /** Completes once all have, and then fails if any did. */
+  public static CompletableFuture<Void> whenAll(
+      Collection<? extends CompletableFuture<?>> futures) {
+    return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+  }
+
+  /** As {@link #whenAll}, with their values in order. */
   public static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> futures) {
-    return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
+    return whenAll(futures)
         .thenApply(done -> futures.stream().map(CompletableFuture::join).toList());
   }
 
@@ -27,6 +35,12 @@ public final class Async {
   public static Throwable cause(Throwable failure) {
     Throwable cause = failure.getCause();
     return failure instanceof CompletionException && cause != null ? cause : failure;
+  }
+
+  /** A failure's first cause, in words. */
+  public static String describe(Throwable failure) {
+    Throwable cause = Throwables.getRootCause(failure);
+    return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
   }
 
   /** Blocks, and throws the future's own failure. */

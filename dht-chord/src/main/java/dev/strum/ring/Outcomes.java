@@ -1,6 +1,5 @@
-package dev.strum.log.placement;
+package dev.strum.ring;
 
-import dev.strum.ring.Host;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
