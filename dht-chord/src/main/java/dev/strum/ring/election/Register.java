@@ -4,20 +4,13 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import dev.strum.proto.NewerFormatException;
 import dev.strum.proto.RoleRecord;
 import dev.strum.ring.Host;
+import dev.strum.ring.Outcomes;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Catalog;
-import dev.strum.ring.catalog.Change;
 import dev.strum.ring.catalog.Entry;
 import dev.strum.ring.catalog.Key;
-import dev.strum.ring.catalog.Listing;
-import dev.strum.ring.catalog.Watcher;
+import dev.strum.ring.catalog.Mirror;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,24 +19,14 @@ import org.jspecify.annotations.Nullable;
  * The catalog's word on who leads each role, mirrored through one watch. A leader's epoch is the
  * revision of the write that named it, so no two can share one.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // Each failure is retried.
 final class Register {
   private static final String NAMESPACE = "roles";
   private static final int FORMAT_VERSION = 1;
   private static final Duration RETRY = Duration.ofMillis(200);
 
-  private enum State {
-    UNUSED,
-    LOADING,
-    LOADED
-  }
-
   private final Host host;
   private final Catalog catalog;
-  private final Consumer<String> onChange;
-  private final List<Runnable> awaitingLoad = new ArrayList<>();
-  private Map<String, Leadership> leaderships = new HashMap<>();
-  private State state = State.UNUSED;
+  private final Mirror<Leadership> mirror;
 
   /**
    * Leaves the catalog alone until {@link #load}.
@@ -53,7 +36,7 @@ final class Register {
   Register(Host host, Catalog catalog, Consumer<String> onChange) {
     this.host = host;
     this.catalog = catalog;
-    this.onChange = onChange;
+    mirror = new Mirror<>(host, catalog, NAMESPACE, Register::decode, onChange);
   }
 
   static Key key(String role) {
@@ -62,24 +45,16 @@ final class Register {
 
   /** Runs work once the mirror is filled, and never during this call. */
   void load(Runnable then) {
-    if (state == State.LOADED) {
-      host.execute(then);
-      return;
-    }
-    awaitingLoad.add(then);
-    if (state == State.UNUSED) {
-      state = State.LOADING;
-      list();
-    }
+    Outcomes.onOrStop(host, mirror.load(), loaded -> then.run());
   }
 
   @Nullable Leadership leadership(String role) {
-    return leaderships.get(role);
+    return mirror.get(role).orElse(null);
   }
 
   /** The epoch in which this node is named as leader, or {@link Catalog#ABSENT}. */
   long ownEpoch(String role) {
-    Leadership known = leaderships.get(role);
+    Leadership known = leadership(role);
     return known != null && known.leader().equals(host.self()) ? known.epoch() : Catalog.ABSENT;
   }
 
@@ -104,47 +79,11 @@ final class Register {
   }
 
   private void delete(Key key, long epoch) {
-    catalog
-        .compareAndDelete(key, epoch)
-        .whenCompleteAsync(
-            (outcome, failure) -> {
-              if (failure != null) {
-                host.schedule(RETRY, () -> delete(key, epoch));
-              }
-            },
-            host);
-  }
-
-  private void list() {
-    catalog
-        .list(NAMESPACE)
-        .whenComplete(
-            (listing, failure) ->
-                host.execute(
-                    failure == null
-                        ? () -> onListing(listing)
-                        : () -> host.schedule(RETRY, this::list)));
-  }
-
-  private void onListing(Listing listing) {
-    Map<String, Leadership> before = leaderships;
-    leaderships = new HashMap<>();
-    listing.entries().forEach(entry -> leaderships.put(entry.key().name(), decode(entry)));
-    state = State.LOADED;
-    catalog.watch(NAMESPACE, listing.cursor(), new Mirror());
-
-    var roles = new TreeSet<>(before.keySet());
-    roles.addAll(leaderships.keySet());
-    roles.removeIf(role -> Objects.equals(before.get(role), leaderships.get(role)));
-    roles.forEach(onChange);
-    awaitingLoad.forEach(host::execute);
-    awaitingLoad.clear();
-  }
-
-  private void apply(Change change) {
-    String role = change.key().name();
-    leaderships.compute(role, (name, old) -> change.entry().map(Register::decode).orElse(null));
-    onChange.accept(role);
+    Outcomes.on(
+        host,
+        catalog.compareAndDelete(key, epoch),
+        outcome -> {},
+        failure -> host.schedule(RETRY, () -> delete(key, epoch)));
   }
 
   private static Leadership decode(Entry entry) {
@@ -154,18 +93,6 @@ final class Register {
       return new Leadership(Peer.from(record.getLeader()), entry.revision());
     } catch (InvalidProtocolBufferException e) {
       throw new IllegalStateException(entry.key() + " in the catalog is not a role's record", e);
-    }
-  }
-
-  private final class Mirror implements Watcher {
-    @Override
-    public void changed(Change change) {
-      host.execute(() -> apply(change));
-    }
-
-    @Override
-    public void expired() {
-      host.execute(Register.this::list);
     }
   }
 }
