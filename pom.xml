@@ -176,6 +176,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
+            <!-- As the launcher has it. -->
+            <argLine>-Xss8m</argLine>
             <properties>
               <configurationParameters>
                 jqwik.database =

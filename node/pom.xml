@@ -83,7 +83,7 @@
         <configuration>
           <!-- Tests of real processes mostly wait. -->
           <forkCount>3</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>-Xss8m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
         </configuration>
       </plugin>
       <plugin>

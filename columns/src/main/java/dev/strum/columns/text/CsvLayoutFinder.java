@@ -39,6 +39,7 @@ final class CsvLayoutFinder {
   private final CsvScanner scanner;
   private final Schema schema;
   private final TextOptions options;
+  private final boolean isMessage;
   private final ColumnNames columns;
   private final int[] inOrder;
   private final long nonTextColumns;
@@ -52,7 +53,8 @@ final class CsvLayoutFinder {
 
   private boolean hasHeader;
 
-  CsvLayoutFinder(CsvScanner scanner, Schema schema, TextOptions options) {
+  CsvLayoutFinder(CsvScanner scanner, Schema schema, TextOptions options, boolean isMessage) {
+    this.isMessage = isMessage;
     this.scanner = scanner;
     this.schema = schema;
     this.options = options;
@@ -81,7 +83,7 @@ final class CsvLayoutFinder {
         continue;
       }
       if (options.header == Header.ABSENT) {
-        return Optional.of(byPosition(line));
+        return Optional.of(byPosition(line, line));
       }
       Optional<CsvHeader> header =
           line.text.startsWith("# ") ? Optional.empty() : asHeader(line, 0);
@@ -122,8 +124,11 @@ final class CsvLayoutFinder {
       return Optional.empty();
     }
     refusePartialHeader(candidates, firstRow);
+    Line first = candidates.get(0);
+    if (isMessage && options.header == Header.DETECT) {
+      return Optional.of(byPosition(first, firstRow == null ? first : firstRow));
+    }
     if (firstRow == null || options.header == Header.PRESENT) {
-      Line first = candidates.get(0);
       throw fault(
           first,
           "found no header that names the columns %s%s; the text starts with %s%s"
@@ -133,7 +138,7 @@ final class CsvLayoutFinder {
                   Messages.quote(first.text),
                   encodingAdvice(first)));
     }
-    return Optional.of(byPosition(firstRow));
+    return Optional.of(byPosition(firstRow, firstRow));
   }
 
   private void refusePartialHeader(List<Line> candidates, @Nullable Line firstRow) {
@@ -173,7 +178,8 @@ final class CsvLayoutFinder {
     }
   }
 
-  private CsvLayout byPosition(Line firstRow) throws IOException {
+  /** Starts at one line, with the layout that the first good row shows. */
+  private CsvLayout byPosition(Line start, Line firstRow) throws IOException {
     CsvFields fields = bestSplit(firstRow);
     if (fields.count() < columns.required() && options.failOnMissing) {
       // A capture may start in mid-line, and such a scrap says nothing about the separator.
@@ -182,7 +188,7 @@ final class CsvLayoutFinder {
       second = second == null ? next(true) : second;
       fields = second == null ? fields : bestSplit(second);
     }
-    rewind(firstRow, fields.separator);
+    rewind(start, fields.separator);
     boolean padded =
         fields.count() > 1 && IntStream.range(1, fields.count()).allMatch(fields::isPadded);
     return new CsvLayout(
@@ -222,7 +228,7 @@ final class CsvLayoutFinder {
       unitRows.add(line);
     }
     // Units with no rows below them are more likely rows, if one mistyped column explains them.
-    boolean areRows = unitRows.size() > (nonTextColumns == 1 ? 0 : MAX_UNIT_ROWS);
+    boolean areRows = unitRows.size() > (isMessage || nonTextColumns == 1 ? 0 : MAX_UNIT_ROWS);
     return areRows ? Optional.of(byName(unitRows.get(0), header)) : Optional.empty();
   }
 

@@ -10,10 +10,12 @@ final class CsvReader implements ChunkReader {
   private final Schema schema;
   private final TextOptions options;
   private final ColumnNames columns;
+  private final boolean isMessage;
   private boolean started;
   private @Nullable CsvLayout layout;
 
-  CsvReader(CsvScanner scanner, Schema schema, TextOptions options) {
+  CsvReader(CsvScanner scanner, Schema schema, TextOptions options, boolean isMessage) {
+    this.isMessage = isMessage;
     this.scanner = scanner;
     this.schema = schema;
     this.options = options;
@@ -25,7 +27,7 @@ final class CsvReader implements ChunkReader {
     long passedOver = 0;
     if (!started) {
       started = true;
-      CsvLayoutFinder finder = new CsvLayoutFinder(scanner, schema, options);
+      CsvLayoutFinder finder = new CsvLayoutFinder(scanner, schema, options, isMessage);
       layout = finder.find().orElse(null);
       passedOver = finder.passedOver();
     }

@@ -63,17 +63,21 @@ public final class TextFormat {
    * @param name what messages call the input
    */
   public ChunkReader open(InputStream input, String name) {
-    return open(new Utf8Input(input, Integer.MAX_VALUE, options.encoding), name);
+    return open(new Utf8Input(input, Integer.MAX_VALUE, options.encoding), name, false);
   }
 
-  /** Starts on a text that is whole, and takes little memory for a short one. */
+  /**
+   * Starts on a message, which is whole, and takes little memory for a short one. Unlike a file, it
+   * has titles only above a header and units only above rows. Other such lines are bad rows.
+   */
   public ChunkReader open(byte[] text, String name) {
-    return open(new Utf8Input(new ByteArrayInputStream(text), text.length, options.encoding), name);
+    return open(
+        new Utf8Input(new ByteArrayInputStream(text), text.length, options.encoding), name, true);
   }
 
-  private ChunkReader open(Utf8Input utf8, String name) {
+  private ChunkReader open(Utf8Input utf8, String name, boolean isMessage) {
     return switch (syntax) {
-      case CSV -> new CsvReader(new CsvScanner(utf8, name, options), schema, options);
+      case CSV -> new CsvReader(new CsvScanner(utf8, name, options), schema, options, isMessage);
       case JSON -> new JsonReader(new JsonScanner(utf8, name), schema, options);
     };
   }

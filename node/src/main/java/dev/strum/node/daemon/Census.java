@@ -2,6 +2,7 @@ package dev.strum.node.daemon;
 
 import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
+import dev.strum.engine.session.show.Roster;
 import dev.strum.log.replication.LogStatus;
 import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.node.daemon.RingStatus.Sighting;
@@ -46,6 +47,19 @@ record Census(
         .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
         .thenCompose(this::visit)
         .exceptionallyCompose(unavailable -> takeFromMemory());
+  }
+
+  CompletableFuture<List<Roster.Member>> roster() {
+    return take()
+        .thenApply(
+            nodes ->
+                nodes.stream()
+                    .map(
+                        node ->
+                            new Roster.Member(
+                                latest(Peer.from(node.record().getPeer())),
+                                node.report().map(NodeReport::getSuccessorName)))
+                    .toList());
   }
 
   /** This node and then the others, up or down, as last known if the catalog is slow to say. */

@@ -6,6 +6,8 @@ import com.google.common.base.Throwables;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.strum.engine.session.Engine;
+import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.node.http.Port;
 import dev.strum.proto.NewerFormatException;
 import dev.strum.proto.NodeRecord;
@@ -150,13 +152,13 @@ public final class Node implements AutoCloseable {
     RingClock clock = on(host, () -> RingClock.start(host, chord, elections));
     Site site =
         new Site(host, transport, chord, catalog.catalog(), elections, Streaming.nowMicros(clock));
-    Streaming.Started streams = streaming.start(site, options.fileFolders());
-    parts.register(streams.engine()::close);
+    ReplicatedLogs logs = streaming.startLogs(site);
     Registry registry = new Registry(catalog.catalog());
-    Census census = new Census(record, folder, registry, transport, chord, clock, streams.logs());
+    Census census = new Census(record, folder, registry, transport, chord, clock, logs);
     census.start();
-    Membership membership =
-        new Membership(record, folder, registry, catalog, streams.logs(), ended);
+    Engine engine = streaming.startEngine(site, logs, options.fileFolders(), census::roster);
+    parts.register(engine::close);
+    Membership membership = new Membership(record, folder, registry, catalog, logs, ended);
     parts.register(membership::close);
     membership.start(transport);
     port.serveGrpc(transport.service());
@@ -169,8 +171,8 @@ public final class Node implements AutoCloseable {
     doors.open(
         vertx,
         port,
-        streams.engine(),
-        new RingOperations(ringId, transport, catalog, streams.logs(), clock, registry, census));
+        engine,
+        new RingOperations(ringId, transport, catalog, logs, clock, registry, census));
     var unused = chores.scheduleWithFixedDelay(new Observer(chord, clock), 0, 1, TimeUnit.SECONDS);
   }
 

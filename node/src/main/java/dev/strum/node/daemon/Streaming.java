@@ -1,6 +1,7 @@
 package dev.strum.node.daemon;
 
 import dev.strum.engine.session.Engine;
+import dev.strum.engine.session.show.Roster;
 import dev.strum.engine.state.KeyGroups;
 import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.log.store.RocksStore;
@@ -13,16 +14,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** The disk and threads under a node's streams and queries. It must outlive the ring's thread. */
 final class Streaming implements AutoCloseable {
-  /** What runs on them. */
-  record Started(ReplicatedLogs logs, Engine engine) {}
-
   private final ExecutorService workers = Threads.oneACore("strum-worker");
   private final RocksStore store;
-  private volatile @Nullable Engine engine;
 
   Streaming(DataFolder folder) {
     try {
@@ -38,20 +34,18 @@ final class Streaming implements AutoCloseable {
         clock.nowMicros().orElseGet(() -> Instant.EPOCH.until(Instant.now(), ChronoUnit.MICROS));
   }
 
+  ReplicatedLogs startLogs(Site site) {
+    return ReplicatedLogs.start(site, store);
+  }
+
   /** Starts on a site, with the folders in which SQL may read and write. */
-  Started start(Site site, List<Path> folders) {
-    ReplicatedLogs logs = ReplicatedLogs.start(site, store);
+  Engine startEngine(Site site, ReplicatedLogs logs, List<Path> folders, Roster roster) {
     int parallelism = Math.min(Threads.CORES, KeyGroups.COUNT);
-    Engine started = Engine.start(site, logs, workers, parallelism, folders);
-    engine = started;
-    return new Started(logs, started);
+    return Engine.start(site, logs, workers, parallelism, folders, roster);
   }
 
   @Override
   public void close() {
-    if (engine != null) {
-      engine.close();
-    }
     workers.shutdownNow();
     store.close();
   }

@@ -37,6 +37,9 @@ public final class Deliveries {
   /** Each costs far more than its text. */
   static final int MAX_BAD_ROWS = 100_000;
 
+  /** A text's rows, and how many titles, unit rows, comments and empty rows it had besides. */
+  public record Parsed(Producer.Delivery delivery, long passedOver) {}
+
   private Deliveries() {}
 
   /**
@@ -51,7 +54,8 @@ public final class Deliveries {
           case TEXT -> {
             Delivery.Text text = sent.getText();
             TextFormat format = TextFormat.of(text.getFormat(), stream.stored(), stream.options());
-            yield parse(format.open(text.getContent().toByteArray(), input), input, stream, share);
+            yield parse(format.open(text.getContent().toByteArray(), input), input, stream, share)
+                .delivery();
           }
           case BATCH -> plain(sent, decode(sent.getBatch(), stream, input));
           case ROWS_NOT_SET -> plain(sent, widen(new Batch(List.of(), 0), stream.stored()));
@@ -71,12 +75,13 @@ public final class Deliveries {
    *
    * @throws UserException if it is too large, or unreadable as a whole
    */
-  public static Producer.Delivery parse(
+  public static Parsed parse(
       ChunkReader reader, String input, Table stream, ByteBudget.Share share) {
     List<Batch> batches = new ArrayList<>();
     List<BadRow> badRows = new ArrayList<>();
     Set<String> ignored = new LinkedHashSet<>();
     LongArrayList lines = new LongArrayList();
+    long passedOver = 0;
     for (Chunk chunk = next(reader); chunk != null; chunk = next(reader)) {
       Rows rows = chunk.parse(badRows::add);
       for (int row = 0; row < rows.batch().size(); row++) {
@@ -85,6 +90,7 @@ public final class Deliveries {
       checkValues((long) lines.size() * stream.stored().size(), input);
       checkBadRows(badRows, input);
       share.grow(rows.batch().retainedBytes());
+      passedOver += rows.passedOver();
       ignored.addAll(rows.ignoredNames());
       batches.add(rows.batch());
     }
@@ -94,8 +100,8 @@ public final class Deliveries {
           case 1 -> batches.get(0);
           default -> Batch.concatenate(batches);
         };
-    return new Producer.Delivery(
-        1, all, badRows, new Origin(input, lines::getLong, Optional.empty(), List.copyOf(ignored)));
+    Origin origin = new Origin(input, lines::getLong, Optional.empty(), List.copyOf(ignored));
+    return new Parsed(new Producer.Delivery(1, all, badRows, origin), passedOver);
   }
 
   private static Producer.Delivery plain(Delivery sent, Batch rows) {

@@ -6,7 +6,7 @@ import dev.strum.columns.Batch;
 import dev.strum.columns.Schema;
 import dev.strum.columns.codec.BatchCodec;
 import dev.strum.engine.connector.filesystem.TextSink;
-import dev.strum.engine.session.ResumableSink;
+import dev.strum.engine.session.follow.ResumableSink;
 import dev.strum.engine.task.Sink;
 import dev.strum.proto.api.SqlRequest.Script.Encoding;
 import dev.strum.proto.api.SqlResponse;

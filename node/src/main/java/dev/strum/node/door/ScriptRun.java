@@ -2,9 +2,9 @@ package dev.strum.node.door;
 
 import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
-import dev.strum.engine.session.Cancellation;
-import dev.strum.engine.session.Script;
 import dev.strum.engine.session.Session;
+import dev.strum.engine.session.execution.Cancellation;
+import dev.strum.engine.session.execution.Script;
 import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Sink;
 import dev.strum.proto.api.SqlRequest;

@@ -42,7 +42,7 @@ record StreamRoute(Intake intake) implements Handler<RoutingContext> {
                 Body.read(request, LIMIT, intake.budget())
                     .compose(body -> Answers.onThreadOf(request, store(post, body))))
         .onComplete(
-            receipt -> Answers.json(request.response(), 200, json(receipt)),
+            answer -> Answers.json(request.response(), 200, answer),
             failure -> Answers.refuse(request, failure, StreamRoute::statusOf));
   }
 
@@ -63,16 +63,23 @@ record StreamRoute(Intake intake) implements Handler<RoutingContext> {
             .map(key -> Intake.checkId("an " + KEY_HEADER, key)));
   }
 
-  private CompletableFuture<Producer.Receipt> store(Post post, Body body) {
+  private CompletableFuture<JsonObject> store(Post post, Body body) {
     return intake
         .require(post.stream)
         .thenComposeAsync(
-            stream -> intake.streams().send(stream, post.idempotencyKey, parse(post, body, stream)),
+            stream -> {
+              Deliveries.Parsed text = parse(post, body, stream);
+              long passedOver = text.passedOver();
+              return intake
+                  .streams()
+                  .send(stream, post.idempotencyKey, text.delivery())
+                  .thenApply(receipt -> json(receipt, passedOver));
+            },
             intake.parsers())
-        .whenComplete((receipt, failure) -> body.share().release());
+        .whenComplete((answer, failure) -> body.share().release());
   }
 
-  private static Producer.Delivery parse(Post post, Body body, Table stream) {
+  private static Deliveries.Parsed parse(Post post, Body body, Table stream) {
     Map<String, String> options = new HashMap<>(stream.options());
     post.charset.ifPresent(charset -> options.put("encoding", charset));
     TextFormat format = TextFormat.of(post.format, stream.stored(), options);
@@ -87,12 +94,13 @@ record StreamRoute(Intake intake) implements Handler<RoutingContext> {
     };
   }
 
-  private static JsonObject json(Producer.Receipt receipt) {
+  private static JsonObject json(Producer.Receipt receipt, long passedOver) {
     return new JsonObject()
         .put("accepted", receipt.accepted())
         .put("late", receipt.late())
         .put("rejected", receipt.rejected())
         .put("duplicates", receipt.duplicates())
+        .put("passed_over", passedOver)
         .put("errors", new JsonArray(receipt.errors().stream().map(BadRow::message).toList()));
   }
 }

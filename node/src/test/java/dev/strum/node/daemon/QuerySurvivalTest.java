@@ -100,6 +100,12 @@ class QuerySurvivalTest {
     NodeProcess killed = coordinator(nodes);
     killed.kill();
     awaitFreshResults();
+    NodeProcess survivor = nodes.get((nodes.indexOf(killed) + 1) % nodes.size());
+    assertThat(new HttpDoor(survivor).sql("SHOW NODES"))
+        .map(JsonObject::new)
+        .map(node -> node.getString("name") + " " + node.getString("state"))
+        .hasSize(3)
+        .contains(killed.name + " down", survivor.name + " up");
     killed.launch().awaitReady();
     awaitSettled(nodes);
 

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class DeliveriesTest {
@@ -66,6 +67,26 @@ class DeliveriesTest {
     assertThatThrownBy(() -> read(batch(new Batch(List.of(column), 2)), List.of(type)))
         .isInstanceOf(UserException.class)
         .hasMessageContainingAll("delivery 7: column c0", fault);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          a,x,y/b,1,2                 | 1 | 1
+          oops/a;x;y/b;1;2            | 1 | 2
+          a,x,y                       | 0 | 1
+          oops                        | 0 | 1
+          c0,c1,c2/a,x,y              | 0 | 1
+          title/c0,c1,c2/,m,s/b,1,2   | 1 | 0
+          """)
+  void aBadFirstRowIsRejectedAndNotTakenForATitle(String lines, int good, int bad) {
+    ByteBudget.Share share = new ByteBudget(1 << 30).admit(0).join();
+    Table stream = stream(List.of(Type.STRING, Type.INT, Type.INT));
+    var read = Deliveries.read(text("csv", lines.replace('/', '\n')), stream, share);
+    assertThat(read.rows().size()).isEqualTo(good);
+    assertThat(read.badRows()).hasSize(bad);
   }
 
   @Test

@@ -50,6 +50,15 @@ public record Stage(Origin origin, List<Step> steps, Schema schema) {
   /** The only one. */
   public record Gather() implements Routing {}
 
+  /** The tables that some stages read, in order. */
+  public static List<Read> reads(List<Stage> stages) {
+    return stages.stream()
+        .map(Stage::origin)
+        .filter(Read.class::isInstance)
+        .map(Read.class::cast)
+        .toList();
+  }
+
   /** The exchanges that feed this stage. */
   public List<Exchange> exchanges() {
     return origin instanceof Exchanges inputs ? inputs.exchanges() : List.of();

@@ -8,7 +8,6 @@ import dev.strum.ring.NodeId;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * A lasting query, as plain data. Rows that it cannot compute go to its target's rejects.
@@ -62,12 +61,8 @@ public record Query(
   }
 
   public List<Table> streamsRead() {
-    return stages.stream()
-        .flatMap(
-            stage ->
-                stage.origin() instanceof Stage.Read read
-                    ? Stream.of(read.scan().table())
-                    : Stream.empty())
+    return Stage.reads(stages).stream()
+        .map(read -> read.scan().table())
         .filter(Table::isStream)
         .toList();
   }

@@ -23,6 +23,12 @@ public record QueryStatus(
     Optional<String> waitingFor,
     List<Task> tasks) {
 
+  /** The same, but waiting for this. */
+  public QueryStatus waitingFor(String cause) {
+    return new QueryStatus(
+        state, coordinator, epoch, watermark, lag, lateRows, stateBytes, Optional.of(cause), tasks);
+  }
+
   /** Where a query is in its life. */
   public enum State {
     STARTING,

@@ -3,6 +3,11 @@ package dev.strum.engine.session;
 import dev.strum.engine.connector.builtin.Connectors;
 import dev.strum.engine.coordinator.RingQueries;
 import dev.strum.engine.query.Queries;
+import dev.strum.engine.session.execution.OutsideTables;
+import dev.strum.engine.session.lasting.Definitions;
+import dev.strum.engine.session.lasting.Exports;
+import dev.strum.engine.session.show.Listings;
+import dev.strum.engine.session.show.Roster;
 import dev.strum.engine.stream.Streams;
 import dev.strum.engine.stream.ring.RingStreams;
 import dev.strum.engine.worker.Workshop;
@@ -21,14 +26,25 @@ public final class Engine implements AutoCloseable {
   private final Streams streams;
   private final Queries queries;
   private final Exports exports;
+  private final Definitions definitions;
+  private final Listings listings;
 
-  Engine(Site site, Logs logs, Executor workers, int parallelism, OutsideTables outside) {
+  Engine(
+      Site site,
+      Logs logs,
+      Executor workers,
+      int parallelism,
+      OutsideTables outside,
+      Roster roster) {
     this.site = site;
     this.parallelism = parallelism;
     this.outside = outside;
     streams = RingStreams.start(site, logs, workers);
     queries = RingQueries.start(new Workshop(site, logs, streams, outside::connectorOf, workers));
     exports = new Exports(site, streams, queries, outside);
+    exports.serve();
+    definitions = new Definitions(site, streams, queries, exports);
+    listings = new Listings(roster, streams, queries, exports);
   }
 
   /**
@@ -40,9 +56,9 @@ public final class Engine implements AutoCloseable {
    *     no thread of its own
    */
   public static Engine start(
-      Site site, Logs logs, Executor workers, int parallelism, List<Path> folders) {
+      Site site, Logs logs, Executor workers, int parallelism, List<Path> folders, Roster roster) {
     OutsideTables outside = new OutsideTables(Connectors.confinedTo(folders));
-    Engine engine = new Engine(site, logs, workers, parallelism, outside);
+    Engine engine = new Engine(site, logs, workers, parallelism, outside, roster);
     if (!folders.isEmpty()) {
       engine.exports.resume();
     }
@@ -70,6 +86,14 @@ public final class Engine implements AutoCloseable {
 
   Site site() {
     return site;
+  }
+
+  Definitions definitions() {
+    return definitions;
+  }
+
+  Listings listings() {
+    return listings;
   }
 
   Exports exports() {

@@ -1,8 +1,10 @@
 package dev.strum.engine.session;
 
-import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.query.Query;
+import dev.strum.engine.session.execution.Cancellation;
+import dev.strum.engine.session.execution.OutsideTables;
+import dev.strum.engine.session.lasting.Definitions;
 import dev.strum.engine.sql.Flow;
 import dev.strum.engine.sql.Surroundings;
 import java.util.List;
@@ -49,30 +51,13 @@ record RingView(Venue venue, OutsideTables outside, boolean snapshot, Cancellati
   @Override
   public Optional<Flow> findFlow(String query) {
     return ask(engine -> engine.queries().named(query), Optional.<Query>empty())
-        .map(RingView::flowOf);
+        .map(Definitions::flowOf);
   }
 
   @Override
   public List<Flow> flows() {
     return ask(engine -> engine.queries().list(), List.<Query>of()).stream()
-        .map(RingView::flowOf)
-        .toList();
-  }
-
-  static Flow flowOf(Query query) {
-    return new Flow(
-        query.name(),
-        query.sql(),
-        scans(query.stages()).stream().map(read -> read.scan().table()).toList(),
-        query.target().name(),
-        !query.ownsTarget() || query.export().isPresent());
-  }
-
-  static List<Stage.Read> scans(List<Stage> stages) {
-    return stages.stream()
-        .map(Stage::origin)
-        .filter(Stage.Read.class::isInstance)
-        .map(Stage.Read.class::cast)
+        .map(Definitions::flowOf)
         .toList();
   }
 

@@ -10,6 +10,12 @@ import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.planner.Planner;
 import dev.strum.engine.query.QueryStatus;
+import dev.strum.engine.session.execution.Cancellation;
+import dev.strum.engine.session.execution.Execution;
+import dev.strum.engine.session.execution.OutsideTables;
+import dev.strum.engine.session.execution.StreamInsert;
+import dev.strum.engine.session.lasting.Definitions;
+import dev.strum.engine.session.show.Roster;
 import dev.strum.engine.sql.Flow;
 import dev.strum.engine.stream.StreamOptions;
 import dev.strum.engine.stream.Streams;
@@ -51,7 +57,9 @@ final class ScriptRing implements AutoCloseable {
     site = new LoneSite(cancellation::fail);
     workers = Execution.workers(Runtime.getRuntime().availableProcessors());
     Logs logs = ReplicatedLogs.start(site.site(), new MemoryStore());
-    engine = new Engine(site.site(), logs, workers, parallelism, outside);
+    engine =
+        new Engine(
+            site.site(), logs, workers, parallelism, outside, Roster.alone(site.site().self()));
   }
 
   Engine engine() {
@@ -186,7 +194,7 @@ final class ScriptRing implements AutoCloseable {
   }
 
   private List<Flow> flows() {
-    return cancellation.await(engine.queries().list()).stream().map(RingView::flowOf).toList();
+    return cancellation.await(engine.queries().list()).stream().map(Definitions::flowOf).toList();
   }
 
   private static boolean writes(Statement statement, Set<String> streams) {

@@ -1,5 +1,6 @@
 package dev.strum.engine.session;
 
+import com.google.common.base.Suppliers;
 import dev.strum.columns.Batch;
 import dev.strum.columns.UserException;
 import dev.strum.columns.Values;
@@ -10,6 +11,16 @@ import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.planner.Explanation;
 import dev.strum.engine.planner.Planner;
+import dev.strum.engine.session.execution.Cancellation;
+import dev.strum.engine.session.execution.Execution;
+import dev.strum.engine.session.execution.OutsideTables;
+import dev.strum.engine.session.execution.Script;
+import dev.strum.engine.session.execution.Settings;
+import dev.strum.engine.session.execution.StreamInsert;
+import dev.strum.engine.session.follow.Bookmark;
+import dev.strum.engine.session.follow.Follower;
+import dev.strum.engine.session.lasting.Definitions;
+import dev.strum.engine.session.show.Description;
 import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Sink;
 import java.util.List;
@@ -18,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
 /** Carries out the statements of one script. */
 final class ScriptRun {
@@ -52,9 +64,9 @@ final class ScriptRun {
     } else if (statement instanceof Statement.Tell tell) {
       return telling(tell.rows());
     } else if (statement instanceof Statement.Show show) {
-      return telling(new Listings(venue.engine()).of(show.subject()));
+      return telling(venue.engine().listings().of(show.subject()));
     } else if (statement instanceof Statement.ShowTasks tasks) {
-      return telling(new Listings(venue.engine()).tasks(tasks.query()));
+      return telling(venue.engine().listings().tasks(tasks.query()));
     } else if (statement instanceof Statement.Describe describe) {
       Table table = describe.table();
       return table.isStream()
@@ -62,7 +74,7 @@ final class ScriptRun {
           : telling(Description.of(table));
     }
     checkNotResumed();
-    cancellation.await(new Definitions(venue.engine()).apply(statement, settings));
+    cancellation.await(venue.engine().definitions().apply(statement, settings));
     return statement instanceof Statement.StartQuery query && Definitions.isInsert(query)
         ? listener ->
             listener.notice(
@@ -142,9 +154,11 @@ final class ScriptRun {
     return !script.snapshot() && plan.tables().stream().anyMatch(Table::isStream);
   }
 
+  /** All reads share a connector, and so see a stream as of one moment. */
   private Function<Table, Connector> boundedSources(List<Stage> stages) {
-    return table ->
-        table.isStream() ? venue.engine().streams().snapshots(stages) : outside.connectorOf(table);
+    Supplier<Connector> snapshots =
+        Suppliers.memoize(() -> venue.engine().streams().snapshots(stages));
+    return table -> table.isStream() ? snapshots.get() : outside.connectorOf(table);
   }
 
   private void execute(

@@ -4,6 +4,8 @@ import dev.strum.columns.UserException;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.session.execution.Cancellation;
+import dev.strum.engine.session.execution.OutsideTables;
 import dev.strum.engine.sql.Flow;
 import java.util.ArrayList;
 import java.util.List;

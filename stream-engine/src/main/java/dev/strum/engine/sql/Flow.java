@@ -15,6 +15,16 @@ import java.util.stream.Stream;
  * @param isInsert whether INSERT started it, and not CREATE STREAM
  */
 public record Flow(String query, String sql, List<Table> inputs, String target, boolean isInsert) {
+  /** Whether it reads a stream, or its rejects. */
+  public boolean reads(String stream) {
+    return streamsOf(inputs).contains(stream);
+  }
+
+  /** Whether it writes to a stream that is not its own. */
+  public boolean feeds(String stream) {
+    return target.equals(stream) && !query.equals(stream);
+  }
+
   /** The names of the streams among some tables. A stream's rejects count as that stream. */
   public static Set<String> streamsOf(List<Table> tables) {
     Set<String> names = NameLists.newSet();

@@ -160,12 +160,8 @@ final class StreamBinder {
   }
 
   private void checkUnused(String stream, SqlIdentifier place) {
-    refuseUse(stream, "read", flow -> Flow.streamsOf(flow.inputs()).contains(stream), place);
-    refuseUse(
-        stream,
-        "written",
-        flow -> flow.target().equals(stream) && !flow.query().equals(stream),
-        place);
+    refuseUse(stream, "read", flow -> flow.reads(stream), place);
+    refuseUse(stream, "written", flow -> flow.feeds(stream), place);
   }
 
   private void refuseUse(String stream, String how, Predicate<Flow> uses, SqlIdentifier place) {

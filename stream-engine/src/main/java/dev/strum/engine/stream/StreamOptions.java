@@ -160,6 +160,9 @@ public record StreamOptions(
   }
 
   private static Optional<Long> positiveDuration(TableOptions options, String key) {
+    if (options.text(key).filter("none"::equalsIgnoreCase).isPresent()) {
+      return Optional.empty();
+    }
     Optional<Long> micros = options.durationMicros(key);
     if (micros.equals(Optional.of(0L))) {
       throw options.malformed(key, "longer than 0");

@@ -31,6 +31,12 @@ public interface Streams {
    */
   CompletableFuture<Optional<Table>> find(String name);
 
+  /** Whether a stream is still there, and not another of its name. */
+  default CompletableFuture<Boolean> exists(Table stream) {
+    return find(stream.name())
+        .thenApply(found -> found.map(Table::streamId).equals(Optional.of(stream.streamId())));
+  }
+
   /** All streams but the rejects, by name. */
   CompletableFuture<List<Table>> list();
 
@@ -104,10 +110,9 @@ public interface Streams {
   /**
    * Streams as a table's connector, for a SELECT that follows them in one session.
    *
-   * @param startsNow whether to skip the rows that they hold
-   * @param from what an earlier run's {@link Following} gave, to begin there instead; or nothing
+   * @param from for each call to its {@code read}, in order, where each partition begins
    */
-  Following following(Reading reading, boolean startsNow, List<List<Position>> from);
+  Connector following(Reading reading, List<List<Position>> from);
 
   /**
    * Streams as a table's connector that gives the batch answer: the committed rows as of now, as a
@@ -118,19 +123,10 @@ public interface Streams {
   Connector snapshots(List<Stage> stages);
 
   /**
-   * A sink for an INSERT that runs in one session. It blocks its caller while the ring is behind.
+   * A sink for an INSERT of tables that end. It keeps the rows until its commit, which sends them
+   * in time order as one {@link Load}, and blocks meanwhile.
    *
    * @param receipts is told of each delivery, on any thread
    */
-  Sink insert(Table stream, Insertion insertion, Consumer<Producer.Receipt> receipts);
-
-  /** How an INSERT's rows reach a stream. */
-  enum Insertion {
-    /** Each batch is a delivery as it comes: for VALUES, and for sources with no end. */
-    LIVE,
-    /** The rows are kept until the commit, and then sent in time order as one {@link Load}. */
-    LOAD,
-    /** A load that may be behind the watermark. */
-    BACKFILL
-  }
+  Sink insert(Table stream, Consumer<Producer.Receipt> receipts);
 }

@@ -5,8 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strum.columns.UserException;
 import dev.strum.engine.plan.Statement;
+import dev.strum.engine.session.execution.Cancellation;
+import dev.strum.engine.session.execution.OutsideTables;
+import dev.strum.engine.session.execution.Settings;
 import dev.strum.engine.sql.SqlCompiler;
+import dev.strum.engine.stream.StreamOptions;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -83,6 +89,46 @@ class DefinitionsTest {
     assertThat(node.snapshot("TABLE t")).containsExactly("1");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "CREATE STREAM q AS TABLE r",
+        "CREATE STREAM q AS TABLE r_rejects",
+        "INSERT INTO r SELECT k FROM s"
+      })
+  void aDropThatWasCheckedBeforeAQueryBeganIsRefused(String query) {
+    node.run("CREATE STREAM r (k INT)");
+    Statement drop = bind("DROP STREAM r");
+    node.run(query);
+    assertThatThrownBy(() -> apply(drop)).hasMessageContaining("has just begun to use it");
+    assertThat(node.run("SHOW TABLES")).contains("r|stream");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"CREATE STREAM q AS TABLE r", "INSERT INTO r SELECT k FROM s"})
+  void aQueryThatWasCheckedBeforeADropLeavesNothing(String query) {
+    node.run("CREATE STREAM r (k INT)");
+    Statement start = bind(query);
+    node.run("DROP STREAM r");
+    assertThatThrownBy(() -> apply(start)).hasMessageContaining("dropped");
+    assertThat(node.run("SHOW TABLES; SHOW QUERIES")).containsExactly("s|stream");
+  }
+
+  @Test
+  void ofADropAndACreateAtOnceExactlyOneSucceeds() {
+    for (int round = 0; round < 10; round++) {
+      node.run("CREATE STREAM r AS TABLE s");
+      List<Statement> race = List.of(bind("CREATE STREAM q AS TABLE r"), bind("DROP STREAM r"));
+      var outcomes =
+          race.stream()
+              .map(each -> node.engine.definitions().apply(each, new Settings(1)))
+              .map(outcome -> outcome.handle((done, failure) -> failure == null))
+              .toList();
+      assertThat(outcomes).map(CompletableFuture::join).containsExactlyInAnyOrder(true, false);
+      node.run("DROP STREAM IF EXISTS q; DROP STREAM IF EXISTS r");
+    }
+  }
+
   @Test
   void aResultKeepsTimeSoThatItsWindowsCloseAtOnce() throws InterruptedException {
     Client hours =
@@ -116,12 +162,31 @@ class DefinitionsTest {
   }
 
   @Test
+  void retentionAndIdleTimeoutCanBeTurnedOff() {
+    node.run("ALTER STREAM s SET ('retention' = '1 d', 'idle-timeout' = '1 h')");
+    node.run("ALTER STREAM s SET ('retention' = 'none', 'idle-timeout' = 'NONE')");
+    StreamOptions options = StreamOptions.of(node.engine.streams().find("s").join().orElseThrow());
+    assertThat(options.retentionMicros()).isEmpty();
+    assertThat(options.idleTimeoutMicros()).isEmpty();
+  }
+
+  @Test
   void explainsALastingQuery() {
     assertThat(node.run("EXPLAIN " + COUNTS + "SHOW QUERIES"))
         .singleElement()
         .asString()
         .contains("hold the watermark back by 59.999 s")
         .endsWith("lasting query, into counts with event time window_start");
+  }
+
+  private Statement bind(String sql) {
+    Venue venue = new Venue.OnNode(node.engine, new Client());
+    RingView ring = new RingView(venue, new OutsideTables(Map.of()), false, new Cancellation());
+    return new SqlCompiler(table -> {}).check(sql, "test", ring, 0).bind(0).orElseThrow();
+  }
+
+  private void apply(Statement statement) {
+    node.engine.definitions().apply(statement, new Settings(1)).join();
   }
 
   private void leaveResultWithoutQuery() {

@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strum.columns.UserException;
 import dev.strum.engine.connector.builtin.Connectors;
+import dev.strum.engine.session.execution.OutsideTables;
+import dev.strum.engine.session.lasting.Exports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -116,6 +119,20 @@ class NodeFilesTest {
       TestNode.await(() -> Objects.requireNonNull(out.toFile().list()).length == 2);
     }
     assertThat(node.run(table("out/") + "TABLE f")).containsExactlyInAnyOrder("1", "2", "3");
+  }
+
+  @Test
+  void showQueriesSaysWhatHoldsUpTheFiles() throws IOException {
+    Path parent = Files.createDirectory(inside.resolve("exports"));
+    node.run("CREATE STREAM s (v INT)");
+    Path obstacle = Files.createFile(parent.resolve("blocked"));
+    node.run(table("exports/blocked/out/") + "INSERT INTO f TABLE s; INSERT INTO s VALUES (1)");
+    BooleanSupplier isHeldUp =
+        () -> node.run("SHOW QUERIES").get(0).matches(".*node local to write the files.*blocked.*");
+    TestNode.await(isHeldUp);
+    Files.delete(obstacle);
+    TestNode.await(() -> !isHeldUp.getAsBoolean());
+    assertThat(node.run(table("exports/blocked/out/") + "TABLE f")).containsExactly("1");
   }
 
   private static int parts(Path folder) {

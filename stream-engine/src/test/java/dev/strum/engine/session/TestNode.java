@@ -3,6 +3,10 @@ package dev.strum.engine.session;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.session.execution.Cancellation;
+import dev.strum.engine.session.execution.Execution;
+import dev.strum.engine.session.execution.Script;
+import dev.strum.engine.session.show.Roster;
 import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.log.store.MemoryStore;
 import dev.strum.ring.site.LoneSite;
@@ -21,7 +25,9 @@ final class TestNode implements AutoCloseable {
 
   TestNode(Path... folders) {
     ReplicatedLogs logs = ReplicatedLogs.start(site.site(), new MemoryStore());
-    engine = Engine.start(site.site(), logs, workers, 2, List.of(folders));
+    engine =
+        Engine.start(
+            site.site(), logs, workers, 2, List.of(folders), Roster.alone(site.site().self()));
   }
 
   Client start(String sql) {

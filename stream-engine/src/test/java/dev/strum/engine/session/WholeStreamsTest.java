@@ -3,6 +3,7 @@ package dev.strum.engine.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -38,6 +39,31 @@ class WholeStreamsTest {
         .containsExactly("2|4", "1|1");
     assertThat(node.snapshot("CREATE STREAM e (k INT); SELECT COUNT(*) FROM e"))
         .containsExactly("0");
+  }
+
+  @Test
+  void aSnapshotThatReadsAStreamTwiceSeesOneMoment() {
+    String first = "SELECT COUNT(k) FROM s";
+    String second = " UNION ALL SELECT COUNT(ts) FROM s";
+    Client writer = node.start("INSERT INTO s VALUES (3, '2024-01-02');".repeat(3_000));
+    TestNode.await(() -> node.snapshot("TABLE s").size() > 3);
+    for (int round = 0; round < 30; round++) {
+      List<String> counts = node.snapshot(first + second);
+      assertThat(counts.get(0)).isEqualTo(counts.get(1));
+    }
+    writer.cancel();
+  }
+
+  @Test
+  void theDeepestExpressionRunsEverywhere() {
+    String sum = "k" + " + k".repeat(490);
+    assertThat(node.snapshot("SELECT %1$s FROM s WHERE %1$s < 500".formatted(sum)))
+        .containsExactly("491");
+    assertThat(
+            node.run(
+                "CREATE STREAM q AS SELECT %s AS n FROM s; SELECT n FROM q WHERE n < 500 LIMIT 1"
+                    .formatted(sum)))
+        .containsExactly("491");
   }
 
   @Test

@@ -76,6 +76,15 @@ class LifeCycleTest {
   }
 
   @Test
+  void retentionGoesOnAfterARestartThoughNobodyUsesTheStream() {
+    Table stream = ring.create("retention", "1 min");
+    ring.send(stream, new Row("x".repeat(10_000), 1L, 1));
+    ring.restartAll();
+    ring.runForSeconds(120);
+    assertThat(ring.records(stream, 0)).allMatch(record -> record.size() < 10_000);
+  }
+
+  @Test
   void anAddedColumnDisturbsNeitherOldReadersNorOldSenders() {
     Table old = ring.create();
     Reader reader = ring.follow(old, Reading.COMMITTED);

@@ -19,7 +19,6 @@ import dev.strum.engine.plan.Step;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.stream.Producer.Receipt;
 import dev.strum.engine.stream.Readings.Row;
-import dev.strum.engine.stream.Streams.Insertion;
 import dev.strum.engine.stream.ring.RingStreams;
 import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Sink;
@@ -60,31 +59,29 @@ class SessionConnectorsTest {
         LongStream.range(0, 200)
             .mapToObj(id -> Readings.batch(row(1000 * (200 - id), id), new Row("a", null, -id)))
             .toList();
-    Receipt receipt = insert(stream, Insertion.LOAD, newestFirst);
+    Receipt receipt = insert(stream, newestFirst);
     assertThat(List.of(receipt.accepted(), receipt.late(), receipt.rejected()))
         .containsExactly(200L, 0L, 200L);
 
-    assertThatThrownBy(() -> insert(stream, Insertion.LOAD, newestFirst))
-        .hasMessageContaining("--backfill");
+    assertThatThrownBy(() -> insert(stream, newestFirst)).hasMessageContaining("--backfill");
     assertThat(streams.status(stream).join().rows()).isEqualTo(200);
-    assertThat(insert(stream, Insertion.BACKFILL, newestFirst).late()).isGreaterThan(190);
   }
 
   @Test
   void aSnapshotGivesTheCommittedRowsWithNoneBehindItsWatermark() {
     Table stream = create();
-    insert(stream, Insertion.LIVE, List.of(Readings.batch(row(100, 1)), Readings.batch(row(1, 2))));
+    send(stream, List.of(Readings.batch(row(100, 1)), Readings.batch(row(1, 2))));
     Transactions query = streams.transactions(stream, "query", false);
     query.settle(1, 0, Watermarks.NONE).join();
     Transactions.Writer writer = query.open(1, 0, () -> {});
     writer.write(1, Readings.batch(row(200, 3)), Rejects.FAIL);
     writer.flushed().join();
-    insert(stream, Insertion.LIVE, List.of(Readings.batch(row(300, 4))));
+    send(stream, List.of(Readings.batch(row(300, 4))));
 
     Plan.Scan scan = Readings.scan(stream, "id", "_late", "ts");
     for (boolean timed : List.of(true, false)) {
       List<Batch> batches =
-          drain(streams.snapshots(List.of()).read(scan, timed, 1, new Progress()).get(0), 99);
+          drain(streams.snapshots(List.of()).read(scan, timed, 1, new Progress()).get(0));
       assertThat(rows(scan, batches))
           .map(row -> row.subList(0, 2))
           .containsExactly(List.of(1L, false), List.of(2L, true), List.of(4L, false));
@@ -96,9 +93,8 @@ class SessionConnectorsTest {
   void aConditionOnTimeReadsOnlyTheRecordsThatCanMatch() {
     Table stream = create();
     String padding = "x".repeat(40_000);
-    insert(
+    send(
         stream,
-        Insertion.LIVE,
         LongStream.range(0, 100)
             .mapToObj(id -> Readings.batch(new Row(padding, id * SECOND, id)))
             .toList());
@@ -115,23 +111,22 @@ class SessionConnectorsTest {
     Stage stage = new Stage(new Stage.Read(scan, false), List.of(filter), scan.schema());
 
     Source source = streams.snapshots(List.of(stage)).read(scan, false, 1, new Progress()).get(0);
-    assertThat(rows(scan, drain(source, 99))).map(row -> row.get(0)).containsExactly(50L, 51L, 52L);
+    assertThat(rows(scan, drain(source))).map(row -> row.get(0)).containsExactly(50L, 51L, 52L);
   }
 
   @Test
-  void aSelectCarriesOnFromItsPositions() {
+  void aSelectBeginsAtItsPositions() {
     Table stream = create("partitions", "3", "key", "id");
     Plan.Scan scan = Readings.scan(stream, "id");
-    insert(stream, Insertion.LIVE, List.of(ids(0, 10)));
-    Following first = streams.following(Reading.COMMITTED, true, List.of());
-    Source source = first.read(scan, true, 1, new Progress()).get(0);
-    insert(stream, Insertion.LIVE, List.of(ids(10, 40)));
+    send(stream, List.of(ids(0, 10)));
+    List<List<Position>> starts = List.of(streams.newest(stream).join());
+    send(stream, List.of(ids(10, 40)));
     streams.advance(stream, Watermarks.END).join();
-    List<Batch> batches = drain(source, 1);
-
-    Following second = streams.following(Reading.COMMITTED, false, first.positions());
-    second.read(scan, true, 2, new Progress()).forEach(each -> batches.addAll(drain(each, 99)));
-    assertThat(second.starts()).isEqualTo(first.positions());
+    List<Batch> batches = new ArrayList<>();
+    streams
+        .following(Reading.COMMITTED, starts)
+        .read(scan, true, 2, new Progress())
+        .forEach(each -> batches.addAll(drain(each)));
     assertThat(rows(scan, batches))
         .flatMap(row -> row)
         .containsExactlyInAnyOrderElementsOf(LongStream.range(10, 40).boxed().toList());
@@ -141,10 +136,15 @@ class SessionConnectorsTest {
     return streams.create(Readings.declare("s", options)).join();
   }
 
-  private Receipt insert(Table stream, Insertion insertion, List<Batch> batches) {
+  private void send(Table stream, List<Batch> batches) {
+    for (Batch batch : batches) {
+      streams.send(stream, Optional.empty(), new Producer.Delivery(1, batch, List.of())).join();
+    }
+  }
+
+  private Receipt insert(Table stream, List<Batch> batches) {
     AtomicReference<Receipt> total = new AtomicReference<>(Receipt.EMPTY);
-    try (Sink sink =
-        streams.insert(stream, insertion, one -> total.accumulateAndGet(one, Receipt::plus))) {
+    try (Sink sink = streams.insert(stream, one -> total.accumulateAndGet(one, Receipt::plus))) {
       batches.forEach(sink::write);
       sink.commit();
     }
@@ -163,12 +163,12 @@ class SessionConnectorsTest {
     return Values.toRows(scan.schema().types(), Batch.concatenate(batches));
   }
 
-  private static List<Batch> drain(Source source, int mostBatches) {
+  private static List<Batch> drain(Source source) {
     List<Batch> batches = new ArrayList<>();
     Semaphore woken = new Semaphore(0);
     try (source) {
       source.start(woken::release);
-      while (source.watermark() != Watermarks.END && batches.size() < mostBatches) {
+      while (source.watermark() != Watermarks.END) {
         Batch batch = source.poll();
         if (batch != null) {
           batches.add(batch);

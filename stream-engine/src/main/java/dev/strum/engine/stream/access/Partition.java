@@ -5,6 +5,7 @@ import dev.strum.engine.stream.StreamOptions;
 import dev.strum.log.LogId;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A partition of a stream.
@@ -21,6 +22,11 @@ public record Partition(String stream, long streamId, int index) {
   public static Partition of(LogId log) {
     String[] parts = log.name().split("/", 3);
     return new Partition(parts[2], Long.parseLong(parts[0], 16), Integer.parseInt(parts[1]));
+  }
+
+  /** Those of a stream and of its rejects. */
+  public static List<Partition> withRejects(Table stream) {
+    return Stream.concat(allOf(stream).stream(), allOf(RejectsTable.of(stream)).stream()).toList();
   }
 
   public static List<Partition> allOf(Table stream) {

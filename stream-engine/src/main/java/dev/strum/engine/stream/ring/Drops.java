@@ -5,24 +5,18 @@ import dev.strum.engine.plan.Table;
 import dev.strum.engine.stream.access.Definitions;
 import dev.strum.engine.stream.access.Partition;
 import dev.strum.engine.stream.access.Partitions;
-import dev.strum.engine.stream.access.RejectsTable;
 import dev.strum.ring.Async;
 import dev.strum.ring.catalog.Key;
 import dev.strum.ring.site.Site;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 
 /**
  * Drops streams. That takes several writes to the catalog, so the intent is noted first, and a drop
  * that was cut short is finished by whichever node next looks.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // A sweep that fails is followed by another.
 final class Drops {
   private static final String NAMESPACE = "dropping-streams";
-  private static final Duration FIRST_SWEEP = Duration.ofSeconds(20);
-  private static final Duration SWEEP_INTERVAL = Duration.ofMinutes(10);
 
   private final Site site;
   private final Definitions definitions;
@@ -36,10 +30,6 @@ final class Drops {
     this.workers = workers;
   }
 
-  void start() {
-    sweepAfter(FIRST_SWEEP);
-  }
-
   CompletableFuture<Void> drop(Table stream) {
     return site.catalog()
         .put(key(stream), PlanCodec.encode(stream))
@@ -51,25 +41,22 @@ final class Drops {
         .delete(stream)
         .thenCompose(
             deleted ->
-                Async.all(
-                    Stream.of(stream, RejectsTable.of(stream))
-                        .flatMap(each -> Partition.allOf(each).stream())
-                        .map(partitions::drop)
-                        .toList()))
+                Async.all(Partition.withRejects(stream).stream().map(partitions::drop).toList()))
         .thenCompose(dropped -> site.catalog().delete(key(stream)))
         .thenAccept(finished -> {});
   }
 
-  private void sweepAfter(Duration delay) {
-    Async.after(site.host(), delay)
-        .thenCompose(due -> site.catalog().list(NAMESPACE))
-        .thenAcceptAsync(
+  /** Finishes the drops that were cut short. */
+  CompletableFuture<?> finishAll() {
+    return site.catalog()
+        .list(NAMESPACE)
+        .thenComposeAsync(
             listing ->
-                listing
-                    .entries()
-                    .forEach(noted -> finish(PlanCodec.decode(noted.value(), Table.class))),
-            workers)
-        .whenComplete((swept, failure) -> sweepAfter(SWEEP_INTERVAL));
+                Async.all(
+                    listing.entries().stream()
+                        .map(noted -> finish(PlanCodec.decode(noted.value(), Table.class)))
+                        .toList()),
+            workers);
   }
 
   private static Key key(Table stream) {

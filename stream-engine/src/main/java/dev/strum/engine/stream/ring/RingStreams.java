@@ -6,12 +6,12 @@ import dev.strum.engine.connector.replay.ReplayBudget;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Table;
-import dev.strum.engine.stream.Following;
 import dev.strum.engine.stream.Load;
 import dev.strum.engine.stream.PartitionSource;
 import dev.strum.engine.stream.Position;
 import dev.strum.engine.stream.Producer;
 import dev.strum.engine.stream.Reading;
+import dev.strum.engine.stream.StreamOptions;
 import dev.strum.engine.stream.StreamStatus;
 import dev.strum.engine.stream.Streams;
 import dev.strum.engine.stream.Transactions;
@@ -38,6 +38,7 @@ import dev.strum.proto.stream.Pin;
 import dev.strum.proto.stream.Request;
 import dev.strum.ring.Async;
 import dev.strum.ring.site.Site;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -46,11 +47,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** Streams whose partitions are a ring's logs, and whose definitions are in its catalog. */
 public final class RingStreams implements Streams {
   private static final long MAX_PAGE_BUDGET_BYTES = 128 << 20;
+  private static final Duration FIRST_SWEEP = Duration.ofSeconds(20);
+  private static final Duration SWEEP_INTERVAL = Duration.ofMinutes(10);
   private static final Request REDEFINE = Request.newBuilder().setRedefine(true).build();
 
   private final Site site;
@@ -82,7 +84,7 @@ public final class RingStreams implements Streams {
     logs.serve(
         Partition.LOG_KIND,
         log -> new PartitionSteward(log, site, streams.definitions, streams.partitions));
-    streams.drops.start();
+    streams.sweepAfter(FIRST_SWEEP);
     return streams;
   }
 
@@ -108,14 +110,7 @@ public final class RingStreams implements Streams {
   public CompletableFuture<Table> alter(String name, UnaryOperator<Table> change) {
     return definitions
         .alter(name, change)
-        .thenCompose(
-            stream ->
-                Async.all(
-                        Stream.of(stream, rejectsOf(stream))
-                            .flatMap(each -> Partition.allOf(each).stream())
-                            .map(partition -> partitions.askIfUsed(partition, REDEFINE))
-                            .toList())
-                    .thenApply(told -> stream));
+        .thenCompose(stream -> remind(stream).thenApply(told -> stream));
   }
 
   @Override
@@ -204,8 +199,8 @@ public final class RingStreams implements Streams {
   }
 
   @Override
-  public Following following(Reading reading, boolean startsNow, List<List<Position>> from) {
-    return new LiveConnector(partitions, feeds, reading, startsNow, from);
+  public Connector following(Reading reading, List<List<Position>> from) {
+    return new LiveConnector(feeds, reading, from);
   }
 
   @Override
@@ -214,8 +209,42 @@ public final class RingStreams implements Streams {
   }
 
   @Override
-  public Sink insert(Table stream, Insertion insertion, Consumer<Producer.Receipt> receipts) {
-    return ingest.insert(stream, insertion, replayBudget, receipts);
+  public Sink insert(Table stream, Consumer<Producer.Receipt> receipts) {
+    return ingest.insert(stream, replayBudget, receipts);
+  }
+
+  /** Has each steward look at the stream's definition, and so at what its retention frees. */
+  private CompletableFuture<?> remind(Table stream) {
+    return Async.all(
+        Partition.withRejects(stream).stream()
+            .map(partition -> partitions.askIfUsed(partition, REDEFINE))
+            .toList());
+  }
+
+  /**
+   * Sees to what no request will prompt. A steward begins with its first request, so after a
+   * failover a stream that nobody uses would otherwise never free its rows.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // A sweep that fails is followed by another.
+  private void sweepAfter(Duration delay) {
+    Async.after(site.host(), delay)
+        .thenCompose(due -> CompletableFuture.allOf(drops.finishAll(), remindExpiring()))
+        .whenComplete((swept, failure) -> sweepAfter(SWEEP_INTERVAL));
+  }
+
+  /** One stream after another, so that thousands make no burst. */
+  private CompletableFuture<?> remindExpiring() {
+    return list()
+        .thenCompose(
+            all -> {
+              CompletableFuture<Boolean> last = CompletableFuture.completedFuture(true);
+              for (Table stream : all) {
+                if (StreamOptions.of(stream).retentionMicros().isPresent()) {
+                  last = last.thenCompose(next -> remind(stream).handle((told, failure) -> true));
+                }
+              }
+              return last;
+            });
   }
 
   private static Request pinning(Pin.Builder pin) {

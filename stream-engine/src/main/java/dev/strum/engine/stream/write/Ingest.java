@@ -10,7 +10,6 @@ import dev.strum.engine.stream.Load;
 import dev.strum.engine.stream.Producer;
 import dev.strum.engine.stream.Producer.Delivery;
 import dev.strum.engine.stream.Producer.Receipt;
-import dev.strum.engine.stream.Streams.Insertion;
 import dev.strum.engine.stream.access.Ids;
 import dev.strum.engine.stream.access.Partitions;
 import dev.strum.engine.stream.access.RejectsTable;
@@ -65,19 +64,11 @@ public final class Ingest {
                 .begin(earliest, backfill));
   }
 
-  public Sink insert(
-      Table stream, Insertion insertion, ReplayBudget budget, Consumer<Receipt> receipts) {
+  public Sink insert(Table stream, ReplayBudget budget, Consumer<Receipt> receipts) {
     StreamProducer.checkOpenToClients(stream);
     String id = ids.next();
-    if (insertion == Insertion.LIVE) {
-      return new LiveSink(producer(stream, id), "INSERT INTO " + stream.name(), receipts);
-    }
     return new LoadSink(
-        stream,
-        earliest -> load(stream, id, earliest, insertion == Insertion.BACKFILL),
-        budget,
-        site.nowMicros(),
-        receipts);
+        stream, earliest -> load(stream, id, earliest, false), budget, site.nowMicros(), receipts);
   }
 
   public CompletableFuture<Void> advance(Table stream, long watermark) {

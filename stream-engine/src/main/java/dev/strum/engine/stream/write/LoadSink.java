@@ -70,7 +70,7 @@ final class LoadSink implements Sink {
   public void commit() {
     try (Source rows = spool.sources().get(0);
         Load load = Async.await(loadFrom.apply(rows.watermark()))) {
-      LiveSink sink = new LiveSink(load, "INSERT INTO " + stream.name(), receipts);
+      ProducerSink sink = new ProducerSink(load, "INSERT INTO " + stream.name(), receipts);
       for (Batch batch = rows.poll(); batch != null; batch = rows.poll()) {
         sink.write(batch);
       }

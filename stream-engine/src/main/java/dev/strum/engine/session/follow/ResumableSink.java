@@ -1,7 +1,8 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.follow;
 
 import com.google.protobuf.ByteString;
 import dev.strum.columns.Batch;
+import dev.strum.engine.session.execution.Script;
 import dev.strum.engine.task.Sink;
 
 /**

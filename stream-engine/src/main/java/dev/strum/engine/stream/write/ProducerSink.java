@@ -12,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** Sends each batch as a delivery, and blocks while too many are open. */
-final class LiveSink implements Sink {
+final class ProducerSink implements Sink {
   private static final int MAX_OPEN_DELIVERIES = 64;
 
   private final Producer producer;
@@ -22,7 +22,7 @@ final class LiveSink implements Sink {
   private long deliveries;
   private long rows;
 
-  LiveSink(Producer producer, String input, Consumer<Receipt> receipts) {
+  ProducerSink(Producer producer, String input, Consumer<Receipt> receipts) {
     this.producer = producer;
     this.input = input;
     this.receipts = receipts;

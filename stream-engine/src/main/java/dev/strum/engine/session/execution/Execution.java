@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.execution;
 
 import com.google.common.io.Closer;
 import dev.strum.engine.connector.Connector;
@@ -23,7 +23,7 @@ import java.util.function.IntFunction;
  * One run of one query. It owns the workers, sources and sinks, and frees them however it ends. As
  * the workers are its own, a sink that blocks holds up nothing else.
  */
-final class Execution implements AutoCloseable {
+public final class Execution implements AutoCloseable {
   /** After which a worker of a query that is waiting for rows gives back its thread. */
   private static final Duration IDLE_TIME = Duration.ofSeconds(10);
 
@@ -36,7 +36,7 @@ final class Execution implements AutoCloseable {
   private final Closer resources = Closer.create();
   private Runnable whenFruitless = () -> {};
 
-  Execution(int parallelism, Progress progress, Cancellation cancellation) {
+  public Execution(int parallelism, Progress progress, Cancellation cancellation) {
     this.parallelism = parallelism;
     this.progress = progress;
     this.cancellation = cancellation;
@@ -45,7 +45,7 @@ final class Execution implements AutoCloseable {
   }
 
   /** Threads for so many tasks. They drop the work that comes after their shutdown. */
-  static ThreadPoolExecutor workers(int parallelism) {
+  public static ThreadPoolExecutor workers(int parallelism) {
     int threads = Math.min(parallelism, Runtime.getRuntime().availableProcessors());
     ThreadPoolExecutor workers =
         new ThreadPoolExecutor(
@@ -61,7 +61,7 @@ final class Execution implements AutoCloseable {
   }
 
   /** Names what to do, once and on the caller's thread, if the first rows are long in coming. */
-  void whenFruitless(Runnable action) {
+  public void whenFruitless(Runnable action) {
     whenFruitless = action;
   }
 
@@ -70,7 +70,7 @@ final class Execution implements AutoCloseable {
    *
    * @param openSinks gives at most so many sinks
    */
-  void run(
+  public void run(
       List<Stage> stages,
       Function<Table, Connector> connectors,
       IntFunction<List<Sink>> openSinks) {

@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.execution;
 
 import dev.strum.columns.Names;
 import dev.strum.columns.UserException;
@@ -8,16 +8,16 @@ import java.util.Map;
 import java.util.TreeSet;
 
 /** Connectors, by the names that tables know them by. */
-record OutsideTables(Map<String, Connector> connectors) {
-  OutsideTables {
+public record OutsideTables(Map<String, Connector> connectors) {
+  public OutsideTables {
     connectors = Map.copyOf(connectors);
   }
 
-  boolean isBounded(Table table) {
+  public boolean isBounded(Table table) {
     return connectorOf(table).isBounded(table);
   }
 
-  Connector connectorOf(Table table) {
+  public Connector connectorOf(Table table) {
     String name = table.options().getOrDefault("connector", "");
     Connector connector = connectors.get(name);
     if (connector != null) {

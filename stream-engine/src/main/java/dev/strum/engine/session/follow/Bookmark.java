@@ -1,8 +1,9 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.follow;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.strum.columns.UserException;
+import dev.strum.engine.session.execution.Script;
 import dev.strum.engine.stream.Position;
 import dev.strum.proto.session.Cursor;
 import java.util.List;
@@ -16,13 +17,13 @@ import java.util.List;
  * @param subject a hash of the streams that it reads and the columns that it gives
  * @param places one for each partition of each read
  */
-record Bookmark(int script, int statement, long subject, List<Place> places) {
+public record Bookmark(int script, int statement, long subject, List<Place> places) {
   private static final int FORMAT = 1;
 
   /** A position, and how many rows the SELECT has given from there. */
-  record Place(Position position, long rowsGiven) {}
+  public record Place(Position position, long rowsGiven) {}
 
-  static Bookmark parse(ByteString bytes, Script script) {
+  public static Bookmark parse(ByteString bytes, Script script) {
     Cursor cursor;
     try {
       cursor = Cursor.parseFrom(bytes);

@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.execution;
 
 import com.google.protobuf.ByteString;
 import java.util.Optional;
@@ -9,7 +9,7 @@ import java.util.Optional;
  * @param origin what to call the script in messages, such as its file's name
  * @param snapshot whether a SELECT on streams gives the batch answer over their committed rows, and
  *     ends
- * @param cursor the last one that this same script gave to a {@link ResumableSink}, on any node.
+ * @param cursor the last one that this same script gave to a {@code ResumableSink}, on any node.
  *     The script then carries on from there: of the statements before, only declarations and
  *     settings take effect
  */

@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.follow;
 
 import dev.strum.columns.Batch;
 import dev.strum.engine.stream.Position;

@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.execution;
 
 import com.google.common.primitives.Ints;
 import dev.strum.columns.UserException;
@@ -18,7 +18,7 @@ import java.util.Set;
  * @param parallelism how many tasks share a stage
  * @param startsNow whether a query skips the rows that its streams hold when it begins
  */
-record Settings(int parallelism, boolean startsNow, Reading reading) {
+public record Settings(int parallelism, boolean startsNow, Reading reading) {
   /** Flink's settings that tune how it runs a query. None of them changes the rows. */
   private static final Set<String> HARMLESS_PREFIXES =
       Set.of(
@@ -37,17 +37,17 @@ record Settings(int parallelism, boolean startsNow, Reading reading) {
 
   private static final Set<String> UTC_NAMES = Set.of("utc", "gmt", "z", "etc/utc");
 
-  Settings {
+  public Settings {
     if (parallelism < 1 || parallelism > KeyGroups.COUNT) {
       throw badParallelism(String.valueOf(parallelism));
     }
   }
 
-  Settings(int parallelism) {
+  public Settings(int parallelism) {
     this(parallelism, false, Reading.COMMITTED);
   }
 
-  Settings with(String key, String value) {
+  public Settings with(String key, String value) {
     String name = key.toLowerCase(Locale.ROOT);
     if (PARALLELISM_NAMES.contains(name)) {
       Integer number = Ints.tryParse(value.strip());

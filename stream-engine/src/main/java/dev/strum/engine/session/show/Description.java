@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.show;
 
 import static dev.strum.columns.Type.BOOLEAN;
 import static dev.strum.columns.Type.STRING;
@@ -16,7 +16,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of DESCRIBE, under Flink's names. */
-final class Description {
+public final class Description {
   private record Line(
       String name,
       @Nullable String type,
@@ -27,12 +27,12 @@ final class Description {
 
   private Description() {}
 
-  static Plan.Constant of(Table table) {
+  public static Plan.Constant of(Table table) {
     return of(table, Map.of());
   }
 
   /** Adds a row for each name that senders used and the stream has not. */
-  static Plan.Constant of(Table stream, StreamStatus status) {
+  public static Plan.Constant of(Table stream, StreamStatus status) {
     return of(stream, status.ignoredColumns());
   }
 

@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.follow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,7 +13,12 @@ import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.plan.Table;
-import dev.strum.engine.session.Bookmark.Place;
+import dev.strum.engine.session.execution.Cancellation;
+import dev.strum.engine.session.execution.Execution;
+import dev.strum.engine.session.execution.OutsideTables;
+import dev.strum.engine.session.execution.Script;
+import dev.strum.engine.session.execution.Settings;
+import dev.strum.engine.session.follow.Bookmark.Place;
 import dev.strum.engine.stream.Position;
 import dev.strum.engine.stream.Reading;
 import dev.strum.engine.stream.StreamOptions;
@@ -36,7 +41,7 @@ import java.util.stream.Stream;
  * no state goes on from where its sources stood. One whose rows come sorted by window gives the
  * same rows in the same order each time, so it starts again and passes over those that were given.
  */
-final class Follower {
+public final class Follower {
   private final Streams streams;
   private final List<Stage> stages;
   private final Settings settings;
@@ -48,21 +53,22 @@ final class Follower {
   /** The reads of streams, in the order of a bookmark's places. */
   private final List<Plan.Scan> scans;
 
-  Follower(Streams streams, List<Stage> stages, Settings settings, Cancellation cancellation) {
+  public Follower(
+      Streams streams, List<Stage> stages, Settings settings, Cancellation cancellation) {
     this.streams = streams;
     this.stages = stages;
     this.settings = settings;
     this.cancellation = cancellation;
     branches = Lanes.branchesOf(stages);
     scans =
-        RingView.scans(branches.orElse(stages)).stream()
+        Stage.reads(branches.orElse(stages)).stream()
             .map(Stage.Read::scan)
             .filter(scan -> scan.table().isStream())
             .toList();
   }
 
   /** Fixes where the query begins: at an earlier run's bookmark, or as the settings say. */
-  Bookmark start(Script script, int statement, Optional<Bookmark> from) {
+  public Bookmark start(Script script, int statement, Optional<Bookmark> from) {
     List<Place> places = places(settings.startsNow() && from.isEmpty());
     if (from.isEmpty()) {
       return new Bookmark(script.text().hashCode(), statement, subject(), places);
@@ -83,7 +89,7 @@ final class Follower {
   }
 
   /** Runs until the streams end, or the script does. Closes the sink. */
-  void run(
+  public void run(
       Bookmark start,
       OutsideTables outside,
       Sink sink,
@@ -100,7 +106,7 @@ final class Follower {
           lanes.run(cancellation);
         }
       } else {
-        Connector following = streams.following(settings.reading(), false, positions(start));
+        Connector following = streams.following(settings.reading(), positions(start));
         Sink rows =
             sink instanceof ResumableSink client && isRepeatable()
                 ? new Counting(client, start)
@@ -120,7 +126,7 @@ final class Follower {
   /** Says where time stands in each stream that only rows can move. */
   private List<String> waits() {
     List<String> remarks = new ArrayList<>();
-    for (Stage.Read read : RingView.scans(stages)) {
+    for (Stage.Read read : Stage.reads(stages)) {
       Table table = read.scan().table();
       if (read.timed()
           && table.isStream()
@@ -151,7 +157,7 @@ final class Follower {
         && steps.get(steps.size() - 1) instanceof Step.Order order
         && order.keys().isEmpty()
         && settings.reading().equals(Reading.COMMITTED)
-        && RingView.scans(stages).size() == scans.size();
+        && Stage.reads(stages).size() == scans.size();
   }
 
   private List<Place> places(boolean newest) {

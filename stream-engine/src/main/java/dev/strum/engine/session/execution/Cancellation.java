@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.execution;
 
 import com.google.common.base.Throwables;
 import dev.strum.ring.Async;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Ends one run of a script, from any thread, whether or not it has begun. */
 public final class Cancellation {
   /** An action that is waiting for the cancellation. Closing withdraws it. */
-  interface Hook extends AutoCloseable {
+  public interface Hook extends AutoCloseable {
     @Override
     void close();
   }
@@ -28,7 +28,7 @@ public final class Cancellation {
   }
 
   /** Ends the script with this failure, unless it has one already. */
-  synchronized void fail(Throwable failure) {
+  public synchronized void fail(Throwable failure) {
     if (cause == null) {
       cause = failure;
       List.copyOf(actions).forEach(Runnable::run);
@@ -36,7 +36,7 @@ public final class Cancellation {
   }
 
   /** Throws whatever has ended the script. */
-  void check() {
+  public void check() {
     Throwable failure = cause;
     if (failure != null) {
       throw unwrapped(failure);
@@ -44,7 +44,7 @@ public final class Cancellation {
   }
 
   /** Runs an action, which must not block, on cancellation or at once if that has come. */
-  synchronized Hook whenCancelled(Runnable action) {
+  public synchronized Hook whenCancelled(Runnable action) {
     if (cause != null) {
       action.run();
     }
@@ -53,7 +53,7 @@ public final class Cancellation {
   }
 
   /** Waits for a result, and throws a failure as it was first thrown. The work is not cancelled. */
-  <T extends @Nullable Object> T await(CompletableFuture<T> work) {
+  public <T extends @Nullable Object> T await(CompletableFuture<T> work) {
     CompletableFuture<T> wait = work.copy();
     Hook hook = whenCancelled(() -> wait.cancel(false));
     try (hook) {
@@ -64,7 +64,7 @@ public final class Cancellation {
     }
   }
 
-  void pause(Duration time) {
+  public void pause(Duration time) {
     await(new CompletableFuture<>().completeOnTimeout(true, time.toNanos(), TimeUnit.NANOSECONDS));
   }
 

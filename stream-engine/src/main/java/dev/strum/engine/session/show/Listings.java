@@ -1,10 +1,11 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.show;
 
 import static dev.strum.columns.Type.BIGINT;
 import static dev.strum.columns.Type.DOUBLE;
 import static dev.strum.columns.Type.INT;
 import static dev.strum.columns.Type.STRING;
 
+import com.google.common.base.Strings;
 import dev.strum.columns.Type;
 import dev.strum.columns.Values;
 import dev.strum.columns.Watermarks;
@@ -14,12 +15,14 @@ import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.planner.Explanation;
+import dev.strum.engine.query.Queries;
 import dev.strum.engine.query.Query;
 import dev.strum.engine.query.QueryStatus;
+import dev.strum.engine.session.lasting.Exports;
 import dev.strum.engine.state.KeyGroups;
 import dev.strum.engine.stream.StreamOptions;
 import dev.strum.engine.stream.StreamStatus;
-import dev.strum.ring.Peer;
+import dev.strum.engine.stream.Streams;
 import java.time.LocalDateTime;
 import java.util.Comparator;
 import java.util.List;
@@ -30,7 +33,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of SHOW. */
-final class Listings {
+public final class Listings {
   private static final Type TIME = Type.timestamp(3);
 
   /** Something, and how it is doing unless it is gone or out of reach. */
@@ -40,33 +43,44 @@ final class Listings {
     }
   }
 
-  private final Engine engine;
+  private final Roster roster;
+  private final Streams streams;
+  private final Queries queries;
+  private final Exports exports;
 
-  Listings(Engine engine) {
-    this.engine = engine;
+  public Listings(Roster roster, Streams streams, Queries queries, Exports exports) {
+    this.roster = roster;
+    this.streams = streams;
+    this.queries = queries;
+    this.exports = exports;
   }
 
-  CompletableFuture<Plan.Constant> of(Statement.Subject subject) {
+  public CompletableFuture<Plan.Constant> of(Statement.Subject subject) {
     return switch (subject) {
-      case NODES -> engine.site().ring().members().thenApply(Listings::nodes);
-      case STREAMS ->
-          look(engine.streams().list(), engine.streams()::status).thenApply(Listings::streams);
-      case QUERIES ->
-          look(engine.queries().list(), query -> engine.queries().status(query.name()))
-              .thenApply(Listings::queries);
+      case NODES -> roster.take().thenApply(Listings::nodes);
+      case STREAMS -> look(streams.list(), streams::status).thenApply(Listings::streams);
+      case QUERIES -> look(queries.list(), this::status).thenApply(Listings::queries);
     };
   }
 
-  CompletableFuture<Plan.Constant> tasks(String name) {
-    return engine
-        .queries()
+  public CompletableFuture<Plan.Constant> tasks(String name) {
+    return queries
         .named(name)
         .thenCombine(
-            engine.queries().status(name),
+            queries.status(name),
             (found, status) ->
                 found
                     .map(query -> tasks(query.stages(), status.tasks()))
                     .orElseGet(() -> tasks(List.of(), List.of())));
+  }
+
+  /** A query may be well, and yet its rows may not reach their files. */
+  private CompletableFuture<QueryStatus> status(Query query) {
+    return queries
+        .status(query.name())
+        .thenCombine(
+            exports.holdUp(query),
+            (status, holdUp) -> holdUp.map(status::waitingFor).orElse(status));
   }
 
   private static Plan.Constant tasks(List<Stage> stages, List<QueryStatus.Task> tasks) {
@@ -81,12 +95,13 @@ final class Listings {
         .build();
   }
 
-  private static Plan.Constant nodes(List<Peer> ring) {
-    return new Rows<>(ring.stream().sorted(Comparator.comparing(Peer::name)).toList())
-        .with("name", STRING, Peer::name)
-        .with("address", STRING, node -> node.address().isEmpty() ? null : node.address())
-        .with("state", STRING, node -> "up")
-        .with("successor", STRING, node -> ring.get((ring.indexOf(node) + 1) % ring.size()).name())
+  private static Plan.Constant nodes(List<Roster.Member> ring) {
+    return new Rows<>(
+            ring.stream().sorted(Comparator.comparing(each -> each.node().name())).toList())
+        .with("name", STRING, member -> member.node().name())
+        .with("address", STRING, member -> Strings.emptyToNull(member.node().address()))
+        .with("state", STRING, member -> member.successor().isPresent() ? "up" : "down")
+        .with("successor", STRING, member -> member.successor().orElse(null))
         .build();
   }
 

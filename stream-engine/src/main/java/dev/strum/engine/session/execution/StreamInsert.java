@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.execution;
 
 import dev.strum.columns.Batch;
 import dev.strum.engine.plan.Table;
@@ -10,20 +10,20 @@ import java.util.List;
 import java.util.Optional;
 
 /** One INSERT into a stream that runs in its session, and what became of its rows. */
-final class StreamInsert {
+public final class StreamInsert {
   private final Streams streams;
   private final Table stream;
   private final Cancellation cancellation;
   private Producer.Receipt receipt = Producer.Receipt.EMPTY;
 
-  StreamInsert(Streams streams, Table stream, Cancellation cancellation) {
+  public StreamInsert(Streams streams, Table stream, Cancellation cancellation) {
     this.streams = streams;
     this.stream = stream;
     this.cancellation = cancellation;
   }
 
   /** For rows that the statement spells out, which arrive together under one watermark. */
-  Sink delivery() {
+  public Sink delivery() {
     List<Batch> batches = new ArrayList<>();
     return new Sink() {
       @Override
@@ -47,12 +47,12 @@ final class StreamInsert {
   }
 
   /** For rows from tables, which lose nothing to their order. */
-  Sink load() {
-    return streams.insert(stream, Streams.Insertion.LOAD, this::count);
+  public Sink load() {
+    return streams.insert(stream, this::count);
   }
 
   /** Tells of the rows that were not simply stored. */
-  synchronized List<String> remarks() {
+  public synchronized List<String> remarks() {
     List<String> remarks = new ArrayList<>();
     if (receipt.late() > 0) {
       remarks.add("%s stored in %s as late".formatted(rows(receipt.late()), stream.name()));
@@ -71,7 +71,7 @@ final class StreamInsert {
     return remarks;
   }
 
-  static String rejected(long count, Table rejects, String firstReason) {
+  public static String rejected(long count, Table rejects, String firstReason) {
     return "%s put in %s%s %s"
         .formatted(rows(count), rejects.name(), count == 1 ? ":" : ". The first:", firstReason);
   }

@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.show;
 
 import dev.strum.columns.Schema;
 import dev.strum.columns.Type;

@@ -1,4 +1,4 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.follow;
 
 import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
@@ -7,6 +7,7 @@ import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Step;
+import dev.strum.engine.session.execution.Cancellation;
 import dev.strum.engine.state.KeyedState;
 import dev.strum.engine.stream.PartitionSource;
 import dev.strum.engine.stream.Position;

@@ -1,8 +1,9 @@
-package dev.strum.engine.session;
+package dev.strum.engine.session.lasting;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import com.google.common.collect.Lists;
 import dev.strum.columns.UserException;
 import dev.strum.columns.text.TextFormat;
 import dev.strum.engine.plan.Stage;
@@ -12,8 +13,12 @@ import dev.strum.engine.plan.Table;
 import dev.strum.engine.planner.Planner;
 import dev.strum.engine.query.Queries;
 import dev.strum.engine.query.Query;
+import dev.strum.engine.session.execution.Settings;
+import dev.strum.engine.sql.Flow;
 import dev.strum.engine.stream.StreamOptions;
 import dev.strum.engine.stream.Streams;
+import dev.strum.ring.NodeId;
+import dev.strum.ring.site.Site;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,18 +29,22 @@ import java.util.concurrent.CompletableFuture;
  * Makes, changes and drops streams and lasting queries. Each change runs to its end even if its
  * client has gone, and can be tried again if its node is lost halfway.
  */
-final class Definitions {
-  private final Engine engine;
+public final class Definitions {
+  private final NodeId self;
   private final Streams streams;
   private final Queries queries;
+  private final Exports exports;
+  private final Claims claims;
 
-  Definitions(Engine engine) {
-    this.engine = engine;
-    streams = engine.streams();
-    queries = engine.queries();
+  public Definitions(Site site, Streams streams, Queries queries, Exports exports) {
+    self = site.self().id();
+    this.streams = streams;
+    this.queries = queries;
+    this.exports = exports;
+    claims = new Claims(site.catalog(), streams);
   }
 
-  CompletableFuture<?> apply(Statement statement, Settings settings) {
+  public CompletableFuture<?> apply(Statement statement, Settings settings) {
     if (statement instanceof Statement.CreateStream create) {
       return create(create);
     } else if (statement instanceof Statement.StartQuery query) {
@@ -51,15 +60,32 @@ final class Definitions {
     } else if (statement instanceof Statement.MoveTasks tasks) {
       return queries.move(tasks.query(), tasks.move());
     }
-    return queries.drop(((Statement.DropQuery) statement).name());
+    String name = ((Statement.DropQuery) statement).name();
+    return queries
+        .named(name)
+        .thenCompose(
+            found ->
+                found
+                    .filter(Query::ownsTarget)
+                    .map(query -> drop(query.target()))
+                    .orElseGet(() -> queries.drop(name)));
   }
 
-  static boolean isInsert(Statement.StartQuery query) {
+  public static Flow flowOf(Query query) {
+    return new Flow(
+        query.name(),
+        query.sql(),
+        Stage.reads(query.stages()).stream().map(read -> read.scan().table()).toList(),
+        query.target().name(),
+        !query.ownsTarget() || query.export().isPresent());
+  }
+
+  public static boolean isInsert(Statement.StartQuery query) {
     return !ownsTarget(query) || query.export().isPresent();
   }
 
   /** Where the target's time is the query's, the query reads its tables by theirs. */
-  static List<Stage> stagesOf(Statement.StartQuery query) {
+  public static List<Stage> stagesOf(Statement.StartQuery query) {
     List<Stage> stages = new ArrayList<>(Planner.stages(query.plan()));
     if (query.holdBackMicros().isEmpty()) {
       return stages;
@@ -97,19 +123,42 @@ final class Definitions {
 
   private CompletableFuture<Void> start(Statement.StartQuery statement, Settings settings) {
     if (!ownsTarget(statement)) {
-      return queries.create(query(statement, statement.target(), settings));
+      return launch(query(statement, statement.target(), settings));
     }
     return resultStream(statement.target())
         .thenCompose(
             target -> {
               Query query = query(statement, target, settings);
-              return engine
-                  .exports()
+              return exports
                   .prepare(query)
-                  .thenCompose(prepared -> queries.create(query))
+                  .thenCompose(prepared -> launch(query))
                   .exceptionallyCompose(failure -> undo(query, failure))
-                  .thenRun(() -> engine.exports().start(query));
+                  .thenRun(() -> exports.start(query));
             });
+  }
+
+  /** Creates a query, and takes it back if a DROP of one of its streams has come first. */
+  private CompletableFuture<Void> launch(Query query) {
+    List<Table> used = new ArrayList<>(query.streamsRead());
+    if (!query.ownsTarget()) {
+      used.add(query.target());
+    }
+    return queries
+        .create(query)
+        .thenCompose(created -> claims.claim(used))
+        .thenCompose(
+            lost ->
+                lost.isEmpty()
+                    ? CompletableFuture.allOf()
+                    : queries
+                        .drop(query.name())
+                        .thenRun(
+                            () -> {
+                              throw new UserException(
+                                  UserException.Category.UNKNOWN_NAME,
+                                  "stream %s is being dropped; if that was cut short, DROP it again"
+                                      .formatted(lost.get(0)));
+                            }));
   }
 
   /** Makes a query's stream, or takes over the one that an earlier try left without a query. */
@@ -172,7 +221,7 @@ final class Definitions {
         settings.parallelism(),
         settings.startsNow(),
         settings.reading().idleTimeout(),
-        statement.export().map(table -> new Query.Export(table, engine.site().self().id())));
+        statement.export().map(table -> new Query.Export(table, self)));
   }
 
   /** The change may be tried twice, or race with another session's. */
@@ -193,6 +242,29 @@ final class Definitions {
   }
 
   private CompletableFuture<Void> drop(Table stream) {
+    return claims
+        .close(stream, () -> checkUnused(stream.name()))
+        .thenCompose(closed -> free(stream))
+        .thenCompose(freed -> claims.forget(stream));
+  }
+
+  private CompletableFuture<Void> checkUnused(String stream) {
+    return queries
+        .list()
+        .thenAccept(
+            all -> {
+              for (Flow flow : Lists.transform(all, Definitions::flowOf)) {
+                if (flow.reads(stream) || flow.feeds(stream)) {
+                  throw new UserException(
+                      UserException.Category.INVALID_QUERY,
+                      "stream %s cannot be dropped: the query %s has just begun to use it"
+                          .formatted(stream, flow.query()));
+                }
+              }
+            });
+  }
+
+  private CompletableFuture<Void> free(Table stream) {
     if (StreamOptions.of(stream).owner().isEmpty()) {
       return streams.drop(stream);
     }

@@ -1,0 +1,2 @@
+/** The rows of SHOW and DESCRIBE. */
+package dev.strum.engine.session.show;
