@@ -108,7 +108,7 @@ final class Reports {
   private String describeSlowest(TaskState source) {
     var read = (Stage.Read) query.get().stages().get(source.getStage()).origin();
     String table = read.scan().table().name();
-    if (!read.timed()) {
+    if (!read.timed() || query.get().stages().stream().allMatch(Stage::isStateless)) {
       return "rows of %s that give a result".formatted(table);
     }
     if (source.getInputWatermark() == Watermarks.NONE) {

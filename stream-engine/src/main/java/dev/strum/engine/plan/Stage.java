@@ -59,6 +59,16 @@ public record Stage(Origin origin, List<Step> steps, Schema schema) {
         .toList();
   }
 
+  /** Whether its steps give each row's results at once, and remember nothing of it. */
+  public boolean isStateless() {
+    return steps.stream()
+        .allMatch(
+            step ->
+                step instanceof Step.Calculate
+                    || step instanceof Step.AssignWindows
+                    || step instanceof Step.HoldBack);
+  }
+
   /** The exchanges that feed this stage. */
   public List<Exchange> exchanges() {
     return origin instanceof Exchanges inputs ? inputs.exchanges() : List.of();

@@ -171,6 +171,13 @@ class DefinitionsTest {
   }
 
   @Test
+  void aFilterDoesNotSayThatItWaitsForTheWatermark() {
+    node.run("CREATE STREAM q AS SELECT * FROM s WHERE k > 1");
+    TestNode.await(() -> node.run("SHOW QUERIES").get(0).startsWith("q|running|"));
+    assertThat(node.run("SHOW QUERIES").get(0)).endsWith("rows of s that give a result");
+  }
+
+  @Test
   void explainsALastingQuery() {
     assertThat(node.run("EXPLAIN " + COUNTS + "SHOW QUERIES"))
         .singleElement()

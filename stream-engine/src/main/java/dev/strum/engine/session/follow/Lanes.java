@@ -52,20 +52,18 @@ final class Lanes implements AutoCloseable {
 
   /** Each way from a stream to the result as one stage, if a query has only such ways. */
   static Optional<List<Stage>> branchesOf(List<Stage> stages) {
-    return stages.stream().allMatch(Lanes::isStateless)
+    return stages.stream().allMatch(Lanes::fitsLanes)
         ? Optional.of(branches(stages, stages.get(stages.size() - 1), List.of()).toList())
         : Optional.empty();
   }
 
-  private static boolean isStateless(Stage stage) {
+  private static boolean fitsLanes(Stage stage) {
     boolean originFits =
         stage.origin() instanceof Stage.Read read
             ? read.scan().table().isStream()
             : stage.origin() instanceof Stage.Exchanges
                 && stage.exchanges().stream().allMatch(in -> in.routing() instanceof Stage.Forward);
-    return originFits
-        && stage.steps().stream()
-            .allMatch(step -> step instanceof Step.Calculate || step instanceof Step.AssignWindows);
+    return originFits && stage.isStateless();
   }
 
   private static Stream<Stage> branches(List<Stage> stages, Stage stage, List<Step> after) {
