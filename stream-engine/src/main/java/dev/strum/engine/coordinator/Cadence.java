@@ -11,7 +11,9 @@ import java.util.function.LongConsumer;
  * takes none. Use it on the host's thread.
  */
 final class Cadence {
-  private static final long LEAST_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
+  /** Results come in bursts. This lets one be covered whole, and reach eager readers first. */
+  private static final long GATHERING_NANOS = Duration.ofMillis(40).toNanos();
+
   private static final long LEISURE_NANOS = Duration.ofSeconds(1).toNanos();
 
   /** About ten times what it takes to encode, copy and store a byte. */
@@ -66,7 +68,7 @@ final class Cadence {
     taking = false;
     finishedNanos = host.elapsedNanos();
     pauseNanos =
-        Math.min(Math.max(storedBytes * PAUSE_NANOS_PER_BYTE, LEAST_PAUSE_NANOS), LEISURE_NANOS);
+        Math.min(storedBytes * PAUSE_NANOS_PER_BYTE, LEISURE_NANOS);
     schedule();
   }
 
@@ -89,7 +91,7 @@ final class Cadence {
       return;
     }
     errands.after(
-        Duration.ofNanos(Math.max(0, (urgent ? pauseNanos : LEISURE_NANOS) - rested)),
+        Duration.ofNanos(Math.max(GATHERING_NANOS, (urgent ? pauseNanos : LEISURE_NANOS) - rested)),
         () -> {
           if (next == number) {
             pacer.await(urgent, () -> takeIfNext(number));

@@ -28,7 +28,8 @@ import org.rocksdb.WriteOptions;
 /** Logs in RocksDB's terms. Every call blocks. One thread may write while others do the rest. */
 final class Database implements AutoCloseable {
   private static final String SUBFOLDER = "rocksdb";
-  private static final long MEMTABLE_BYTES = 32 << 20;
+  private static final long MEMTABLE_BYTES = 16 << 20;
+  private static final long SYNC_STEP_BYTES = 1 << 20;
 
   /** Records this large go to blob files, which compactions do not rewrite. */
   private static final long BLOB_BYTES = 2 << 10;
@@ -68,6 +69,8 @@ final class Database implements AutoCloseable {
             .setMinBlobSize(BLOB_BYTES)
             // Batches come packed already.
             .setCompressionType(CompressionType.NO_COMPRESSION)
+            // A file that reaches the disk all at once holds up the syncs that writers wait for.
+            .setBytesPerSync(SYNC_STEP_BYTES)
             .setAllowFAllocate(false)
             .setMaxOpenFiles(512)
             .setStatsDumpPeriodSec(0)

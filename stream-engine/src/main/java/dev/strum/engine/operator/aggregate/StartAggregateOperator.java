@@ -81,6 +81,16 @@ public final class StartAggregateOperator implements Operator {
     return output;
   }
 
+  /** Only the closing of a window is news, and each piece of news may cost a call between nodes. */
+  @Override
+  public long outputWatermark(long inputWatermark) {
+    return grouping
+        .window()
+        .filter(window -> !window.equals(Window.ALL_TIME))
+        .map(window -> window.endAfter(inputWatermark) - window.slideMicros())
+        .orElse(inputWatermark);
+  }
+
   private int[] groupsOfOneSlice(Batch slices) {
     if (aggregation.keyCount() > 0) {
       return aggregation.keyCount() == 1 ? denseGroups.groupsOf(slices) : table.groupsOf(slices);
