@@ -1,5 +1,6 @@
 package dev.strum.engine.stream.write;
 
+import dev.strum.proto.stream.Rows;
 import dev.strum.columns.Batch;
 import dev.strum.columns.UserException;
 import dev.strum.engine.operator.Rejects;
@@ -25,6 +26,9 @@ import java.util.concurrent.atomic.AtomicLong;
 final class TaskWriter implements Transactions.Writer {
   private static final long MAX_WAITING_BYTES = 8 << 20;
   private static final int BATCH_OVERHEAD_BYTES = 1 << 10;
+  private static final int BATCHES_WITH_NO_REST = 2;
+  private static final int LONGEST_REST_MILLIS = 25;
+  private static final int BYTES_WORTH_A_REQUEST = 256 << 10;
   private static final Duration RETRY = Duration.ofMillis(500);
 
   private final Site site;
@@ -111,7 +115,7 @@ final class TaskWriter implements Transactions.Writer {
         .whenComplete(
             (answer, failure) -> {
               if (failure == null && !isDiskFull(answer)) {
-                result.complete(answer);
+                rest(request, () -> result.complete(answer));
               } else if (failure != null && Async.cause(failure) instanceof UserException) {
                 result.completeExceptionally(failure);
               } else if (fuse.failure().isPresent()) {
@@ -120,6 +124,21 @@ final class TaskWriter implements Transactions.Writer {
                 Async.after(site.host(), RETRY).thenRun(() -> attempt(partition, request, result));
               }
             });
+  }
+
+  /**
+   * A task that is catching up may write thousands of small batches a second, and would spend a
+   * core on storing them as fast as they come. So it rests, the longer the more a request held.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // A pause cannot fail.
+  private void rest(Request request, Runnable then) {
+    int batches = request.getAppend().getRecordsList().stream().mapToInt(Rows::getPartsCount).sum();
+    int restMillis = Math.min(batches - BATCHES_WITH_NO_REST, LONGEST_REST_MILLIS);
+    if (restMillis > 0 && request.getSerializedSize() < BYTES_WORTH_A_REQUEST) {
+      Async.after(site.host(), Duration.ofMillis(restMillis)).thenRun(then);
+    } else {
+      then.run();
+    }
   }
 
   private static boolean isDiskFull(Answer answer) {
