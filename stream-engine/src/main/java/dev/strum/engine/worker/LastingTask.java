@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LastingTask {
   /** Small enough that copying or cutting a block holds up no result for long. */
-  private static final long BLOCK_BYTES = 8 << 20;
+  private static final long BLOCK_BYTES = 16 << 20;
 
   private final Run run;
   private final Layout.Slot firstSlot;
