@@ -26,7 +26,6 @@
     <dependency>
       <groupId>org.rocksdb</groupId>
       <artifactId>rocksdbjni</artifactId>
-      <version>11.8.1</version>
     </dependency>
   </dependencies>
 

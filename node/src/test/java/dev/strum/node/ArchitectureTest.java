@@ -43,7 +43,8 @@ class ArchitectureTest {
 
   @Test
   void modulesImportDownwardOnly() {
-    checkDownward("dev.strum.", List.of("node", "engine", "log", "ring", "client", "columns", "proto"));
+    checkDownward(
+        "dev.strum.", List.of("node", "engine", "log", "ring", "client", "columns", "proto"));
   }
 
   @Test
@@ -58,6 +59,7 @@ class ArchitectureTest {
             "checkpoint",
             "query",
             "stream",
+            "spill",
             "connector",
             "planner",
             "task",

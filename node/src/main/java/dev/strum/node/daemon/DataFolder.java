@@ -91,6 +91,10 @@ final class DataFolder implements Closeable {
     return path.resolve("logs");
   }
 
+  Path spilledState() {
+    return path.resolve("spill");
+  }
+
   UserException refusal(String cause) {
     return refusal(path, cause);
   }

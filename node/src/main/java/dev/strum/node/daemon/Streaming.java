@@ -2,7 +2,9 @@ package dev.strum.node.daemon;
 
 import dev.strum.engine.session.Engine;
 import dev.strum.engine.session.show.Roster;
+import dev.strum.engine.spill.RocksColdStore;
 import dev.strum.engine.state.KeyGroups;
+import dev.strum.engine.state.Memory;
 import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.log.store.RocksStore;
 import dev.strum.ring.clock.RingClock;
@@ -18,9 +20,15 @@ import java.util.function.LongSupplier;
 /** The disk and threads under a node's streams and queries. It must outlive the ring's thread. */
 final class Streaming implements AutoCloseable {
   private final ExecutorService workers = Threads.oneACore("strum-worker");
+  private final RocksColdStore coldStore;
   private final RocksStore store;
 
   Streaming(DataFolder folder) {
+    try {
+      coldStore = RocksColdStore.in(folder.spilledState());
+    } catch (IOException failure) {
+      throw folder.refusal("has spilled state that cannot be removed: " + failure.getMessage());
+    }
     try {
       store = RocksStore.open(folder.logs());
     } catch (IOException failure) {
@@ -41,12 +49,14 @@ final class Streaming implements AutoCloseable {
   /** Starts on a site, with the folders in which SQL may read and write. */
   Engine startEngine(Site site, ReplicatedLogs logs, List<Path> folders, Roster roster) {
     int parallelism = Math.min(Threads.CORES, KeyGroups.COUNT);
-    return Engine.start(site, logs, workers, parallelism, folders, roster);
+    return Engine.start(
+        site, logs, workers, Memory.shareOfHeap(coldStore), parallelism, folders, roster);
   }
 
   @Override
   public void close() {
     workers.shutdownNow();
     store.close();
+    coldStore.close();
   }
 }

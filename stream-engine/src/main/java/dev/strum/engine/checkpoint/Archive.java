@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Puts operators' increments in a journal, and takes them out again. It handles one at a time, so
@@ -45,7 +46,7 @@ public final class Archive {
 
   /** Stores what a task with these groups saved at a checkpoint. */
   public CompletableFuture<Stored> store(
-      List<Increment> increments, long checkpoint, long watermark, KeyGroups groups) {
+      List<Supplier<Increment>> increments, long checkpoint, long watermark, KeyGroups groups) {
     var common =
         SavedIncrement.newBuilder().setCheckpoint(checkpoint).setWatermark(watermark).build();
     return inTurn(increments, increment -> store(increment, groups, common.toBuilder()))
@@ -58,7 +59,8 @@ public final class Archive {
 
   /** Replays a chain into an operator that nothing else is using, and that is not ahead of it. */
   public CompletableFuture<?> replay(Chain chain, KeyedOperator operator, int keyCount) {
-    return inTurn(chain.byCheckpoint(), links -> replay(links, operator, keyCount));
+    return inTurn(chain.byCheckpoint(), links -> replay(links, operator, keyCount))
+        .thenRunAsync(operator::skipOwed, workers);
   }
 
   private CompletableFuture<?> replay(
@@ -66,27 +68,16 @@ public final class Archive {
     long watermark = links.get(0).getWatermark();
     var inputs = links.stream().filter(link -> !link.getIsCopy()).toList();
     var copies = links.stream().filter(SavedIncrement::getIsCopy).toList();
-    return inTurn(inputs, link -> load(link, keyCount))
-        .thenAcceptAsync(increments -> operator.replay(increments, watermark), workers)
-        .thenCompose(
-            replayed ->
-                inTurn(
-                    copies,
-                    link ->
-                        load(link, keyCount)
-                            .thenAcceptAsync(
-                                copy -> operator.replay(List.of(copy), watermark), workers)));
+    Function<SavedIncrement, CompletableFuture<?>> replay =
+        link -> load(link, keyCount).thenAcceptAsync(operator::replay, workers);
+    return inTurn(inputs, replay::apply)
+        .thenRunAsync(() -> operator.skipTo(watermark), workers)
+        .thenCompose(replayed -> inTurn(copies, replay::apply));
   }
 
   private CompletableFuture<Link> store(
-      Increment increment, KeyGroups taskGroups, SavedIncrement.Builder link) {
-    KeyGroups groups = taskGroups;
-    if (increment instanceof Increment.Copy copy) {
-      groups = copy.snapshot().groups();
-      link.setIsCopy(true);
-    }
-    link.setGroups(Places.range(groups));
-    return CompletableFuture.supplyAsync(() -> encode(increment, link), workers)
+      Supplier<Increment> increment, KeyGroups taskGroups, SavedIncrement.Builder link) {
+    return CompletableFuture.supplyAsync(() -> encode(increment.get(), taskGroups, link), workers)
         .thenCompose(
             bytes ->
                 journal
@@ -101,17 +92,17 @@ public final class Archive {
         .thenApplyAsync(bytes -> decode(bytes, link, keyCount), workers);
   }
 
-  private static ByteString encode(Increment increment, SavedIncrement.Builder link) {
+  /** Also says in the link what it is. */
+  private static ByteString encode(
+      Increment increment, KeyGroups taskGroups, SavedIncrement.Builder link) {
     var stored = StoredIncrement.newBuilder();
     if (increment instanceof Increment.Copy copy) {
+      link.setIsCopy(true).setGroups(Places.range(copy.snapshot().groups()));
       copy.snapshot().tables().forEach(table -> stored.addTables(encode(table)));
     } else {
+      link.setGroups(Places.range(taskGroups));
       for (Increment.Input input : ((Increment.Inputs) increment).inputs()) {
-        stored
-            .addInputsBuilder()
-            .setInput(input.input())
-            .setWatermarkBefore(input.watermarkBefore())
-            .setBatch(encode(input.rows()));
+        stored.addInputsBuilder().setInput(input.input()).setBatch(encode(input.rows()));
       }
     }
     return stored.getTablesCount() + stored.getInputsCount() == 0
@@ -132,8 +123,7 @@ public final class Archive {
   }
 
   private static Increment.Input decode(StoredIncrement.Input input) {
-    return new Increment.Input(
-        input.getInput(), input.getWatermarkBefore(), decode(input.getBatch()));
+    return new Increment.Input(input.getInput(), decode(input.getBatch()));
   }
 
   public static ByteString encode(Batch batch) {

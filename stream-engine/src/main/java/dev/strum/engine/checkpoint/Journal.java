@@ -41,6 +41,10 @@ public final class Journal {
     logs.serve(KIND, JournalSteward::new);
   }
 
+  public static boolean isOne(LogId log) {
+    return log.kind().equals(KIND);
+  }
+
   public static LogId logOf(StoredQuery query) {
     return new LogId(KIND, query.uniqueName());
   }

@@ -13,6 +13,7 @@ public final class Savings {
         .setResultRows(one.getResultRows() + other.getResultRows())
         .setRejectedRows(one.getRejectedRows() + other.getRejectedRows())
         .setStoredBytes(one.getStoredBytes() + other.getStoredBytes())
+        .setReloadedBytes(one.getReloadedBytes() + other.getReloadedBytes())
         .setLagMicros(Math.max(one.getLagMicros(), other.getLagMicros()))
         .build();
   }

@@ -19,6 +19,9 @@ final class Cadence {
   /** About ten times what it takes to encode, copy and store a byte. */
   private static final long PAUSE_NANOS_PER_BYTE = 60;
 
+  /** About what reloading takes, so that state past the budget leaves half the time for input. */
+  private static final long PAUSE_NANOS_PER_RELOADED_BYTE = 3;
+
   /** How much a checkpoint is wanted. */
   private enum Need {
     NONE,
@@ -64,11 +67,12 @@ final class Cadence {
   }
 
   /** The checkpoint that was being taken is committed. */
-  void finished(long storedBytes) {
+  void finished(long storedBytes, long reloadedBytes) {
     taking = false;
     finishedNanos = host.elapsedNanos();
     pauseNanos =
-        Math.min(storedBytes * PAUSE_NANOS_PER_BYTE, LEISURE_NANOS);
+        Math.min(storedBytes * PAUSE_NANOS_PER_BYTE, LEISURE_NANOS)
+            + reloadedBytes * PAUSE_NANOS_PER_RELOADED_BYTE;
     schedule();
   }
 
@@ -91,7 +95,8 @@ final class Cadence {
       return;
     }
     errands.after(
-        Duration.ofNanos(Math.max(GATHERING_NANOS, (urgent ? pauseNanos : LEISURE_NANOS) - rested)),
+        Duration.ofNanos(
+            Math.max(GATHERING_NANOS, Math.max(pauseNanos, urgent ? 0 : LEISURE_NANOS) - rested)),
         () -> {
           if (next == number) {
             pacer.await(urgent, () -> takeIfNext(number));

@@ -213,7 +213,9 @@ final class Epoch implements AutoCloseable {
                 ended.complete(null);
               } else {
                 ties.pin(checkpoint);
-                cadence.finished(saved.getStoredBytes() + checkpoint.getSerializedSize());
+                cadence.finished(
+                    saved.getStoredBytes() + checkpoint.getSerializedSize(),
+                    saved.getReloadedBytes());
               }
             });
   }

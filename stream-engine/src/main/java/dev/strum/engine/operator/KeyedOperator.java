@@ -1,26 +1,38 @@
 package dev.strum.engine.operator;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.state.Increment;
 import dev.strum.engine.state.KeyGroups;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.KeyedState.Visit;
 import dev.strum.engine.state.Recorder;
-import java.util.ArrayList;
-import java.util.Comparator;
+import dev.strum.engine.state.Shard;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Every stateful operator: hands rows and watermarks to the blocks of its state. */
+/**
+ * Every keyed operator: hands rows and watermarks to the blocks of its state. While an evicted
+ * block owes output, the output's watermark stays where it was, so that none of it comes late.
+ */
 public final class KeyedOperator implements Operator {
   private final KeyedState<WorkingBlock> state;
   private final LongUnaryOperator outputWatermark;
   private long watermark = Watermarks.NONE;
   private @Nullable Recorder recorder;
+
+  /** {@link KeyedState#owesSince}, as of the last output. */
+  private long owesSince = Watermarks.END;
+
+  /** The input that has come while that held the watermark back. */
+  private long heldUpBytes;
+
+  private long caughtUpBytes;
 
   public KeyedOperator(KeyedState<WorkingBlock> state, LongUnaryOperator outputWatermark) {
     this.state = state;
@@ -38,53 +50,116 @@ public final class KeyedOperator implements Operator {
   }
 
   /**
-   * Does again what one checkpoint saved, perhaps of several tasks. The output was given before,
-   * and is dropped.
+   * Does again a part of what a checkpoint saved. Its inputs come first, in any order, then {@link
+   * #skipTo} its watermark, then its copies. The output was given before, and is dropped.
    */
-  public void replay(List<Increment> increments, long checkpointWatermark) {
-    List<Increment.Input> inputs = new ArrayList<>();
-    for (Increment.Inputs some : Iterables.filter(increments, Increment.Inputs.class)) {
-      inputs.addAll(some.inputs());
-    }
-    inputs.sort(Comparator.comparingLong(Increment.Input::watermarkBefore));
-    for (Increment.Input input : inputs) {
-      skipTo(input.watermarkBefore());
-      drop(process(input.input(), input.rows()));
-    }
-    skipTo(checkpointWatermark);
-    for (Increment.Copy copy : Iterables.filter(increments, Increment.Copy.class)) {
+  public void replay(Increment increment) {
+    if (increment instanceof Increment.Copy copy) {
       state.restore(copy.snapshot());
+    } else {
+      ((Increment.Inputs) increment).inputs().forEach(in -> drop(process(in.input(), in.rows())));
     }
   }
 
-  private void skipTo(long newWatermark) {
+  public void skipTo(long newWatermark) {
     if (newWatermark > watermark) {
       drop(advance(newWatermark));
     }
   }
 
+  /** Ends a replay, of which evicted blocks may have put off a part. */
+  public void skipOwed() {
+    drop(flush());
+    caughtUpBytes = 0;
+  }
+
+  /** How much evicted state the last {@link #flush} had to reload. */
+  public long caughtUpBytes() {
+    return caughtUpBytes;
+  }
+
   @Override
   public Iterator<Batch> process(int input, Batch batch) {
-    return finish(
+    Iterator<Batch> output =
         Outputs.ofEach(
-            state.route(batch).iterator(), share -> share.block().process(input, share.rows())),
-        new Increment.Input(input, watermark, batch));
+            state.route(batch).iterator(),
+            share ->
+                work(
+                    share.shard(),
+                    state.offer(
+                        share.shard(), new Increment.Input(input, share.rows()), watermark)));
+    // A block that gets few rows would otherwise hold the watermark back for ever.
+    if (owesSince < watermark) {
+      heldUpBytes += batch.retainedBytes();
+      if (heldUpBytes > state.bytes()) {
+        output = Outputs.then(output, this::catchUp);
+      }
+    }
+    return finish(output, new Increment.Input(input, batch));
   }
 
   @Override
   public Iterator<Batch> advance(long newWatermark) {
+    long before = watermark;
     Iterator<Batch> output =
         finish(
-            Outputs.ofEach(
-                state.dueBy(newWatermark).iterator(), block -> block.advance(newWatermark)),
+            visitEach(
+                state.dueBy(newWatermark),
+                shard ->
+                    newWatermark == Watermarks.END
+                        ? Optional.of(state.visit(shard))
+                        : state.remind(shard, before)),
             null);
     watermark = newWatermark;
     return output;
   }
 
   @Override
+  public Iterator<Batch> flush() {
+    caughtUpBytes = state.owingBytes();
+    return finish(catchUp(), null);
+  }
+
+  @Override
+  public boolean isBehind() {
+    return owesSince != Watermarks.END;
+  }
+
+  @Override
   public long outputWatermark(long inputWatermark) {
-    return outputWatermark.applyAsLong(inputWatermark);
+    long reached = Math.min(inputWatermark, owesSince);
+    return Watermarks.isFinite(reached) ? outputWatermark.applyAsLong(reached) : reached;
+  }
+
+  @Override
+  public void close() {
+    state.close();
+  }
+
+  private Iterator<Batch> catchUp() {
+    return visitEach(state.owing(), shard -> Optional.of(state.visit(shard)));
+  }
+
+  private Iterator<Batch> visitEach(
+      List<Shard<WorkingBlock>> shards,
+      Function<Shard<WorkingBlock>, Optional<Visit<WorkingBlock>>> begin) {
+    return Outputs.ofEach(shards.iterator(), shard -> work(shard, begin.apply(shard)));
+  }
+
+  private Iterator<Batch> work(Shard<WorkingBlock> shard, Optional<Visit<WorkingBlock>> visit) {
+    return Outputs.then(
+        visit.map(this::work).orElseGet(Outputs::none),
+        () -> {
+          state.leave(shard);
+          return visit.filter(Visit::advances).isPresent() ? Outputs.pause() : Outputs.none();
+        });
+  }
+
+  private Iterator<Batch> work(Visit<WorkingBlock> visit) {
+    WorkingBlock block = visit.block();
+    Iterator<Batch> output =
+        Outputs.ofEach(visit.inputs().iterator(), in -> block.process(in.input(), in.rows()));
+    return visit.advances() ? Outputs.then(output, () -> block.advance(watermark)) : output;
   }
 
   /** Puts output under the watermark that stood before it, so that none of it is late. */
@@ -93,7 +168,9 @@ public final class KeyedOperator implements Operator {
     return Outputs.then(
         Iterators.transform(output, batch -> batch.withWatermark(before)),
         () -> {
-          state.tidy();
+          long since = state.owesSince();
+          heldUpBytes = since == owesSince ? heldUpBytes : 0;
+          owesSince = since;
           if (recorder != null && input != null) {
             recorder.add(input);
           }

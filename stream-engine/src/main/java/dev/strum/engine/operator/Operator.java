@@ -27,7 +27,7 @@ public interface Operator {
     return Collections.emptyIterator();
   }
 
-  /** Gives up all rows that it holds outside keyed state, since a checkpoint will not save them. */
+  /** Gives up all output that it has put off, since a checkpoint will not save that. */
   default Iterator<Batch> flush() {
     return Collections.emptyIterator();
   }
@@ -44,6 +44,14 @@ public interface Operator {
   default boolean isSatisfied() {
     return false;
   }
+
+  /** Whether output that is due is waiting on disk, for more input or a {@link #flush}. */
+  default boolean isBehind() {
+    return false;
+  }
+
+  /** Frees its state, on the heap and off it. */
+  default void close() {}
 
   /** As {@link #outputWatermark}, but for any watermark. */
   default long translate(long watermark) {

@@ -36,8 +36,9 @@ public sealed interface Plan {
         : inputs().stream().flatMap(input -> input.tables().stream()).distinct().toList();
   }
 
-  default boolean hasLimit() {
-    return this instanceof Limit || inputs().stream().anyMatch(Plan::hasLimit);
+  /** Whether it has a step of this kind. */
+  default boolean has(Class<? extends Plan> kind) {
+    return kind.isInstance(this) || inputs().stream().anyMatch(input -> input.has(kind));
   }
 
   /** The rows of a table, with the listed columns of its schema. */

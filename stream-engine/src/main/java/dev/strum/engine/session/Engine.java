@@ -8,6 +8,7 @@ import dev.strum.engine.session.lasting.Definitions;
 import dev.strum.engine.session.lasting.Exports;
 import dev.strum.engine.session.show.Listings;
 import dev.strum.engine.session.show.Roster;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.stream.Streams;
 import dev.strum.engine.stream.ring.RingStreams;
 import dev.strum.engine.worker.Workshop;
@@ -23,6 +24,7 @@ public final class Engine implements AutoCloseable {
   private final Site site;
   private final int parallelism;
   private final OutsideTables outside;
+  private final Memory memory;
   private final Streams streams;
   private final Queries queries;
   private final Exports exports;
@@ -33,14 +35,17 @@ public final class Engine implements AutoCloseable {
       Site site,
       Logs logs,
       Executor workers,
+      Memory memory,
       int parallelism,
       OutsideTables outside,
       Roster roster) {
+    this.memory = memory;
     this.site = site;
     this.parallelism = parallelism;
     this.outside = outside;
     streams = RingStreams.start(site, logs, workers);
-    queries = RingQueries.start(new Workshop(site, logs, streams, outside::connectorOf, workers));
+    queries =
+        RingQueries.start(new Workshop(site, logs, streams, outside::connectorOf, workers, memory));
     exports = new Exports(site, streams, queries, outside);
     exports.serve();
     definitions = new Definitions(site, streams, queries, exports);
@@ -51,14 +56,21 @@ public final class Engine implements AutoCloseable {
    * Starts to serve streams and queries. They stop with the site's host and the workers.
    *
    * @param workers run the tasks of lasting queries, which never block
+   * @param memory holds the state of all queries and sessions
    * @param parallelism how many tasks share a stage of a session's statement, until SET says
    * @param folders the only ones in which SQL may read and write files. With none, the engine has
    *     no thread of its own
    */
   public static Engine start(
-      Site site, Logs logs, Executor workers, int parallelism, List<Path> folders, Roster roster) {
+      Site site,
+      Logs logs,
+      Executor workers,
+      Memory memory,
+      int parallelism,
+      List<Path> folders,
+      Roster roster) {
     OutsideTables outside = new OutsideTables(Connectors.confinedTo(folders));
-    Engine engine = new Engine(site, logs, workers, parallelism, outside, roster);
+    Engine engine = new Engine(site, logs, workers, memory, parallelism, outside, roster);
     if (!folders.isEmpty()) {
       engine.exports.resume();
     }
@@ -75,7 +87,7 @@ public final class Engine implements AutoCloseable {
 
   /** A client's session. It holds nothing between scripts that needs to be freed. */
   public Session openSession() {
-    return new Session(outside, parallelism, Optional.of(this));
+    return new Session(outside, memory, parallelism, Optional.of(this));
   }
 
   /** Stops writing the results of lasting queries to files. */

@@ -17,6 +17,7 @@ import dev.strum.engine.session.execution.StreamInsert;
 import dev.strum.engine.session.lasting.Definitions;
 import dev.strum.engine.session.show.Roster;
 import dev.strum.engine.sql.Flow;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.stream.StreamOptions;
 import dev.strum.engine.stream.Streams;
 import dev.strum.engine.task.Progress;
@@ -43,11 +44,13 @@ final class ScriptRing implements AutoCloseable {
   private final Cancellation cancellation;
   private final LoneSite site;
   private final ExecutorService workers;
+  private final ShelvedJournals journals;
   private final Engine engine;
   private final Set<Table> ended = new HashSet<>();
 
   ScriptRing(
       OutsideTables outside,
+      Memory memory,
       int parallelism,
       Session.Listener listener,
       Cancellation cancellation) {
@@ -56,10 +59,17 @@ final class ScriptRing implements AutoCloseable {
     this.cancellation = cancellation;
     site = new LoneSite(cancellation::fail);
     workers = Execution.workers(Runtime.getRuntime().availableProcessors());
-    Logs logs = ReplicatedLogs.start(site.site(), new MemoryStore());
+    journals = new ShelvedJournals(memory);
+    Logs logs = ReplicatedLogs.start(site.site(), new MemoryStore(journals));
     engine =
         new Engine(
-            site.site(), logs, workers, parallelism, outside, Roster.alone(site.site().self()));
+            site.site(),
+            logs,
+            workers,
+            memory,
+            parallelism,
+            outside,
+            Roster.alone(site.site().self()));
   }
 
   Engine engine() {
@@ -114,6 +124,7 @@ final class ScriptRing implements AutoCloseable {
   public void close() {
     site.close();
     workers.shutdownNow();
+    journals.clear();
   }
 
   /** Ends each stream as soon as the queries that write to it have finished. */
@@ -175,7 +186,7 @@ final class ScriptRing implements AutoCloseable {
         Planner.stages(new Plan.Scan(rejects, List.of(rejects.schema().names().indexOf("reason"))));
     List<Batch> first = new ArrayList<>();
     Progress progress = new Progress();
-    try (Execution execution = new Execution(1, progress, cancellation)) {
+    try (Execution execution = new Execution(1, Memory.unlimited(), progress, cancellation)) {
       execution.run(
           reasons,
           table -> streams.snapshots(reasons),

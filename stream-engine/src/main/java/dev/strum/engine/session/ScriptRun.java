@@ -21,6 +21,7 @@ import dev.strum.engine.session.follow.Bookmark;
 import dev.strum.engine.session.follow.Follower;
 import dev.strum.engine.session.lasting.Definitions;
 import dev.strum.engine.session.show.Description;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Sink;
 import java.util.List;
@@ -37,6 +38,7 @@ final class ScriptRun {
   private final Optional<Bookmark> from;
   private final Venue venue;
   private final OutsideTables outside;
+  private final Memory memory;
   private final Cancellation cancellation;
 
   ScriptRun(
@@ -44,11 +46,13 @@ final class ScriptRun {
       Optional<Bookmark> from,
       Venue venue,
       OutsideTables outside,
+      Memory memory,
       Cancellation cancellation) {
     this.script = script;
     this.from = from;
     this.venue = venue;
     this.outside = outside;
+    this.memory = memory;
     this.cancellation = cancellation;
   }
 
@@ -105,7 +109,8 @@ final class ScriptRun {
                   settings,
                   progress));
     }
-    Follower follower = new Follower(venue.engine().streams(), stages, settings, cancellation);
+    Follower follower =
+        new Follower(venue.engine().streams(), memory, stages, settings, cancellation);
     Bookmark start =
         follower.start(script, number, from.filter(mark -> mark.statement() == number));
     return counted(
@@ -119,7 +124,8 @@ final class ScriptRun {
     List<Stage> stages = stagesOf(insert);
     Table table = insert.table();
     if (follows(insert.plan())) {
-      Follower follower = new Follower(venue.engine().streams(), stages, settings, cancellation);
+      Follower follower =
+          new Follower(venue.engine().streams(), memory, stages, settings, cancellation);
       Bookmark start = follower.start(script, 0, Optional.empty());
       return counted(
           (listener, progress) ->
@@ -167,7 +173,8 @@ final class ScriptRun {
       IntFunction<List<Sink>> sinks,
       Settings settings,
       Progress progress) {
-    try (Execution execution = new Execution(settings.parallelism(), progress, cancellation)) {
+    try (Execution execution =
+        new Execution(settings.parallelism(), memory, progress, cancellation)) {
       execution.run(stages, sources, sinks);
     }
   }

@@ -10,7 +10,9 @@ import dev.strum.engine.session.execution.Script;
 import dev.strum.engine.session.execution.Settings;
 import dev.strum.engine.session.follow.Bookmark;
 import dev.strum.engine.session.follow.ResumableSink;
+import dev.strum.engine.spill.TemporaryState;
 import dev.strum.engine.sql.SqlCompiler;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Sink;
 import java.util.Map;
@@ -47,6 +49,7 @@ public final class Session {
   }
 
   private final OutsideTables outside;
+  private final Memory memory;
   private final Optional<Engine> node;
   private final SqlCompiler compiler;
   private Settings settings;
@@ -58,10 +61,16 @@ public final class Session {
    * @param connectors by the names that tables know them by
    */
   public Session(Map<String, Connector> connectors, int parallelism) {
-    this(new OutsideTables(connectors), parallelism, Optional.empty());
+    this(connectors, TemporaryState.MEMORY, parallelism);
   }
 
-  Session(OutsideTables outside, int parallelism, Optional<Engine> node) {
+  /** As above, with other memory for its state than the process's share. */
+  public Session(Map<String, Connector> connectors, Memory memory, int parallelism) {
+    this(new OutsideTables(connectors), memory, parallelism, Optional.empty());
+  }
+
+  Session(OutsideTables outside, Memory memory, int parallelism, Optional<Engine> node) {
+    this.memory = memory;
     this.outside = outside;
     this.node = node;
     settings = new Settings(parallelism);
@@ -92,8 +101,8 @@ public final class Session {
     try (Venue venue =
         node.isPresent()
             ? new Venue.OnNode(node.get(), listener)
-            : new Standalone(outside, settings.parallelism(), listener, cancellation)) {
-      ScriptRun run = new ScriptRun(script, from, venue, outside, cancellation);
+            : new Standalone(outside, memory, settings.parallelism(), listener, cancellation)) {
+      ScriptRun run = new ScriptRun(script, from, venue, outside, memory, cancellation);
       SqlCompiler.CheckedScript checked =
           compiler.check(
               script.text(),

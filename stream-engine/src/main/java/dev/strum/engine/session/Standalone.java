@@ -7,6 +7,7 @@ import dev.strum.engine.plan.Table;
 import dev.strum.engine.session.execution.Cancellation;
 import dev.strum.engine.session.execution.OutsideTables;
 import dev.strum.engine.sql.Flow;
+import dev.strum.engine.state.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,7 @@ final class Standalone implements Venue {
   private static final Executor OWN_THREAD = work -> new Thread(work, "strum-statement").start();
 
   private final OutsideTables outside;
+  private final Memory memory;
   private final int parallelism;
   private final Session.Listener listener;
   private final Cancellation cancellation;
@@ -46,10 +48,12 @@ final class Standalone implements Venue {
 
   Standalone(
       OutsideTables outside,
+      Memory memory,
       int parallelism,
       Session.Listener listener,
       Cancellation cancellation) {
     this.outside = outside;
+    this.memory = memory;
     this.parallelism = parallelism;
     this.listener = listener;
     this.cancellation = cancellation;
@@ -58,7 +62,7 @@ final class Standalone implements Venue {
   @Override
   public Engine engine() {
     if (ring == null) {
-      ring = new ScriptRing(outside, parallelism, listener, cancellation);
+      ring = new ScriptRing(outside, memory, parallelism, listener, cancellation);
     }
     return ring.engine();
   }
@@ -85,7 +89,9 @@ final class Standalone implements Venue {
     boolean follows = inputs.stream().anyMatch(Table::isStream);
     if (follows) {
       followed.addAll(inputs);
-      planOf(statement).filter(Plan::hasLimit).ifPresent(plan -> limited.addAll(inputs));
+      planOf(statement)
+          .filter(plan -> plan.has(Plan.Limit.class))
+          .ifPresent(plan -> limited.addAll(inputs));
     }
     if (!givesResult(statement)) {
       if (follows) {

@@ -159,8 +159,11 @@ final class LastingQueryBinder {
   private Plan planOf(Relation rows, SqlNode query) {
     Surroundings surroundings = catalog.streams().surroundings();
     rows.waits().check(table -> !table.isStream() && surroundings.isBounded(table));
-    if (rows.plan().hasLimit()) {
+    if (rows.plan().has(Plan.Limit.class)) {
       throw Refusal.unsupported(query, "LIMIT or OFFSET in a lasting query");
+    }
+    if (rows.plan().has(Plan.Order.class)) {
+      throw Refusal.unsupported(query, "ORDER BY in a lasting query");
     }
     return rows.plan();
   }

@@ -1,15 +1,18 @@
 package dev.strum.engine.state;
 
-import dev.strum.columns.Batch;
-import java.util.List;
+import java.nio.ByteBuffer;
 
-/** A place outside the heap for evicted blocks. */
+/**
+ * A place outside the heap for what does not fit in it. It is only a cache: nothing in it outlives
+ * the process. Any thread may use it.
+ */
 public interface ColdStore {
-  Entry put(List<Batch> tables);
+  /** Keeps what remains of a heap buffer. */
+  Entry put(ByteBuffer bytes);
 
-  /** One evicted block. */
+  /** Some bytes that are kept. */
   interface Entry {
-    List<Batch> read();
+    ByteBuffer read();
 
     void delete();
   }

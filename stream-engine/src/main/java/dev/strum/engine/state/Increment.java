@@ -14,10 +14,10 @@ public sealed interface Increment {
   /** The part that concerns some groups, which it must overlap. */
   Increment within(KeyGroups groups, int keyCount);
 
-  /** Rows for one input of the operator, and the watermark that it had been given before them. */
-  record Input(int input, long watermarkBefore, Batch rows) {}
+  /** Rows for one input of the operator. */
+  record Input(int input, Batch rows) {}
 
-  /** All that the operator was given since the checkpoint before, in order. */
+  /** Some of what the operator was given since the checkpoint before. */
   record Inputs(List<Input> inputs) implements Increment {
     @Override
     public Inputs within(KeyGroups groups, int keyCount) {
@@ -26,7 +26,7 @@ public sealed interface Increment {
               .flatMap(
                   each ->
                       rowsOf(groups, keyCount, each.rows).stream()
-                          .map(rows -> new Input(each.input, each.watermarkBefore, rows)))
+                          .map(rows -> new Input(each.input, rows)))
               .toList());
     }
   }

@@ -3,21 +3,24 @@ package dev.strum.engine.state;
 import dev.strum.columns.Batch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Makes the increments of one task's state. Input pays for copies, which go round the key groups in
  * turn, so that old increments become needless at the rate that new ones come. No checkpoint copies
  * much more than it was given, and a recovery reads about twice the state.
+ *
+ * <p>Input and copies wait on a {@link Shelf}, and no increment is much larger than a block.
  */
 public final class Recorder {
   /** An increment pays for at least this share of the state, which bounds how many are needed. */
   private static final int MAX_INCREMENTS = 256;
 
-  private static final long OBJECT_BYTES = 64;
+  private record Noted(int input, long bytes, Shelf.Item<Batch> rows) {}
 
   private final KeyedState<?> state;
   private final KeyGroups groups;
-  private final List<Increment.Input> inputs = new ArrayList<>();
+  private final List<Noted> inputs = new ArrayList<>();
   private long inputBytes;
 
   /** Whether the next increment is a copy of all, so that input need not be kept. */
@@ -35,12 +38,15 @@ public final class Recorder {
 
   /** Notes rows that the state has taken in. */
   public void add(Increment.Input input) {
-    if (!copiesAll) {
-      inputs.add(input);
-      inputBytes += bytesOf(input.rows());
-      if (outweighsState()) {
-        copyAllNext();
-      }
+    if (copiesAll) {
+      return;
+    }
+    long bytes = Memory.bytesOf(input.rows());
+    inputBytes += bytes;
+    if (outweighsState()) {
+      copyAllNext();
+    } else {
+      inputs.add(new Noted(input.input(), bytes, state.shelve(input.rows())));
     }
   }
 
@@ -49,38 +55,61 @@ public final class Recorder {
    */
   public void copyAllNext() {
     copiesAll = true;
-    inputs.clear();
+    forgetInputs();
   }
 
   /**
-   * What has changed since the last call.
+   * What has changed since the last call. Each increment is to be got once, on any thread.
    *
    * @param lean whether to copy only if that is the cheaper way, because somebody is waiting
    */
-  public List<Increment> take(boolean lean) {
-    List<Increment> increments = new ArrayList<>();
+  public List<Supplier<Increment>> take(boolean lean) {
+    List<Supplier<Increment>> increments = new ArrayList<>();
     if (copiesAll || outweighsState()) {
-      state.snapshot(groups).forEach(snapshot -> increments.add(new Increment.Copy(snapshot)));
+      forgetInputs();
+      for (int first = groups.first(); first <= groups.last(); ) {
+        KeyGroups block = state.blockFrom(first, groups.last());
+        increments.add(copyOf(block));
+        first = block.last() + 1;
+      }
     } else if (!inputs.isEmpty()) {
-      increments.add(new Increment.Inputs(List.copyOf(inputs)));
+      takeInputs(increments);
       creditBytes += Math.max(2 * inputBytes, state.bytes() / MAX_INCREMENTS);
       if (!lean) {
-        copySome().forEach(snapshot -> increments.add(new Increment.Copy(snapshot)));
+        copySome(increments);
       }
     }
-    inputs.clear();
     inputBytes = 0;
     copiesAll = false;
     return increments;
   }
 
-  /** On the heap, state has indexes and room to grow, so a copy is about half its size. */
   private boolean outweighsState() {
-    return 2 * inputBytes >= state.bytes();
+    return ColdBlock.HEAP_BYTES_PER_ROW_BYTE * inputBytes >= state.bytes();
   }
 
-  private List<Snapshot> copySome() {
-    List<Snapshot> copies = new ArrayList<>();
+  private void forgetInputs() {
+    inputs.forEach(noted -> noted.rows.discard());
+    inputs.clear();
+  }
+
+  private void takeInputs(List<Supplier<Increment>> increments) {
+    for (int from = 0, to = 0; from < inputs.size(); from = to) {
+      for (long bytes = 0; to < inputs.size() && bytes < state.blockBytes(); to++) {
+        bytes += inputs.get(to).bytes;
+      }
+      List<Noted> some = List.copyOf(inputs.subList(from, to));
+      increments.add(
+          () ->
+              new Increment.Inputs(
+                  some.stream()
+                      .map(noted -> new Increment.Input(noted.input, noted.rows.take()))
+                      .toList()));
+    }
+    inputs.clear();
+  }
+
+  private void copySome(List<Supplier<Increment>> increments) {
     while (nextGroup <= groups.last()) {
       KeyGroups block = state.blockFrom(nextGroup, groups.last());
       long cost = state.bytes(block);
@@ -88,17 +117,19 @@ public final class Recorder {
         break;
       }
       creditBytes -= cost;
-      copies.addAll(state.snapshot(block));
+      increments.add(copyOf(block));
       nextGroup = block.last() + 1;
     }
     if (nextGroup > groups.last()) {
       nextGroup = groups.first();
       creditBytes = 0;
     }
-    return copies;
   }
 
-  private static long bytesOf(Batch rows) {
-    return rows.retainedBytes() + OBJECT_BYTES * (1 + rows.columns().size());
+  private Supplier<Increment> copyOf(KeyGroups block) {
+    List<Shelf.Item<Batch>> tables =
+        state.snapshot(block).get(0).tables().stream().map(state::shelve).toList();
+    return () ->
+        new Increment.Copy(new Snapshot(block, tables.stream().map(Shelf.Item::take).toList()));
   }
 }

@@ -3,7 +3,8 @@ package dev.strum.engine.task;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.plan.Stage;
-import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Memory;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Job {
   private final List<Stage> stages;
+  private final Memory memory;
   private final Progress progress;
   private final Layout layout;
   private final Crew crew;
@@ -33,8 +35,10 @@ public final class Job {
       int parallelism,
       Function<Stage.Read, List<Source>> sources,
       Executor executor,
+      Memory memory,
       Progress progress) {
     this.stages = stages;
+    this.memory = memory;
     this.progress = progress;
     Map<Stage.Read, List<Source>> opened = new HashMap<>();
     layout = Layout.even(stages, parallelism, read -> opened.computeIfAbsent(read, sources).size());
@@ -62,10 +66,7 @@ public final class Job {
    * @return completes when no task runs any more, with a task's failure if there was one
    */
   public CompletableFuture<@Nullable Void> start(List<Sink> sinks) {
-    CompletableFuture<?>[] ends =
-        crew.members().stream()
-            .map(member -> member.ended().whenComplete((done, failure) -> stopIf(failure)))
-            .toArray(CompletableFuture<?>[]::new);
+    List<CompletableFuture<?>> ends = new ArrayList<>();
     for (Crew.Member member : crew.members()) {
       int stage = member.slot().stage();
       if (stage == stages.size() - 1) {
@@ -73,11 +74,15 @@ public final class Job {
             new SinkOutlet(sinks.get(layout.shareOf(member.slot()) % sinks.size()), progress));
       }
       Pipeline pipeline =
-          new Pipeline(
-              stages.get(stage).steps(),
-              KeyedState.DEFAULT_BLOCK_BYTES,
-              progress.rowsLate,
-              Rejects.FAIL);
+          new Pipeline(stages.get(stage).steps(), memory, progress.rowsLate, Rejects.FAIL);
+      ends.add(
+          member
+              .ended()
+              .whenComplete(
+                  (done, failure) -> {
+                    stopIf(failure);
+                    pipeline.close();
+                  }));
       member.start(pipeline, Watermarks.NONE, Keeper.NONE);
     }
     CompletableFuture<?> unused =
@@ -87,7 +92,12 @@ public final class Job {
                     .map(Crew.Member::ended)
                     .toArray(CompletableFuture<?>[]::new))
             .thenRun(crew::stop);
-    return CompletableFuture.allOf(ends);
+    return CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new));
+  }
+
+  /** Asks for the output that is waiting for state on disk. Any thread may. */
+  public void hurry() {
+    crew.hurry();
   }
 
   /** Ends the tasks early, as if they were done. Any thread may. */

@@ -7,14 +7,15 @@ import dev.strum.engine.operator.HoldBackOperator;
 import dev.strum.engine.operator.KeyedOperator;
 import dev.strum.engine.operator.LimitOperator;
 import dev.strum.engine.operator.Operator;
-import dev.strum.engine.operator.OrderBlock;
 import dev.strum.engine.operator.Outputs;
 import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.operator.aggregate.SliceBlock;
 import dev.strum.engine.operator.aggregate.StartAggregateOperator;
 import dev.strum.engine.operator.join.JoinBlock;
+import dev.strum.engine.operator.order.OrderOperator;
 import dev.strum.engine.operator.window.AssignWindowsOperator;
 import dev.strum.engine.plan.Step;
+import dev.strum.engine.state.Memory;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -24,19 +25,18 @@ import java.util.stream.IntStream;
 /** The operators of one task, each feeding the next, as one operator. */
 public final class Pipeline implements Operator {
   private final List<Operator> operators;
+  private long inputWatermark = Watermarks.NONE;
 
   /**
    * Makes an operator for each step.
    *
-   * @param blockBytes the size past which a block of state is cut in two
    * @param rejects hears of what the operators leave out for a bad value
    */
-  public Pipeline(List<Step> steps, long blockBytes, LongAdder lateRows, Rejects rejects) {
-    operators = steps.stream().map(step -> operator(step, blockBytes, lateRows, rejects)).toList();
+  public Pipeline(List<Step> steps, Memory memory, LongAdder lateRows, Rejects rejects) {
+    operators = steps.stream().map(step -> operator(step, memory, lateRows, rejects)).toList();
   }
 
-  private static Operator operator(
-      Step step, long blockBytes, LongAdder lateRows, Rejects rejects) {
+  private static Operator operator(Step step, Memory memory, LongAdder lateRows, Rejects rejects) {
     if (step instanceof Step.Calculate calculate) {
       return new CalculateOperator(calculate, rejects);
     }
@@ -47,18 +47,18 @@ public final class Pipeline implements Operator {
       return new HoldBackOperator(hold.micros());
     }
     if (step instanceof Step.StartAggregate start) {
-      return new StartAggregateOperator(start, lateRows);
+      return new StartAggregateOperator(start, memory.blockBytes(), lateRows);
     }
     if (step instanceof Step.FinishAggregate finish) {
-      return SliceBlock.operator(finish, blockBytes, rejects);
+      return SliceBlock.operator(finish, memory, rejects);
     }
     if (step instanceof Step.Join join) {
-      return JoinBlock.operator(join, blockBytes, lateRows, rejects);
+      return JoinBlock.operator(join, memory, lateRows, rejects);
     }
     if (step instanceof Step.Limit limit) {
       return new LimitOperator(limit);
     }
-    return OrderBlock.operator((Step.Order) step, blockBytes);
+    return new OrderOperator((Step.Order) step, memory);
   }
 
   public List<Operator> operators() {
@@ -77,7 +77,12 @@ public final class Pipeline implements Operator {
   /** Brings a restored pipeline to its checkpoint's watermark. The output was given before. */
   public void skipTo(long watermark) {
     if (watermark != Watermarks.NONE) {
-      keyed().ifPresent(keyed -> keyed.replay(List.of(), watermark));
+      keyed()
+          .ifPresent(
+              keyed -> {
+                keyed.skipTo(watermark);
+                keyed.skipOwed();
+              });
       advance(watermark).forEachRemaining(batch -> {});
     }
   }
@@ -86,16 +91,20 @@ public final class Pipeline implements Operator {
   public Iterator<Batch> flush() {
     return Outputs.ofEach(
         IntStream.range(0, operators.size()).iterator(),
-        index -> feed(index + 1, operators.get(index).flush()));
+        index -> {
+          Iterator<Batch> output = feed(index + 1, operators.get(index).flush());
+          return index == 0 ? catchingUp(output) : output;
+        });
   }
 
   @Override
   public Iterator<Batch> process(int input, Batch batch) {
-    return processFrom(0, input, batch);
+    return catchingUp(processFrom(0, input, batch));
   }
 
   @Override
   public Iterator<Batch> advance(long watermark) {
+    inputWatermark = watermark;
     return advanceFrom(0, watermark);
   }
 
@@ -103,7 +112,7 @@ public final class Pipeline implements Operator {
   public long outputWatermark(long inputWatermark) {
     long watermark = inputWatermark;
     for (Operator operator : operators) {
-      watermark = operator.outputWatermark(watermark);
+      watermark = operator.translate(watermark);
     }
     return watermark;
   }
@@ -116,6 +125,23 @@ public final class Pipeline implements Operator {
       }
     }
     return false;
+  }
+
+  @Override
+  public boolean isBehind() {
+    return !operators.isEmpty() && operators.get(0).isBehind();
+  }
+
+  @Override
+  public void close() {
+    operators.forEach(Operator::close);
+  }
+
+  /** An operator that was behind may move its watermark on without being given one. */
+  private Iterator<Batch> catchingUp(Iterator<Batch> output) {
+    return isBehind()
+        ? Outputs.then(output, () -> advanceFrom(1, operators.get(0).translate(inputWatermark)))
+        : output;
   }
 
   private Iterator<Batch> processFrom(int index, int input, Batch batch) {

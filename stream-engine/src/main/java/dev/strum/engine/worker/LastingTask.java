@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,12 +41,22 @@ final class LastingTask {
   private long watermark = Watermarks.NONE;
   private boolean stopped;
 
+  /** Tasks that are merged into this one. It frees their state, which it may have yet to take. */
+  private final List<LastingTask> merged = new CopyOnWriteArrayList<>();
+
+  private volatile boolean isMerged;
+
   LastingTask(Run run, Layout.Slot slot, int shift) {
     this.run = run;
     firstSlot = slot;
     Stage stage = run.query.stages().get(slot.stage());
     output = new Output(run, slot, shift, this::wake);
-    pipeline = new Pipeline(stage.steps(), BLOCK_BYTES, output.lateRows, output);
+    pipeline =
+        new Pipeline(
+            stage.steps(),
+            run.workshop.memory().withBlocksUpTo(BLOCK_BYTES),
+            output.lateRows,
+            output);
     state =
         slot.groups()
             .map(
@@ -84,6 +95,14 @@ final class LastingTask {
       feed.close();
     }
     output.close();
+    if (!isMerged) {
+      run.workshop.workers().execute(this::freeState);
+    }
+  }
+
+  private void freeState() {
+    pipeline.close();
+    merged.forEach(LastingTask::freeState);
   }
 
   private void wake() {
@@ -151,6 +170,7 @@ final class LastingTask {
     if (feed != null) {
       feed.save(checkpoint, saved, report);
     }
+    pipeline.keyed().ifPresent(keyed -> report.setReloadedBytes(keyed.caughtUpBytes()));
     CompletableFuture<?> written = output.save(report);
     CompletableFuture<Long> storedBytes =
         state.isPresent() ? state.get().save(checkpoint, saved, isLast) : completedFuture(0L);
@@ -186,6 +206,10 @@ final class LastingTask {
      * Its part in the next shift, which begins once it and those it absorbs have ended this one.
      */
     Stint continueAs(Crew.Member next, List<Stint> absorbed) {
+      for (Stint other : absorbed) {
+        other.task().isMerged = true;
+        merged.add(other.task());
+      }
       Stint stint = new Stint(next);
       stint.beginAfter(
           Async.whenAll(

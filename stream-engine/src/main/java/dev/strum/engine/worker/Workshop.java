@@ -2,6 +2,7 @@ package dev.strum.engine.worker;
 
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.stream.Streams;
 import dev.strum.log.Logs;
 import dev.strum.ring.site.Site;
@@ -19,4 +20,5 @@ public record Workshop(
     Logs logs,
     Streams streams,
     Function<Table, Connector> connectors,
-    Executor workers) {}
+    Executor workers,
+    Memory memory) {}

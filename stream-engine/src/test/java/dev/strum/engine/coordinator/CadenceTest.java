@@ -58,7 +58,7 @@ class CadenceTest {
 
     private void take(long number) {
       taken = number;
-      cadence.finished(0);
+      cadence.finished(0, 0);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.strum.engine.coordinator;
 
+import dev.strum.engine.harness.TestMemory;
 import dev.strum.engine.query.Queries;
 import dev.strum.engine.query.QueryStatus;
 import dev.strum.engine.stream.Streams;
@@ -14,6 +15,7 @@ import dev.strum.ring.simulation.SimulatedSites;
 import dev.strum.ring.simulation.Simulation;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
@@ -26,7 +28,7 @@ final class QueryRing {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
   private static final Duration PATIENCE = Duration.ofSeconds(90);
 
-  record Node(Streams streams, Queries queries, Catalog catalog) {}
+  record Node(Streams streams, Queries queries, Catalog catalog, TestMemory memory) {}
 
   final SimulatedSites sites = new SimulatedSites();
   final SimulatedStores stores = new SimulatedStores();
@@ -85,6 +87,7 @@ final class QueryRing {
         work -> host.schedule(Duration.ofNanos(host.random().nextInt(300_000)), work);
     var logs = ReplicatedLogs.start(site, stores.on(host));
     Streams streams = RingStreams.start(site, logs, workers);
+    TestMemory memory = TestMemory.any(new Random(host.random().nextLong()), 200);
     Workshop workshop =
         new Workshop(
             site,
@@ -93,7 +96,8 @@ final class QueryRing {
             table -> {
               throw new AssertionError("there are no outside tables");
             },
-            workers);
-    return new Node(streams, RingQueries.start(workshop), site.catalog());
+            workers,
+            memory.memory());
+    return new Node(streams, RingQueries.start(workshop), site.catalog(), memory);
   }
 }

@@ -137,6 +137,11 @@ final class Trial {
         () ->
             ring.simulation.live().stream()
                 .allMatch(machine -> ring.stores.disk(machine.id()).load().join().isEmpty()));
+    ring.poll(
+        () -> "all state is freed",
+        () ->
+            ring.simulation.live().stream()
+                .allMatch(machine -> machine.program().memory().isEmpty()));
   }
 
   private Plan withColumns(boolean selective) {

@@ -3,6 +3,7 @@ package dev.strum.engine.harness;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.plan.Stage;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.task.Source;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,7 @@ public final class MovingJob {
   public MovingJob(
       List<Stage> stages,
       Function<Stage.Read, List<Source>> open,
+      Memory memory,
       Random random,
       Consumer<Batch> result) {
     this.stages = stages;
@@ -28,7 +30,7 @@ public final class MovingJob {
     this.result = result;
     for (Stage stage : stages) {
       int index = running.size();
-      running.add(new MovingStage(stage, random, batch -> send(index, batch)));
+      running.add(new MovingStage(stage, memory, random, batch -> send(index, batch)));
       sources.add(stage.origin() instanceof Stage.Read read ? open.apply(read) : List.of());
     }
   }
@@ -52,6 +54,10 @@ public final class MovingJob {
 
   public long stateBytes() {
     return running.stream().mapToLong(MovingStage::stateBytes).sum();
+  }
+
+  public void close() {
+    running.forEach(MovingStage::close);
   }
 
   private void advance() {

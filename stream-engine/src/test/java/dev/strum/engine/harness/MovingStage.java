@@ -8,9 +8,9 @@ import dev.strum.columns.codec.BatchCodec;
 import dev.strum.engine.operator.KeyedOperator;
 import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.plan.Stage;
-import dev.strum.engine.state.ColdStore;
 import dev.strum.engine.state.KeyGroups;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.state.Router;
 import dev.strum.engine.state.Snapshot;
 import dev.strum.engine.task.Pipeline;
@@ -28,38 +28,21 @@ final class MovingStage {
   private static final List<KeyGroups> EACH_GROUP =
       IntStream.range(0, KeyGroups.COUNT).mapToObj(group -> new KeyGroups(group, group)).toList();
 
-  /** Holds evicted blocks, and fails if one is used after it is deleted. */
-  private static final ColdStore COLD_STORE =
-      tables ->
-          new ColdStore.Entry() {
-            private List<Batch> stored = throughCodec(tables);
-
-            @Override
-            public List<Batch> read() {
-              return List.copyOf(stored);
-            }
-
-            @Override
-            public void delete() {
-              stored = null;
-            }
-          };
-
   private final Stage stage;
   private final Random random;
   private final Consumer<Batch> output;
-  private final long blockBytes;
+  private final Memory memory;
   private final List<Pipeline> tasks = new ArrayList<>();
 
   private final int[] ownerOfGroup = new int[KeyGroups.COUNT];
   private long inputWatermark = Watermarks.NONE;
   private long outputWatermark = Watermarks.NONE;
 
-  MovingStage(Stage stage, Random random, Consumer<Batch> output) {
+  MovingStage(Stage stage, Memory memory, Random random, Consumer<Batch> output) {
     this.stage = stage;
     this.random = random;
     this.output = output;
-    blockBytes = random.nextInt(4) == 0 ? 4096 : KeyedState.DEFAULT_BLOCK_BYTES;
+    this.memory = memory;
     for (int count = 1 + random.nextInt(4); count > 0; count--) {
       tasks.add(newTask());
     }
@@ -92,8 +75,9 @@ final class MovingStage {
     if (watermark > inputWatermark) {
       inputWatermark = watermark;
       tasks.forEach(task -> drain(task.advance(watermark)));
-      outputWatermark = tasks.get(0).translate(watermark);
     }
+    outputWatermark =
+        tasks.stream().mapToLong(task -> task.translate(watermark)).min().orElseThrow();
   }
 
   long outputWatermark() {
@@ -102,6 +86,10 @@ final class MovingStage {
 
   long stateBytes() {
     return isKeyed() ? tasks.stream().mapToLong(task -> stateOf(task).bytes()).sum() : 0;
+  }
+
+  void close() {
+    tasks.forEach(Pipeline::close);
   }
 
   /** Flushes a cache, or moves or evicts some state. */
@@ -120,7 +108,7 @@ final class MovingStage {
             random.nextBoolean() ? first : runStart(first), random.nextInt(first, last + 1));
     int owner = ownerOfGroup[first];
     switch (random.nextInt(3)) {
-      case 0 -> stateOf(tasks.get(owner)).evict(groups, COLD_STORE);
+      case 0 -> stateOf(tasks.get(owner)).evict(groups);
       default -> move(groups, owner, random.nextInt(tasks.size()));
     }
   }
@@ -132,6 +120,7 @@ final class MovingStage {
   }
 
   private void move(KeyGroups groups, int giver, int taker) {
+    drain(tasks.get(giver).flush());
     List<Snapshot> moved = stateOf(tasks.get(giver)).snapshot(groups);
     stateOf(tasks.get(giver)).drop(groups);
     moved.forEach(snapshot -> stateOf(tasks.get(taker)).restore(throughCodec(snapshot)));
@@ -149,7 +138,7 @@ final class MovingStage {
   }
 
   private Pipeline newTask() {
-    return new Pipeline(stage.steps(), blockBytes, new LongAdder(), Rejects.FAIL);
+    return new Pipeline(stage.steps(), memory, new LongAdder(), Rejects.FAIL);
   }
 
   private boolean isKeyed() {

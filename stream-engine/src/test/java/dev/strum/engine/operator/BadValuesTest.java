@@ -17,7 +17,7 @@ import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.planner.Planner;
 import dev.strum.engine.sql.SqlCompiler;
-import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.task.Pipeline;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -189,8 +189,7 @@ class BadValuesTest {
             .plan();
     List<List<Batch>> outputs = new ArrayList<>();
     for (Stage stage : Planner.stages(plan)) {
-      Pipeline pipeline =
-          new Pipeline(stage.steps(), KeyedState.DEFAULT_BLOCK_BYTES, new LongAdder(), rejects);
+      Pipeline pipeline = new Pipeline(stage.steps(), Memory.unlimited(), new LongAdder(), rejects);
       List<Batch> output = new ArrayList<>();
       if (stage.origin() instanceof Stage.Read read) {
         pipeline.process(0, table.select(read.scan().columns())).forEachRemaining(output::add);

@@ -11,6 +11,7 @@ import dev.strum.engine.harness.RandomData;
 import dev.strum.engine.harness.RandomPlans;
 import dev.strum.engine.harness.Rounding;
 import dev.strum.engine.harness.ShuffledExecutor;
+import dev.strum.engine.harness.TestMemory;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Table;
@@ -39,7 +40,8 @@ import net.jqwik.api.ShrinkingMode;
 
 /**
  * Random plans over random disorderly data must give what {@link PlainReference} gives, however
- * they are run. A failure shows the one number that reproduces it.
+ * they are run, and however little memory they have. A failure shows the one number that reproduces
+ * it.
  */
 @PropertyDefaults(shrinking = ShrinkingMode.OFF)
 class OperatorPropertiesTest {
@@ -86,6 +88,7 @@ class OperatorPropertiesTest {
   private static final class Scenario {
     final Random random;
     final Map<Table, List<List<Batch>>> data = new HashMap<>();
+    final TestMemory memory;
     final Plan plan;
     final List<Stage> stages;
     final List<List<Object>> rows = new ArrayList<>();
@@ -95,22 +98,26 @@ class OperatorPropertiesTest {
       RandomPlans.TABLES.forEach(table -> data.put(table, RandomData.partitions(random, rowCount)));
       plan = new RandomPlans(random, rowCount > FEW_ROWS).query(random.nextInt(depth + 1));
       stages = random.nextBoolean() ? Planner.stages(plan) : Planner.orderedStages(plan);
+      memory = TestMemory.any(random, rowCount);
     }
 
     CompletableFuture<?> start(Executor executor) {
-      return new Job(stages, 1 + random.nextInt(5), this::open, executor, new Progress())
+      return new Job(
+              stages, 1 + random.nextInt(5), this::open, executor, memory.memory(), new Progress())
           .start(List.of(this::collect));
     }
 
     void runWithMoves() {
-      MovingJob job = new MovingJob(stages, this::open, random, this::collect);
+      MovingJob job = new MovingJob(stages, this::open, memory.memory(), random, this::collect);
       job.run(0.3);
-      checkRows();
       assertThat(job.stateBytes()).as("state left at the end").isZero();
+      job.close();
+      checkRows();
     }
 
     void checkRows() {
       Rounding.assertSameRows(Explanation.of(stages), rows, PlainReference.rows(plan, data));
+      assertThat(memory.isEmpty()).as("all memory is given back").isTrue();
     }
 
     private List<Source> open(Stage.Read read) {

@@ -7,6 +7,7 @@ import dev.strum.engine.session.execution.Cancellation;
 import dev.strum.engine.session.execution.Execution;
 import dev.strum.engine.session.execution.Script;
 import dev.strum.engine.session.show.Roster;
+import dev.strum.engine.spill.TemporaryState;
 import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.log.store.MemoryStore;
 import dev.strum.ring.site.LoneSite;
@@ -27,7 +28,13 @@ final class TestNode implements AutoCloseable {
     ReplicatedLogs logs = ReplicatedLogs.start(site.site(), new MemoryStore());
     engine =
         Engine.start(
-            site.site(), logs, workers, 2, List.of(folders), Roster.alone(site.site().self()));
+            site.site(),
+            logs,
+            workers,
+            TemporaryState.MEMORY,
+            2,
+            List.of(folders),
+            Roster.alone(site.site().self()));
   }
 
   Client start(String sql) {

@@ -92,4 +92,11 @@ class WholeStreamsTest {
     assertThatThrownBy(() -> node.run(start + " SELECT k FROM s LIMIT 5"))
         .hasMessageContaining("LIMIT or OFFSET in a lasting query");
   }
+
+  @Test
+  void aLastingQueryTakesNoOrder() {
+    assertThatThrownBy(
+            () -> node.run("CREATE STREAM t AS SELECT k FROM (VALUES (2), (1)) AS v(k) ORDER BY k"))
+        .hasMessageContaining("ORDER BY in a lasting query");
+  }
 }

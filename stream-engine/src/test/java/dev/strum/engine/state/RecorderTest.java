@@ -34,6 +34,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -65,7 +66,10 @@ class RecorderTest {
 
     KeyedOperator restored = newJoin();
     for (int at = (int) chain.links().get(0).getCheckpoint(); at < saved.size(); at++) {
-      restored.replay(saved.get(at), at);
+      List<Increment> increments = saved.get(at);
+      increments.stream().filter(Increment.Inputs.class::isInstance).forEach(restored::replay);
+      restored.skipTo(at);
+      increments.stream().filter(Increment.Copy.class::isInstance).forEach(restored::replay);
     }
 
     assertThat(matches(restored)).isEqualTo(matches(join)).hasSizeGreaterThan(40_000);
@@ -96,7 +100,7 @@ class RecorderTest {
       join.process(0, rows(time * ROWS_PER_CHECKPOINT, ROWS_PER_CHECKPOINT, time))
           .forEachRemaining(batch -> {});
       join.advance(time).forEachRemaining(batch -> {});
-      List<Increment> increments = recorder.take(false);
+      List<Increment> increments = recorder.take(false).stream().map(Supplier::get).toList();
       chain = chain.then(increments.stream().map(this::linkTo).toList());
       saved.add(increments);
     }
@@ -134,7 +138,7 @@ class RecorderTest {
         .sum();
   }
 
-  private static Batch rows(int firstKey, int count, long time) {
+  static Batch rows(int firstKey, int count, long time) {
     return new Batch(
         List.of(
             LongColumn.of(LongStream.range(firstKey, firstKey + count).toArray()),
@@ -143,6 +147,10 @@ class RecorderTest {
   }
 
   private static KeyedOperator newJoin() {
+    return newJoin(Memory.unlimited().withBlocksUpTo(64 << 10));
+  }
+
+  static KeyedOperator newJoin(Memory memory) {
     var key = new Schema.Field("key", Type.BIGINT);
     var time = new Schema.Field("time", Type.timestamp(6));
     var step =
@@ -154,8 +162,6 @@ class RecorderTest {
             new JoinBound.Interval(1, 1, 0, CHECKPOINTS_HELD),
             Optional.empty(),
             List.of(0));
-    return new Pipeline(List.of(step), 64 << 10, new LongAdder(), Rejects.FAIL)
-        .keyed()
-        .orElseThrow();
+    return new Pipeline(List.of(step), memory, new LongAdder(), Rejects.FAIL).keyed().orElseThrow();
   }
 }

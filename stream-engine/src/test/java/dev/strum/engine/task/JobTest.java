@@ -16,6 +16,7 @@ import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Window;
 import dev.strum.engine.planner.Planner;
+import dev.strum.engine.state.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -134,6 +135,7 @@ class JobTest {
         new MovingJob(
             Planner.stages(self),
             read -> List.of(everySecond(seconds)),
+            Memory.unlimited(),
             new Random(1),
             batch -> bytes.accept(job[0].stateBytes()));
     job[0].run(0);
@@ -143,7 +145,8 @@ class JobTest {
   private CompletableFuture<?> run(
       Plan plan, Function<Stage.Read, List<Source>> sources, Sink sink) {
     CompletableFuture<?> ended =
-        new Job(Planner.orderedStages(plan), 4, sources, executor, progress).start(List.of(sink));
+        new Job(Planner.orderedStages(plan), 4, sources, executor, Memory.unlimited(), progress)
+            .start(List.of(sink));
     executor.runUntilIdle();
     return ended;
   }

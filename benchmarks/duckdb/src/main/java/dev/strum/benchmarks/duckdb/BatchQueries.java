@@ -62,7 +62,8 @@ final class BatchQueries {
               List.of("(temp * 1.8 + 32)"));
       case TUMBLE -> ofSummaries(TUMBLE.formatted(readings), 1);
       case HOP -> ofSummaries(HOP.formatted(readings), 6);
-      case INTERVAL_JOIN ->
+      case WIDE_JOIN -> throw new IllegalArgumentException("it is for engines with state");
+ case INTERVAL_JOIN ->
           ofPairs(INTERVAL_JOIN.formatted(readings), "sensor", "micros", "other_micros");
       case WINDOW_JOIN -> ofPairs(WINDOW_JOIN.formatted(readings), "sensor", "micros");
     };

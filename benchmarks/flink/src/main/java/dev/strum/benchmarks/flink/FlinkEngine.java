@@ -31,13 +31,15 @@ public final class FlinkEngine implements Engine {
           "rest.bind-address", "127.0.0.1",
           "rest.bind-port", "0",
           "web.submit.enable", "false",
-          "taskmanager.memory.managed.size", "512m");
+          "taskmanager.memory.managed.size", System.getProperty(STATE_MEMORY, "512m"));
 
   private static final Map<String, String> JOB_SETTINGS =
       Map.of(
           "parallelism.default", Integer.toString(PARALLELISM),
           "pipeline.object-reuse", "true",
-          "state.backend.type", "hashmap",
+          "state.backend.type", System.getProperty(STATE_MEMORY) == null ? "hashmap" : "rocksdb",
+ // Timers on the heap are faster, though they are then outside the memory that it is given.
+ "state.backend.rocksdb.timer-service.factory", "HEAP",
           "table.optimizer.agg-phase-strategy", "TWO_PHASE",
           "table.local-time-zone", "UTC");
 

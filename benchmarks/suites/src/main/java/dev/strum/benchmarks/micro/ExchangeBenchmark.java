@@ -8,6 +8,7 @@ import dev.strum.benchmarks.workload.Workload;
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.planner.Planner;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.task.Job;
 import dev.strum.engine.task.Progress;
 import java.util.List;
@@ -51,6 +52,7 @@ public class ExchangeBenchmark extends RowBenchmark {
             Engine.PARALLELISM,
             read -> readings.read(read.scan(), read.timed(), Engine.PARALLELISM, progress),
             workers,
+            Memory.unlimited(),
             progress);
     job.start(List.of(batch -> {}, batch -> {})).join();
     return progress.rowsWritten.sum();

@@ -8,7 +8,7 @@ import dev.strum.engine.operator.Operator;
 import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Step;
-import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.task.Pipeline;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +70,7 @@ record Traffic(List<Turn> turns) {
   /** Runs a new operator, and passes on its rows and its watermark at the end of each turn. */
   void feed(Step step, Consumer<Batch> rows, LongConsumer watermarks) {
     Operator operator =
-        new Pipeline(List.of(step), KeyedState.DEFAULT_BLOCK_BYTES, new LongAdder(), Rejects.FAIL);
+        new Pipeline(List.of(step), Memory.unlimited(), new LongAdder(), Rejects.FAIL);
     long watermark = Watermarks.NONE;
     for (Turn turn : turns) {
       for (Arrival arrival : turn.arrivals) {

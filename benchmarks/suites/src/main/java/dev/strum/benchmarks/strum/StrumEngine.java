@@ -7,15 +7,31 @@ import dev.strum.benchmarks.workload.Worker;
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.connector.builtin.Connectors;
 import dev.strum.engine.session.Session;
+import dev.strum.engine.spill.TemporaryState;
+import dev.strum.engine.state.Memory;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 
 /** Runs each trial's script in a new session, and times all of that. */
 public final class StrumEngine implements Engine {
+  private final Memory memory;
+
+  public StrumEngine() {
+    this(
+        Optional.ofNullable(Long.getLong(STATE_MEMORY))
+            .map(bytes -> Memory.of(bytes, TemporaryState.COLD_STORE))
+            .orElse(TemporaryState.MEMORY));
+  }
+
+  public StrumEngine(Memory memory) {
+    this.memory = memory;
+  }
+
   public static void main(String[] arguments) {
     Worker.serve(StrumEngine::new, arguments);
   }
@@ -30,12 +46,12 @@ public final class StrumEngine implements Engine {
     return () -> run(script, sources);
   }
 
-  private static Measurement run(String script, Map<String, Connector> sources) {
+  private Measurement run(String script, Map<String, Connector> sources) {
     ChecksumConnector results = new ChecksumConnector();
     Map<String, Connector> connectors = new HashMap<>(sources);
     connectors.put("checksum", results);
     long start = System.nanoTime();
-    new Session(connectors, PARALLELISM)
+    new Session(connectors, memory, PARALLELISM)
         .run(
             script,
             "benchmark",

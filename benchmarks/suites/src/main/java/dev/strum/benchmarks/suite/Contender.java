@@ -42,7 +42,7 @@ enum Contender {
     return switch (this) {
       case STRUM, FLINK -> true;
       case JET -> isPlain && List.of(Workload.TUMBLE, Workload.HOP).contains(trial.workload());
-      case DUCKDB -> isPlain;
+      case DUCKDB -> isPlain && Workload.sensors().contains(trial.workload());
     };
   }
 

@@ -1,9 +1,13 @@
 package dev.strum.benchmarks.suite;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.math.Quantiles;
 import dev.strum.benchmarks.workload.Checksum;
 import dev.strum.benchmarks.workload.Measurement;
 import dev.strum.benchmarks.workload.Trial;
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -18,6 +22,32 @@ final class Results {
     runs.computeIfAbsent(trial, unused -> new EnumMap<>(Contender.class))
         .computeIfAbsent(engine, unused -> new ArrayList<>())
         .add(measurement);
+  }
+
+  /** Starts an engine and adds its runs. Returns whether it finished all of its trials. */
+  boolean measure(Contender engine, List<String> command, List<Trial> trials, int repeats)
+      throws IOException, InterruptedException {
+    Process process =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    try (BufferedReader lines = process.inputReader(UTF_8)) {
+      for (Trial trial : trials) {
+        System.err.printf("%-7s%-14s%-13s", engine, trial.workload(), trial.variant());
+        for (int i = 0; i < trial.workload().runs(repeats); i++) {
+          String line = lines.readLine();
+          if (line == null) {
+            System.err.printf("%n%s failed with exit code %d%n", engine.title, process.waitFor());
+            return false;
+          }
+          Measurement measurement = Measurement.decode(line);
+          add(trial, engine, measurement);
+          System.err.printf("%8.3f s", measurement.nanos() / 1e9);
+        }
+        System.err.printf(
+            "%9s M rows/s%s%n",
+            Markdown.figure(rate(trial, engine)), agree(trial) ? "" : "  CHECKSUMS DIFFER");
+      }
+    }
+    return process.waitFor() == 0;
   }
 
   Map<Contender, List<Measurement>> of(Trial trial) {

@@ -36,7 +36,7 @@ record SensorsReport(List<Trial> trials, Results results) {
 
   private String targets() {
     StringBuilder table = new StringBuilder(Markdown.targetsHeader());
-    for (Workload workload : Workload.values()) {
+    for (Workload workload : Workload.sensors()) {
       int times = workload == Workload.FILTER || workload.readsFile() ? 5 : 10;
       table.append(
           target(
@@ -47,7 +47,7 @@ record SensorsReport(List<Trial> trials, Results results) {
           target(workload, 4, Contender.JET, ratio(workload, Variant.PLAIN, Contender.JET)));
     }
     table.append(target("geometric mean in memory", 1, Contender.DUCKDB, meanOverDuckDb()));
-    for (Workload workload : Workload.values()) {
+    for (Workload workload : Workload.sensors()) {
       table.append(
           target("every variant of " + workload, 5, Contender.FLINK, worstVariant(workload)));
     }
@@ -60,7 +60,7 @@ record SensorsReport(List<Trial> trials, Results results) {
 
   private double meanOverDuckDb() {
     return Math.exp(
-        Arrays.stream(Workload.values())
+        Workload.sensors().stream()
             .filter(workload -> !workload.readsFile())
             .mapToDouble(workload -> Math.log(ratio(workload, Variant.PLAIN, Contender.DUCKDB)))
             .average()

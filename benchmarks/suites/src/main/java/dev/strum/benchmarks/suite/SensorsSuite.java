@@ -1,13 +1,9 @@
 package dev.strum.benchmarks.suite;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.strum.benchmarks.workload.Measurement;
 import dev.strum.benchmarks.workload.Trial;
 import dev.strum.benchmarks.workload.Variant;
 import dev.strum.benchmarks.workload.Worker;
 import dev.strum.benchmarks.workload.Workload;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +23,7 @@ import picocli.CommandLine.Option;
     description = "Strum beside Flink, Jet and DuckDB. Fails if an engine does, or answers differ.")
 final class SensorsSuite implements Callable<Integer> {
   @Option(names = "--workloads", split = ",", paramLabel = "NAME")
-  List<Workload> workloads = List.of(Workload.values());
+  List<Workload> workloads = Workload.sensors();
 
   @Option(names = "--variants", split = ",", paramLabel = "NAME")
   List<Variant> variants = List.of(Variant.values());
@@ -65,7 +61,8 @@ final class SensorsSuite implements Callable<Integer> {
     for (Contender engine : EnumSet.copyOf(engines)) {
       List<Trial> share = trials.stream().filter(engine::runs).toList();
       if (!share.isEmpty()) {
-        allFinished &= run(engine, share, scratch, results);
+        allFinished &=
+            results.measure(engine, command(engine, share, scratch), share, effort.repeats);
       }
     }
     System.out.printf("Million rows a second: %s.%n%n", effort);
@@ -74,35 +71,6 @@ final class SensorsSuite implements Callable<Integer> {
       System.out.println("**An engine failed**, so runs are missing from all of the above.");
     }
     return allFinished && trials.stream().allMatch(results::agree) ? 0 : 1;
-  }
-
-  /** Returns whether the engine finished all of its trials. */
-  private boolean run(Contender engine, List<Trial> trials, Path scratch, Results results)
-      throws IOException, InterruptedException {
-    Process process =
-        new ProcessBuilder(command(engine, trials, scratch))
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
-    try (BufferedReader lines = process.inputReader(UTF_8)) {
-      for (Trial trial : trials) {
-        System.err.printf("%-7s%-14s%-13s", engine, trial.workload(), trial.variant());
-        for (int i = 0; i < trial.workload().runs(effort.repeats); i++) {
-          String line = lines.readLine();
-          if (line == null) {
-            System.err.printf("%n%s failed with exit code %d%n", engine.title, process.waitFor());
-            return false;
-          }
-          Measurement measurement = Measurement.decode(line);
-          results.add(trial, engine, measurement);
-          System.err.printf("%8.3f s", measurement.nanos() / 1e9);
-        }
-        System.err.printf(
-            "%9s M rows/s%s%n",
-            Markdown.figure(results.rate(trial, engine)),
-            results.agree(trial) ? "" : "  CHECKSUMS DIFFER");
-      }
-    }
-    return process.waitFor() == 0;
   }
 
   private List<String> command(Contender engine, List<Trial> trials, Path scratch)

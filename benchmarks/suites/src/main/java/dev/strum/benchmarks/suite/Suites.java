@@ -11,7 +11,13 @@ import picocli.CommandLine.ScopeType;
 /** The command behind {@code benchmarks/run}. */
 @Command(
     name = "benchmarks/run",
-    subcommands = {SensorsSuite.class, FilesSuite.class, RingSuite.class, IngestSuite.class},
+    subcommands = {
+      SensorsSuite.class,
+      FilesSuite.class,
+      RingSuite.class,
+      IngestSuite.class,
+      MovesSuite.class
+    },
     scope = ScopeType.INHERIT,
     showDefaultValues = true,
     footer = "%nbenchmarks/run jmh [PATTERN] runs the JMH benchmarks.")

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class StrumEngineTest {
   static Stream<Trial> trials() {
-    return Arrays.stream(Workload.values())
+    return Workload.sensors().stream()
         .flatMap(
             workload ->
                 Arrays.stream(Variant.values())

@@ -8,6 +8,9 @@ public interface Engine {
   /** The threads, or parallel tasks of a step, that every engine is given. */
   int PARALLELISM = 2;
 
+  /** A system property: the bytes of memory past which state is to be kept on disk. */
+  String STATE_MEMORY = "benchmark.state.memory";
+
   /**
    * Puts a trial's input into the form that this engine reads fastest, outside the timing.
    *

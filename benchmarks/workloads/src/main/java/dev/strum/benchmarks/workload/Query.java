@@ -13,14 +13,8 @@ public enum Query {
       Query.SUMMARY_COLUMNS,
       summary(
           "HOP(TABLE readings, DESCRIPTOR(ts), INTERVAL '10' SECOND, INTERVAL '60' SECOND)", "")),
-  // Flink lets only one event time reach a sink, and the CAST makes the other a plain timestamp.
-  INTERVAL_JOIN(
-      "ts TIMESTAMP(3), other_ts TIMESTAMP(3), temp DOUBLE, hum DOUBLE",
-      """
-      SELECT a.sensor, a.ts, CAST(b.ts AS TIMESTAMP(3)), a.temp, b.hum
-      FROM readings a JOIN others b ON a.sensor = b.sensor
-        AND b.ts BETWEEN a.ts - INTERVAL '0.1' SECOND AND a.ts + INTERVAL '0.1' SECOND\
-      """),
+  INTERVAL_JOIN(Query.PAIR_COLUMNS, intervalJoin("0.1")),
+  WIDE_JOIN(Query.PAIR_COLUMNS, intervalJoin("10")),
   WINDOW_JOIN(
       "window_end TIMESTAMP(3), temp DOUBLE, hum DOUBLE",
       """
@@ -33,6 +27,9 @@ public enum Query {
   private static final String SUMMARY_COLUMNS =
       "window_start TIMESTAMP(3), window_end TIMESTAMP(3),"
           + " mean DOUBLE, low DOUBLE, high DOUBLE, samples BIGINT";
+
+  private static final String PAIR_COLUMNS =
+      "ts TIMESTAMP(3), other_ts TIMESTAMP(3), temp DOUBLE, hum DOUBLE";
 
   private final String columnsAfterSensor;
   private final String sql;
@@ -47,7 +44,7 @@ public enum Query {
   }
 
   public List<String> tables() {
-    return this == INTERVAL_JOIN || this == WINDOW_JOIN
+    return this == INTERVAL_JOIN || this == WIDE_JOIN || this == WINDOW_JOIN
         ? List.of("readings", "others")
         : List.of("readings");
   }
@@ -61,6 +58,18 @@ public enum Query {
     String seconds = BigDecimal.valueOf(sizeMillis, 3).stripTrailingZeros().toPlainString();
     return summary(
         "TUMBLE(TABLE readings, DESCRIPTOR(ts), INTERVAL '" + seconds + "' SECOND)", where);
+  }
+
+  /**
+   * Flink lets only one event time reach a sink, and the CAST makes the other a plain timestamp.
+   */
+  private static String intervalJoin(String seconds) {
+    return """
+    SELECT a.sensor, a.ts, CAST(b.ts AS TIMESTAMP(3)), a.temp, b.hum
+    FROM readings a JOIN others b ON a.sensor = b.sensor
+      AND b.ts BETWEEN a.ts - INTERVAL '%1$s' SECOND AND a.ts + INTERVAL '%1$s' SECOND\
+    """
+        .formatted(seconds);
   }
 
   private static String summary(String windows, String where) {

@@ -14,16 +14,18 @@ import java.util.stream.Stream;
 
 /** A trial's right answer, computed a row at a time with no engine. */
 public final class Reference {
-  /** No join pairs rows that are further apart. */
-  private static final long JOIN_MILLIS = 100;
 
   private record Row(int sensor, long millis, double temp, double hum) {}
 
   private final Trial trial;
   private final Tally tally = new Tally();
 
+  /** The join pairs no rows that are further apart. */
+  private final long joinMillis;
+
   private Reference(Trial trial) {
     this.trial = trial;
+    joinMillis = trial.workload() == Workload.WIDE_JOIN ? 10_000 : 100;
   }
 
   public static Checksum of(Trial trial) {
@@ -32,7 +34,7 @@ public final class Reference {
       case FILTER -> reference.rows(0).forEach(reference::filter);
       case TUMBLE -> reference.summarize(10_000, 10_000);
       case HOP -> reference.summarize(60_000, 10_000);
-      case INTERVAL_JOIN -> reference.forEachPair(reference::joinByInterval);
+      case INTERVAL_JOIN, WIDE_JOIN -> reference.forEachPair(reference::joinByInterval);
       case WINDOW_JOIN -> reference.forEachPair(reference::joinByWindow);
     }
     return reference.tally.checksum();
@@ -95,7 +97,7 @@ public final class Reference {
 
   /** Gives the pairs of each sensor's rows, but for some that are too far apart to be joined. */
   private void forEachPair(BiConsumer<Row, Row> action) {
-    long reachMillis = JOIN_MILLIS + trial.variant().disorderMillis();
+    long reachMillis = joinMillis + trial.variant().disorderMillis();
     Map<Integer, Deque<Row>> rights = new HashMap<>();
     Iterator<Row> unread = rows(1).iterator();
     long readMillis = Long.MIN_VALUE;
@@ -115,7 +117,7 @@ public final class Reference {
   }
 
   private void joinByInterval(Row left, Row right) {
-    if (Math.abs(left.millis - right.millis) <= JOIN_MILLIS) {
+    if (Math.abs(left.millis - right.millis) <= joinMillis) {
       long exact = Tally.foldExact(fold(left.sensor), 1000 * left.millis);
       addPair(Tally.foldExact(exact, 1000 * right.millis), left, right);
     }

@@ -1,5 +1,8 @@
 package dev.strum.benchmarks.workload;
 
+import java.util.EnumSet;
+import java.util.List;
+
 /** A query over sensor readings, in the SQL that both Strum and Flink run. */
 public enum Workload {
   FILTER(Query.FILTER, 40_000_000, 30_000_000, 30_000_000),
@@ -10,7 +13,9 @@ public enum Workload {
   /** TUMBLE from a CSV file, of 400 MB when plain. */
   CSV(Query.TUMBLE, 10_000_000, 3_000_000, 1_500_000),
   /** TUMBLE from a JSON Lines file, of 700 MB when plain. */
-  JSON(Query.TUMBLE, 10_000_000, 3_000_000, 1_500_000);
+  JSON(Query.TUMBLE, 10_000_000, 3_000_000, 1_500_000),
+  /** An interval join that holds two million rows. */
+  WIDE_JOIN(Query.WIDE_JOIN, 3_000_000, 3_000_000, 3_000_000);
 
   private final Query query;
   private final int plainRows;
@@ -22,6 +27,11 @@ public enum Workload {
     this.plainRows = plainRows;
     this.variantRows = variantRows;
     this.millionKeyRows = millionKeyRows;
+  }
+
+  /** Those of the suite {@code sensors}. */
+  public static List<Workload> sensors() {
+    return List.copyOf(EnumSet.range(FILTER, JSON));
   }
 
   public Query query() {

@@ -9,10 +9,13 @@ import dev.strum.engine.operator.Sieve;
 import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.state.Timers;
+import dev.strum.engine.state.Waiting;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.OptionalInt;
 
 /**
  * Runs {@link Step.FinishAggregate}. It has a row for each key and slice of time, due when the next
@@ -31,14 +34,15 @@ public final class SliceBlock implements WorkingBlock {
     timers = new Timers(capacity);
   }
 
-  public static KeyedOperator operator(
-      Step.FinishAggregate step, long blockBytes, Rejects rejects) {
+  public static KeyedOperator operator(Step.FinishAggregate step, Memory memory, Rejects rejects) {
     Aggregation aggregation = new Aggregation(step.grouping());
     Sieve sieve = new Sieve(aggregation.groupSchema(), rejects);
     return new KeyedOperator(
         new KeyedState<>(
             aggregation.keyCount(),
-            blockBytes,
+            memory,
+            new Waiting(
+                partials -> aligned(partials, aggregation), OptionalInt.of(aggregation.keyCount())),
             capacity -> new SliceBlock(aggregation, sieve, capacity)),
         // Rows that came with their windows came under a watermark that already allows for them.
         watermark ->
@@ -47,14 +51,16 @@ public final class SliceBlock implements WorkingBlock {
 
   @Override
   public Iterator<Batch> process(int input, Batch partials) {
-    load(
-        input,
-        aggregation
-            .overlappingWindows()
-            .filter(AlignedSpans::payOffFor)
-            .map(window -> AlignedSpans.cut(partials, aggregation.keyCount(), window.slideMicros()))
-            .orElse(partials));
+    load(input, aligned(partials, aggregation));
     return Outputs.none();
+  }
+
+  private static Batch aligned(Batch partials, Aggregation aggregation) {
+    return aggregation
+        .overlappingWindows()
+        .filter(AlignedSpans::payOffFor)
+        .map(window -> AlignedSpans.cut(partials, aggregation.keyCount(), window.slideMicros()))
+        .orElse(partials);
   }
 
   @Override

@@ -23,12 +23,13 @@ import java.util.stream.IntStream;
  */
 public final class StartAggregateOperator implements Operator {
   private static final int MAX_GROUPS = 1 << 17;
-  private static final long MAX_BYTES = 32 << 20;
+
   private static final int LEAST_ROWS_PER_GROUP = 2;
   private static final int ROWS_BYPASSED_PER_ROW_TRIED = 32;
 
   private final Aggregation aggregation;
   private final Step.Grouping grouping;
+  private final long maxBytes;
   private final LongAdder lateRows;
   private GroupTable table;
   private DenseGroups denseGroups;
@@ -37,7 +38,8 @@ public final class StartAggregateOperator implements Operator {
   private long earliestEnd = Watermarks.END;
   private long watermark = Watermarks.NONE;
 
-  public StartAggregateOperator(Step.StartAggregate step, LongAdder lateRows) {
+  public StartAggregateOperator(Step.StartAggregate step, long maxBytes, LongAdder lateRows) {
+    this.maxBytes = maxBytes;
     this.grouping = step.grouping();
     this.aggregation = new Aggregation(grouping);
     this.lateRows = lateRows;
@@ -71,7 +73,7 @@ public final class StartAggregateOperator implements Operator {
     for (int group = known; group < table.size(); group++) {
       earliestEnd = Math.min(earliestEnd, firstEnds[group]);
     }
-    return table.size() >= MAX_GROUPS || table.bytes() >= MAX_BYTES ? flush() : Outputs.none();
+    return table.size() >= MAX_GROUPS || table.bytes() >= maxBytes ? flush() : Outputs.none();
   }
 
   @Override

@@ -14,9 +14,12 @@ import dev.strum.engine.plan.JoinKind;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyIndex;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.state.Timers;
+import dev.strum.engine.state.Waiting;
 import java.util.Iterator;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -52,14 +55,15 @@ public final class JoinBlock implements WorkingBlock {
   }
 
   public static KeyedOperator operator(
-      Step.Join step, long blockBytes, LongAdder lateRows, Rejects rejects) {
+      Step.Join step, Memory memory, LongAdder lateRows, Rejects rejects) {
     Pairing pairing = new Pairing(step, rejects);
     long lagMicros =
         Math.max(Reach.ofLeft(step.bound()).lagMicros(), Reach.ofRight(step.bound()).lagMicros());
     return new KeyedOperator(
         new KeyedState<>(
             step.routingKeyCount(),
-            blockBytes,
+            memory,
+            new Waiting(rows -> withoutLate(rows, step, lateRows), OptionalInt.empty()),
             capacity -> new JoinBlock(step, pairing, lateRows, capacity)),
         watermark -> watermark - lagMicros);
   }
@@ -67,7 +71,7 @@ public final class JoinBlock implements WorkingBlock {
   @Override
   public Iterator<Batch> process(int input, Batch batch) {
     Side side = side(input);
-    Batch rows = withoutLate(batch);
+    Batch rows = withoutLate(batch, step, lateRows);
     List<Column> keys = rows.columns().subList(0, step.keyCount() + 1);
     if (keys.stream().allMatch(key -> key.nulls() == null)) {
       return match(side, rows);
@@ -88,7 +92,7 @@ public final class JoinBlock implements WorkingBlock {
     return Iterators.concat(expire(left, watermark), expire(right, watermark));
   }
 
-  private Batch withoutLate(Batch batch) {
+  private static Batch withoutLate(Batch batch, Step.Join step, LongAdder lateRows) {
     long[] times = batch.longs(step.keyCount());
     int[] onTime = new int[batch.size()];
     int count = 0;

@@ -4,6 +4,7 @@ import com.google.common.io.Closer;
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.task.Job;
 import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Sink;
@@ -29,14 +30,20 @@ public final class Execution implements AutoCloseable {
 
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
+  /** How long output may wait for state on disk, while the input has no end in sight. */
+  private static final Duration TICK = Duration.ofSeconds(1);
+
   private final int parallelism;
+  private final Memory memory;
   private final Progress progress;
   private final Cancellation cancellation;
   private final ThreadPoolExecutor workers;
   private final Closer resources = Closer.create();
+  private boolean isLive;
   private Runnable whenFruitless = () -> {};
 
-  public Execution(int parallelism, Progress progress, Cancellation cancellation) {
+  public Execution(int parallelism, Memory memory, Progress progress, Cancellation cancellation) {
+    this.memory = memory;
     this.parallelism = parallelism;
     this.progress = progress;
     this.cancellation = cancellation;
@@ -80,15 +87,19 @@ public final class Execution implements AutoCloseable {
             parallelism,
             read -> open(connectors.apply(read.scan().table()), read),
             workers,
+            memory,
             progress);
     List<Sink> sinks = openSinks.apply(job.resultTasks());
     sinks.forEach(sink -> resources.register(sink::close));
     CompletableFuture<?> ended = job.start(sinks);
     try {
-      cancellation.await(
-          ended.copy().completeOnTimeout(null, PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
-      if (!ended.isDone() && progress.rowsWritten.sum() == 0) {
-        whenFruitless.run();
+      for (long ticks = 1; !endsSoon(ended); ticks++) {
+        if (isLive) {
+          job.hurry();
+        }
+        if (ticks == PATIENCE.dividedBy(TICK) && progress.rowsWritten.sum() == 0) {
+          whenFruitless.run();
+        }
       }
       cancellation.await(ended);
     } finally {
@@ -99,8 +110,17 @@ public final class Execution implements AutoCloseable {
     sinks.forEach(Sink::commit);
   }
 
+  private boolean endsSoon(CompletableFuture<?> ended) {
+    CompletableFuture<?> tick =
+        new CompletableFuture<>().completeOnTimeout(null, TICK.toMillis(), TimeUnit.MILLISECONDS);
+    cancellation.await(CompletableFuture.anyOf(ended, tick));
+    tick.cancel(false);
+    return ended.isDone();
+  }
+
   private List<Source> open(Connector connector, Stage.Read read) {
     cancellation.check();
+    isLive |= !connector.isBounded(read.scan().table());
     List<Source> sources = connector.read(read.scan(), read.timed(), parallelism, progress);
     sources.forEach(source -> resources.register(source::close));
     return sources;

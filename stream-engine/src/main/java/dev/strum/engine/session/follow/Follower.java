@@ -19,6 +19,7 @@ import dev.strum.engine.session.execution.OutsideTables;
 import dev.strum.engine.session.execution.Script;
 import dev.strum.engine.session.execution.Settings;
 import dev.strum.engine.session.follow.Bookmark.Place;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.stream.Position;
 import dev.strum.engine.stream.Reading;
 import dev.strum.engine.stream.StreamOptions;
@@ -43,6 +44,7 @@ import java.util.stream.Stream;
  */
 public final class Follower {
   private final Streams streams;
+  private final Memory memory;
   private final List<Stage> stages;
   private final Settings settings;
   private final Cancellation cancellation;
@@ -54,8 +56,13 @@ public final class Follower {
   private final List<Plan.Scan> scans;
 
   public Follower(
-      Streams streams, List<Stage> stages, Settings settings, Cancellation cancellation) {
+      Streams streams,
+      Memory memory,
+      List<Stage> stages,
+      Settings settings,
+      Cancellation cancellation) {
     this.streams = streams;
+    this.memory = memory;
     this.stages = stages;
     this.settings = settings;
     this.cancellation = cancellation;
@@ -111,7 +118,8 @@ public final class Follower {
             sink instanceof ResumableSink client && isRepeatable()
                 ? new Counting(client, start)
                 : new Borrowed(sink);
-        try (Execution execution = new Execution(settings.parallelism(), progress, cancellation)) {
+        try (Execution execution =
+            new Execution(settings.parallelism(), memory, progress, cancellation)) {
           execution.whenFruitless(() -> waits().forEach(notices));
           execution.run(
               stages,

@@ -1,4 +1,4 @@
-package dev.strum.engine.operator;
+package dev.strum.engine.operator.order;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,13 +7,16 @@ import dev.strum.columns.Schema;
 import dev.strum.columns.Type;
 import dev.strum.columns.Values;
 import dev.strum.columns.Watermarks;
+import dev.strum.engine.harness.TestMemory;
+import dev.strum.engine.operator.Operator;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.SortKey;
 import dev.strum.engine.plan.Step;
-import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Memory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
@@ -22,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class OrderBlockTest {
+class OrderOperatorTest {
   private static final Schema INPUT =
       Schema.of(
           new Schema.Field("end", Type.BIGINT),
@@ -54,10 +57,12 @@ class OrderBlockTest {
             .mapToObj(column -> new SortKey(column, random.nextBoolean(), random.nextBoolean()))
             .toList();
     long needed = List.of(1L, 100L, 5_000L, Plan.Limit.ALL).get((int) seed % 4);
-    KeyedOperator operator = OrderBlock.operator(new Step.Order(INPUT, keys, needed), 1 << 18);
+    TestMemory memory =
+        new TestMemory(List.of(0L, 1L << 19, 1L << 30).get((int) seed % 3), 1 << 17);
+    Operator operator = new OrderOperator(new Step.Order(INPUT, keys, needed), memory.memory());
 
-    for (int from = 0; from < rows.size(); from += 1_000) {
-      feed(operator, rows.subList(from, from + 1_000));
+    for (int from = 0; from < rows.size(); from += 200) {
+      feed(operator, rows.subList(from, from + 200));
     }
     List<List<Object>> given = new ArrayList<>();
     operator
@@ -66,7 +71,7 @@ class OrderBlockTest {
 
     Comparator<List<Object>> order =
         Stream.concat(keys.stream(), Stream.of(1, 2, 3).map(SortKey::ascending))
-            .map(OrderBlockTest::comparator)
+            .map(OrderOperatorTest::comparator)
             .reduce(Comparator::thenComparing)
             .orElseThrow();
     assertThat(given.stream().limit(needed).toList())
@@ -77,7 +82,8 @@ class OrderBlockTest {
   @Test
   void theFirstRowsTakeLittleMemoryThoughEachRowDisplacesOne() {
     Step.Order step = new Step.Order(INPUT, List.of(new SortKey(1, true, false)), 10);
-    KeyedOperator operator = OrderBlock.operator(step, KeyedState.DEFAULT_BLOCK_BYTES);
+    Memory memory = Memory.unlimited();
+    Operator operator = new OrderOperator(step, memory);
 
     for (long from = 0; from < 100_000; from += 1_000) {
       feed(
@@ -85,8 +91,28 @@ class OrderBlockTest {
           LongStream.range(from, from + 1_000)
               .mapToObj(n -> List.<Object>of(0L, n, 0.0, ""))
               .toList());
-      assertThat(operator.state().bytes()).isLessThan(100L * Batch.TARGET_ROWS);
+      assertThat(memory.budget().usedBytes()).isLessThan(200L * Batch.TARGET_ROWS);
     }
+  }
+
+  @Test
+  void rowsThatASlowReaderHasYetToTakeGiveWayToOtherState() {
+    TestMemory memory = new TestMemory(3 << 20, 1 << 18);
+    Step.Order step = new Step.Order(INPUT, List.of(), Plan.Limit.ALL);
+    List<List<Object>> rows =
+        LongStream.range(0, 20_000).mapToObj(n -> List.<Object>of(0L, n, 0.0, "")).toList();
+    Operator slow = new OrderOperator(step, memory.memory());
+    feed(slow, rows);
+    Iterator<Batch> output = slow.advance(Watermarks.END);
+    List<Batch> given = new ArrayList<>(List.of(output.next()));
+    assertThat(memory.writes()).isZero();
+
+    memory.memory().budget().open(() -> false).add(3 << 20);
+    memory.memory().budget().makeRoom();
+
+    assertThat(memory.memory().budget().usedBytes()).isEqualTo(3 << 20);
+    output.forEachRemaining(given::add);
+    assertThat(Batch.concatenate(given).longs(0)).startsWith(LongStream.range(0, 20_000).toArray());
   }
 
   private static void feed(Operator operator, List<List<Object>> rows) {

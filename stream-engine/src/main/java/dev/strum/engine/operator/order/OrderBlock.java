@@ -1,20 +1,28 @@
-package dev.strum.engine.operator;
+package dev.strum.engine.operator.order;
 
 import dev.strum.columns.Batch;
+import dev.strum.engine.operator.KeyedOperator;
+import dev.strum.engine.operator.Outputs;
+import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Memory;
 import dev.strum.engine.state.Rows;
 import dev.strum.engine.state.Timers;
+import dev.strum.engine.state.Waiting;
 import java.util.Iterator;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.LongUnaryOperator;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs {@link Step.Order}. If only the first rows are needed, it drops the others whenever they
- * outnumber those, and lets in no more rows that come after the last one kept.
+ * The rows of a {@link Step.Order} that are on the heap. If only the first rows are needed, it
+ * drops the others whenever they outnumber those, and lets in no more rows that come after the last
+ * one kept.
  */
-public final class OrderBlock implements WorkingBlock {
+final class OrderBlock implements WorkingBlock {
   private final Step.Order step;
   private final RowOrder order;
   private Rows rows;
@@ -30,10 +38,14 @@ public final class OrderBlock implements WorkingBlock {
     timers = new Timers(capacity);
   }
 
-  public static KeyedOperator operator(Step.Order step, long blockBytes) {
+  static KeyedOperator operator(Step.Order step) {
     RowOrder order = new RowOrder(step);
     return new KeyedOperator(
-        new KeyedState<>(0, blockBytes, capacity -> new OrderBlock(step, order, capacity)),
+        new KeyedState<>(
+            0,
+            Memory.unlimited(),
+            new Waiting(UnaryOperator.identity(), OptionalInt.of(0)),
+            capacity -> new OrderBlock(step, order, capacity)),
         LongUnaryOperator.identity());
   }
 
@@ -61,7 +73,7 @@ public final class OrderBlock implements WorkingBlock {
     Batch all = rows.view();
     int[] due = timers.fire(watermark).rows();
     order.sort(all, due);
-    return Outputs.inChunks(due, all.selectRange(1, all.columns().size())::gather);
+    return Outputs.inChunks(due, all::gather);
   }
 
   @Override

@@ -1,4 +1,4 @@
-package dev.strum.engine.operator;
+package dev.strum.engine.operator.order;
 
 import dev.strum.columns.Batch;
 import dev.strum.columns.BytesColumn;
@@ -46,6 +46,10 @@ final class RowOrder {
   /** Puts these positions in the order of their rows. */
   void sort(Batch rows, int[] positions) {
     new Sort(rows, positions).sort(0, positions.length, 0);
+  }
+
+  int compare(Batch left, int leftRow, Batch right, int rightRow) {
+    return compare(0, left, leftRow, right, rightRow);
   }
 
   private int compare(int firstKey, Batch left, int leftRow, Batch right, int rightRow) {

@@ -1,0 +1,155 @@
+package dev.strum.engine.state;
+
+import dev.strum.columns.Batch;
+import dev.strum.columns.Watermarks;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** An evicted block, and the rows that have come for it since. */
+final class ColdBlock {
+  /** On the heap, state has indexes and room to grow, so it takes about twice what its rows do. */
+  static final int HEAP_BYTES_PER_ROW_BYTE = 2;
+
+  private final Memory memory;
+  private final List<Pile> tables = new ArrayList<>();
+  private final List<Pile> inputs = new ArrayList<>();
+  private long evictedRowBytes;
+  private long dueAt;
+
+  /** The watermark up to which all its output has been given, or the end if it owes none. */
+  private long owesSince = Watermarks.END;
+
+  private ColdBlock(Memory memory, long dueAt) {
+    this.memory = memory;
+    this.dueAt = dueAt;
+  }
+
+  /** Writes out a block's tables, whose first timer is due at this time. */
+  static ColdBlock of(List<Batch> tables, long dueAt, Memory memory) {
+    ColdBlock cold = new ColdBlock(memory, dueAt);
+    try {
+      for (int table = 0; table < tables.size(); table++) {
+        cold.pile(cold.tables, table).add(tables.get(table));
+      }
+      cold.write();
+    } catch (RuntimeException failure) {
+      cold.clear();
+      throw failure;
+    }
+    cold.evictedRowBytes = cold.rowBytes();
+    return cold;
+  }
+
+  /** Has rows wait, that came when the operator was at this watermark. */
+  void add(Increment.Input input, Waiting waiting, long watermark) {
+    Batch rows = waiting.admit().apply(input.rows()).withWatermark(Watermarks.NONE);
+    if (waiting.dueColumn().isPresent()) {
+      long[] times = rows.longs(waiting.dueColumn().getAsInt());
+      dueAt = Math.min(dueAt, Arrays.stream(times, 0, rows.size()).min().orElse(dueAt));
+      pile(tables, 0).add(rows);
+    } else {
+      oweSince(watermark);
+      pile(inputs, input.input()).add(rows);
+    }
+  }
+
+  boolean isDueBy(long watermark) {
+    return dueAt <= watermark || owesSince != Watermarks.END;
+  }
+
+  void oweSince(long watermark) {
+    owesSince = Math.min(owesSince, watermark);
+  }
+
+  long owesSince() {
+    return owesSince;
+  }
+
+  /** Whether enough rows have come to pay for reloading the block. */
+  boolean hasGatheredEnough() {
+    return rowBytes() - evictedRowBytes >= Math.max(evictedRowBytes, memory.blockBytes() / 4);
+  }
+
+  List<Batch> tables() {
+    return tables.stream().map(Pile::read).toList();
+  }
+
+  /** The rows that have yet to be processed. */
+  List<Increment.Input> inputs() {
+    List<Increment.Input> all = new ArrayList<>();
+    for (int input = 0; input < inputs.size(); input++) {
+      int side = input;
+      inputs.get(input).forEach(rows -> all.add(new Increment.Input(side, rows)));
+    }
+    return all;
+  }
+
+  /** Copies it into two, without bringing more than a chunk to the heap. */
+  List<ColdBlock> cut(Router cutter) {
+    List<ColdBlock> parts = List.of(new ColdBlock(memory, dueAt), new ColdBlock(memory, dueAt));
+    deal(tables, cutter, List.of(parts.get(0).tables, parts.get(1).tables));
+    parts.forEach(part -> part.evictedRowBytes = part.rowBytes());
+    deal(inputs, cutter, List.of(parts.get(0).inputs, parts.get(1).inputs));
+    parts.forEach(part -> part.oweSince(owesSince));
+    return parts;
+  }
+
+  /** Leaves nothing on the heap. */
+  void write() {
+    forEachPile(Pile::write);
+  }
+
+  void clear() {
+    forEachPile(Pile::clear);
+  }
+
+  /** About what it would take on the heap. */
+  long bytes() {
+    return HEAP_BYTES_PER_ROW_BYTE * rowBytes();
+  }
+
+  long heapBytes() {
+    return sum(Pile::heapBytes);
+  }
+
+  private long rowBytes() {
+    return sum(Pile::addedBytes);
+  }
+
+  private void deal(List<Pile> piles, Router cutter, List<List<Pile>> targets) {
+    for (int index = 0; index < piles.size(); index++) {
+      List<Pile> halves = List.of(pile(targets.get(0), index), pile(targets.get(1), index));
+      piles
+          .get(index)
+          .forEach(
+              rows ->
+                  cutter.route(rows).forEach(share -> halves.get(share.owner()).add(share.rows())));
+    }
+  }
+
+  private Pile pile(List<Pile> piles, int index) {
+    while (piles.size() <= index) {
+      piles.add(new Pile(memory));
+    }
+    return piles.get(index);
+  }
+
+  private void forEachPile(Consumer<Pile> action) {
+    Stream.concat(tables.stream(), inputs.stream()).forEach(action);
+  }
+
+  private long sum(ToLongFunction<Pile> measure) {
+    long total = 0;
+    for (Pile pile : tables) {
+      total += measure.applyAsLong(pile);
+    }
+    for (Pile pile : inputs) {
+      total += measure.applyAsLong(pile);
+    }
+    return total;
+  }
+}

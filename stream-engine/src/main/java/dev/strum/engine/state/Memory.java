@@ -1,0 +1,56 @@
+package dev.strum.engine.state;
+
+import dev.strum.columns.Batch;
+
+/**
+ * Where operators keep state.
+ *
+ * @param blockBytes the size past which a block is cut in two
+ * @param coldStore takes what is past the budget
+ */
+public record Memory(Budget budget, long blockBytes, ColdStore coldStore) {
+  private static final long MAX_BLOCK_BYTES = 32 << 20;
+
+  /** A thread that reloads a block and cuts it has several blocks' worth outside the budget. */
+  private static final int BLOCKS_PER_THREAD = 8;
+
+  /** With this, the unwritten chunks of 128 evicted blocks take a small part of the budget. */
+  private static final int CHUNKS_PER_BLOCK = 32;
+
+  private static final long OBJECT_BYTES = 64;
+
+  /** A budget that this process's cores work in. */
+  public static Memory of(long budgetBytes, ColdStore coldStore) {
+    int threads = Math.max(2, Runtime.getRuntime().availableProcessors());
+    long blockBytes = Math.min(MAX_BLOCK_BYTES, budgetBytes / BLOCKS_PER_THREAD / threads);
+    return new Memory(new Budget(budgetBytes), blockBytes, coldStore);
+  }
+
+  /** A quarter of the heap. The rest is for rows under way, copies, and the collector. */
+  public static Memory shareOfHeap(ColdStore coldStore) {
+    return of(Runtime.getRuntime().maxMemory() / 4, coldStore);
+  }
+
+  /** For state that is known to be small, or that somebody else answers for. */
+  public static Memory unlimited() {
+    return of(
+        Long.MAX_VALUE,
+        bytes -> {
+          throw new IllegalStateException("nothing is past a budget with no limit");
+        });
+  }
+
+  public Memory withBlocksUpTo(long bytes) {
+    return new Memory(budget, Math.min(blockBytes, bytes), coldStore);
+  }
+
+  /** How much is gathered for one write to the cold store. */
+  public long chunkBytes() {
+    return blockBytes / CHUNKS_PER_BLOCK;
+  }
+
+  /** The heap that a batch takes, of which a small one's objects are much. */
+  static long bytesOf(Batch rows) {
+    return rows.retainedBytes() + OBJECT_BYTES * (1 + rows.columns().size());
+  }
+}

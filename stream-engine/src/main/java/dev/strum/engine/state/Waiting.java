@@ -1,0 +1,15 @@
+package dev.strum.engine.state;
+
+import dev.strum.columns.Batch;
+import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
+
+/**
+ * How an operator's rows wait for a block that is evicted. They lose their order and their
+ * watermarks meanwhile, so the operator's results must depend on neither once they are admitted.
+ *
+ * @param admit does to rows what cannot be put off, such as leaving out the late ones
+ * @param dueColumn present if rows give no output before the time in this column, and can be loaded
+ *     as rows of the first table. They are then state at once, and no output is owed for them
+ */
+public record Waiting(UnaryOperator<Batch> admit, OptionalInt dueColumn) {}
