@@ -43,26 +43,25 @@ final class Wire {
       new Method<>(
           "Introduce",
           MethodCardinality.UNARY,
-          IntroductionRequest.getDefaultInstance(),
-          Introduction.getDefaultInstance());
+          new BulkCodec<>(IntroductionRequest.parser()),
+          new BulkCodec<>(Introduction.parser()));
   static final Method<LinkFrame, LinkFrame> LINK =
       new Method<>(
           "Link",
           MethodCardinality.BIDI_STREAMING,
-          LinkFrame.getDefaultInstance(),
-          LinkFrame.getDefaultInstance());
+          new BulkCodec<>(LinkFrame.parser()),
+          new BulkCodec<>(LinkFrame.parser()));
 
   private static final ServiceName SERVICE = ServiceName.create("strum", "Transport");
 
   record Method<Q extends Message, A extends Message>(
-      String name, MethodCardinality cardinality, Q request, A answer) {
+      String name, MethodCardinality cardinality, BulkCodec<Q> requests, BulkCodec<A> answers) {
     ServiceMethod<A, Q> client() {
       return ServiceMethod.client(
           SERVICE,
           name,
           cardinality,
-          GrpcMessageEncoder.encoder(),
-          GrpcMessageDecoder.decoder(answer));
+          requests, answers);
     }
 
     ServiceMethod<Q, A> server() {
@@ -70,8 +69,7 @@ final class Wire {
           SERVICE,
           name,
           cardinality,
-          GrpcMessageEncoder.encoder(),
-          GrpcMessageDecoder.decoder(request));
+          answers, requests);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.strum.engine.stream.access;
 
+import dev.strum.proto.Messages;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.stream.format.Records;
 import dev.strum.log.Logs;
@@ -70,7 +71,7 @@ public final class Partitions {
     return logs.ask(partition.log(), request.toByteString(), PATIENCE)
         .thenApply(
             bytes -> {
-              Answer answer = Records.parse(Answer.parser(), bytes);
+              Answer answer = Messages.parseSharing(Answer.parser(), bytes);
               if (answer.hasRefusal()) {
                 throw Refusals.toException(answer.getRefusal());
               }

@@ -1,5 +1,6 @@
 package dev.strum.engine.stream.format;
 
+import dev.strum.proto.Messages;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -41,24 +42,13 @@ public final class Records {
     return Place.newBuilder().setOffset(offset).setWatermark(watermark).build();
   }
 
-  /** Parses a message whose columns go on sharing its bytes, so its size costs nothing. */
-  public static <T> T parse(Parser<T> parser, ByteString bytes) {
-    CodedInputStream input = bytes.newCodedInput();
-    input.enableAliasing(true);
-    try {
-      return parser.parseFrom(input);
-    } catch (InvalidProtocolBufferException garbled) {
-      throw new UncheckedIOException(garbled);
-    }
-  }
-
   /**
    * Parses a record.
    *
    * @throws UserException if a newer version of Strum wrote it
    */
   public static Entry entry(ByteString bytes) {
-    Entry entry = parse(Entry.parser(), bytes);
+    Entry entry = Messages.parseSharing(Entry.parser(), bytes);
     if (entry.getFormat() > FORMAT) {
       throw new UserException(
           UserException.Category.UNSUPPORTED,

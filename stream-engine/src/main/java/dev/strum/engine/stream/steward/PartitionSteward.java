@@ -1,5 +1,6 @@
 package dev.strum.engine.stream.steward;
 
+import dev.strum.proto.Messages;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
 import dev.strum.engine.plan.Table;
@@ -54,7 +55,7 @@ public final class PartitionSteward implements Steward {
 
   @Override
   public CompletableFuture<ByteString> answer(ByteString bytes) {
-    Request request = Records.parse(Request.parser(), bytes);
+    Request request = Messages.parseSharing(Request.parser(), bytes);
     if (term == null || term.isCompletedExceptionally()) {
       term = lookUp().thenCompose(this::begin);
     }
