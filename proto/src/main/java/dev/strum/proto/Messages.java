@@ -1,7 +1,7 @@
 package dev.strum.proto;
 
-import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import java.io.UncheckedIOException;

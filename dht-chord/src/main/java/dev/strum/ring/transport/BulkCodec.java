@@ -13,8 +13,11 @@ import io.vertx.grpc.common.GrpcMessageEncoder;
 import io.vertx.grpc.common.WireFormat;
 import java.io.UncheckedIOException;
 
-/** Protobuf for messages that are mostly bytes, which Vert.x's own codec copies once more each way. */
-final class BulkCodec<T extends MessageLite> implements GrpcMessageEncoder<T>, GrpcMessageDecoder<T> {
+/**
+ * Protobuf for messages that are mostly bytes, which Vert.x's own codec copies once more each way.
+ */
+final class BulkCodec<T extends MessageLite>
+    implements GrpcMessageEncoder<T>, GrpcMessageDecoder<T> {
   private final Parser<T> parser;
 
   BulkCodec(Parser<T> parser) {

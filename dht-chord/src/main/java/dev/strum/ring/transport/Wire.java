@@ -15,8 +15,6 @@ import io.vertx.core.net.SocketAddress;
 import io.vertx.grpc.client.GrpcClient;
 import io.vertx.grpc.client.GrpcClientOptions;
 import io.vertx.grpc.client.GrpcClientRequest;
-import io.vertx.grpc.common.GrpcMessageDecoder;
-import io.vertx.grpc.common.GrpcMessageEncoder;
 import io.vertx.grpc.common.MethodCardinality;
 import io.vertx.grpc.common.ServiceMethod;
 import io.vertx.grpc.common.ServiceName;
@@ -57,19 +55,11 @@ final class Wire {
   record Method<Q extends Message, A extends Message>(
       String name, MethodCardinality cardinality, BulkCodec<Q> requests, BulkCodec<A> answers) {
     ServiceMethod<A, Q> client() {
-      return ServiceMethod.client(
-          SERVICE,
-          name,
-          cardinality,
-          requests, answers);
+      return ServiceMethod.client(SERVICE, name, cardinality, requests, answers);
     }
 
     ServiceMethod<Q, A> server() {
-      return ServiceMethod.server(
-          SERVICE,
-          name,
-          cardinality,
-          answers, requests);
+      return ServiceMethod.server(SERVICE, name, cardinality, answers, requests);
     }
   }
 

@@ -44,6 +44,7 @@ final class IngestCall {
     call.listen(ingest::onRequest, ingest::onLast, ingest::onEnd);
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The inner future is the response.
   private void onRequest(IngestRequest request) {
     int bytes = request.getSerializedSize();
     CompletableFuture<ByteBudget.Share> admission = intake.budget().admit(bytes);

@@ -2,6 +2,7 @@ package dev.strum.engine.coordinator;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
@@ -24,6 +25,7 @@ import dev.strum.ring.Async;
 import dev.strum.ring.Peer;
 import dev.strum.ring.catalog.Catalog;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +68,9 @@ final class Coordinator implements AutoCloseable {
 
   /** How long to wait after the next failure. It grows while no epoch commits any progress. */
   private Duration rest = Duration.ZERO;
+
+  /** Of the first and the latest failure since any progress: the first may have led to the rest. */
+  private final List<String> causes = new ArrayList<>();
 
   Coordinator(Workshop workshop, Pacer pacer, StoredQuery stored, long leaderEpoch) {
     this.workshop = workshop;
@@ -242,13 +247,17 @@ final class Coordinator implements AutoCloseable {
   private void recover(Throwable failure) {
     if (epoch != null && epoch.hasMadeProgress()) {
       rest = Duration.ZERO;
+      causes.clear();
     }
     abandon();
     if (Setback.isCauseOf(failure)) {
       reports.interrupted(State.RECOVERING, Async.describe(failure));
       begin();
     } else {
-      reports.interrupted(State.FAILING, Async.describe(failure));
+      causes.subList(Math.min(1, causes.size()), causes.size()).clear();
+      causes.add(Async.describe(failure));
+      reports.interrupted(
+          State.FAILING, causes.stream().distinct().collect(joining("; since then, ")));
       errands.after(rest, this::begin);
       rest = Comparators.min(rest.multipliedBy(2).plus(FIRST_REST), LONGEST_REST);
     }

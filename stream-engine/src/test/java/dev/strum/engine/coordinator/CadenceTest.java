@@ -38,9 +38,12 @@ class CadenceTest {
     simulation.runFor(Duration.ofSeconds(1));
 
     queries.forEach(query -> query.want(true));
+    simulation.runFor(Duration.ofMillis(500));
+    long before = queries.stream().filter(query -> query.taken == 2).count();
     simulation.runFor(Duration.ofSeconds(1));
 
-    assertThat(queries.stream().filter(query -> query.taken == 2).count()).isBetween(990L, 1001L);
+    assertThat(queries.stream().filter(query -> query.taken == 2).count() - before)
+        .isBetween(990L, 1001L);
   }
 
   /** A query whose checkpoints take no time. It has taken its first. */

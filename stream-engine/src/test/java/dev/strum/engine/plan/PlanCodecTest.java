@@ -99,13 +99,20 @@ class PlanCodecTest {
 
   @Test
   void storesEveryScenariosPlan() throws IOException {
+    var asInAScript =
+        new Surroundings() {
+          @Override
+          public boolean endsStreams() {
+            return true;
+          }
+        };
     List<Plan> plans = new ArrayList<>();
     for (Scenario scenario : Iterables.filter(Scenario.all(), Scenario::succeeds)) {
       String script = Scenario.tables() + scenario.script();
       // Only a ring knows what a stream's rejects look like.
       if (!script.toLowerCase(Locale.ROOT).contains("_rejects")) {
         new SqlCompiler(table -> {})
-            .check(script, scenario.title(), new Surroundings() {}, 0)
+            .check(script, scenario.title(), asInAScript, 0)
             .after(-1)
             .forEach(statement -> planOf(statement).ifPresent(plans::add));
       }

@@ -38,7 +38,8 @@ public final class LatencyTrial {
     Trial trial = new Trial(Workload.TUMBLE, Variant.PLAIN, rows);
     Checksum expected = Reference.ofTumble(trial, WINDOW_MILLIS);
     ring.createStream("readings", 1);
-    ring.execute("CREATE STREAM results WITH ('parallelism' = '1') AS " + Query.tumble(WINDOW_MILLIS, ""));
+    ring.execute(
+        "CREATE STREAM results WITH ('parallelism' = '1') AS " + Query.tumble(WINDOW_MILLIS, ""));
     System.gc();
 
     Feed feed = new Feed(ring, Feed.REAL_TIME_ROWS_PER_SECOND, DELIVERY_ROWS);

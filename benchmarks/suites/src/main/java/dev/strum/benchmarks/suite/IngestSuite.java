@@ -306,7 +306,8 @@ final class IngestSuite implements Callable<Integer> {
       System.out.printf("%nNo row was lost, and each of %,d results came once.%n", trial.check());
       report.atMost("seconds of silence as any one node is killed", slowest, RECOVERY_SECONDS);
       report.atMost("seconds of silence as a node is paused", paused, RECOVERY_SECONDS);
-      report.atMost("seconds of silence once all are killed and ready again", restarted, RECOVERY_SECONDS);
+      report.atMost(
+          "seconds of silence once all are killed and ready again", restarted, RECOVERY_SECONDS);
     }
   }
 

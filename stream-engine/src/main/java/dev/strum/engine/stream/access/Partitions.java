@@ -1,10 +1,9 @@
 package dev.strum.engine.stream.access;
 
-import dev.strum.proto.Messages;
 import dev.strum.engine.plan.Table;
-import dev.strum.engine.stream.format.Records;
 import dev.strum.log.Logs;
 import dev.strum.log.NoSuchLogException;
+import dev.strum.proto.Messages;
 import dev.strum.proto.stream.Answer;
 import dev.strum.proto.stream.Description;
 import dev.strum.proto.stream.Request;

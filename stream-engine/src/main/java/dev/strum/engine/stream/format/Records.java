@@ -1,18 +1,14 @@
 package dev.strum.engine.stream.format;
 
-import dev.strum.proto.Messages;
 import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Parser;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Column;
 import dev.strum.columns.UserException;
 import dev.strum.columns.codec.BatchCodec;
+import dev.strum.proto.Messages;
 import dev.strum.proto.stream.Entry;
 import dev.strum.proto.stream.Place;
-import java.io.UncheckedIOException;
 import java.util.List;
 
 /** Turns records and their columns into bytes and back. */

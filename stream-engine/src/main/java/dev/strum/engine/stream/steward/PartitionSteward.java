@@ -1,6 +1,5 @@
 package dev.strum.engine.stream.steward;
 
-import dev.strum.proto.Messages;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
 import dev.strum.engine.plan.Table;
@@ -8,9 +7,9 @@ import dev.strum.engine.stream.access.Definitions;
 import dev.strum.engine.stream.access.Partition;
 import dev.strum.engine.stream.access.Partitions;
 import dev.strum.engine.stream.access.Refusals;
-import dev.strum.engine.stream.format.Records;
 import dev.strum.log.Primary;
 import dev.strum.log.Steward;
+import dev.strum.proto.Messages;
 import dev.strum.proto.stream.Answer;
 import dev.strum.proto.stream.Refusal;
 import dev.strum.proto.stream.Request;

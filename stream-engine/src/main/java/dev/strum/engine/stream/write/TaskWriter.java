@@ -1,6 +1,5 @@
 package dev.strum.engine.stream.write;
 
-import dev.strum.proto.stream.Rows;
 import dev.strum.columns.Batch;
 import dev.strum.columns.UserException;
 import dev.strum.engine.operator.Rejects;
@@ -13,6 +12,7 @@ import dev.strum.proto.stream.Answer;
 import dev.strum.proto.stream.Part;
 import dev.strum.proto.stream.Refusal;
 import dev.strum.proto.stream.Request;
+import dev.strum.proto.stream.Rows;
 import dev.strum.proto.stream.Transaction;
 import dev.strum.ring.Async;
 import dev.strum.ring.site.Site;
