@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * credit until they are received. Watermarks take none, since a newer one replaces the one before.
  */
 public final class Channel {
-  private static final int CREDIT_ROWS = 16 * Batch.TARGET_ROWS;
+  private static final int CREDIT_ROWS = 8 * Batch.TARGET_ROWS;
 
   /** What a batch costs besides its rows, so that tiny ones are bounded too. */
   private static final int ROWS_PER_BATCH = 64;
