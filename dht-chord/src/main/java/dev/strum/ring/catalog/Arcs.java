@@ -7,8 +7,10 @@ import java.util.concurrent.CompletableFuture;
 
 /** The way to the equal stretches of the ring that the catalog is cut into, wherever they live. */
 public interface Arcs {
-  /** Fixed for the life of a ring. */
-  int COUNT = 8;
+  /** How many there are, unless a ring is founded with more. The count is fixed for its life. */
+  int USUAL_COUNT = 8;
+
+  int MAX_COUNT = 64;
 
   /** How many nodes keep each arc, on a ring that has so many. */
   int COPIES = 3;
@@ -20,15 +22,15 @@ public interface Arcs {
   CompletableFuture<ArcAnswer> ask(int arc, ArcRequest request);
 
   /** Where an arc begins. The nodes that follow this position keep it. */
-  static NodeId position(int arc) {
-    return new NodeId(arc * width());
+  static NodeId position(int arc, int count) {
+    return new NodeId(arc * width(count));
   }
 
-  static int containing(NodeId position) {
-    return (int) Long.divideUnsigned(position.bits(), width());
+  static int containing(NodeId position, int count) {
+    return (int) Long.divideUnsigned(position.bits(), width(count));
   }
 
-  private static long width() {
-    return Long.divideUnsigned(-1L, COUNT) + 1;
+  private static long width(int count) {
+    return Long.divideUnsigned(-1L, count) + 1;
   }
 }

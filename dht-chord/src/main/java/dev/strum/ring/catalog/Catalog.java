@@ -23,6 +23,9 @@ public interface Catalog {
   int MAX_VALUE_BYTES = 512 << 10;
   int MAX_MESSAGE_BYTES = 64 << 10;
 
+  /** How many arcs it is cut into, each of which can be out of reach by itself. */
+  int arcCount();
+
   CompletableFuture<Optional<Entry>> get(Key key);
 
   /** A whole namespace. Each arc's share is as of one moment during the call. */

@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
 /** Turns one node's use of the catalog into requests to arcs. It has no threads or clocks. */
 public final class CatalogClient implements Catalog, AutoCloseable {
   private final Arcs arcs;
+  private final int arcCount;
   private final NodeId self;
   private final long session;
   private final Watches watches;
@@ -32,18 +33,24 @@ public final class CatalogClient implements Catalog, AutoCloseable {
   private long lastSequence;
 
   /** The session is a number that no other client of these arcs has ever had. */
-  public CatalogClient(Arcs arcs, NodeId self, long session) {
+  public CatalogClient(Arcs arcs, int arcCount, NodeId self, long session) {
+    this.arcCount = arcCount;
     this.arcs = arcs;
     this.self = self;
     this.session = session;
-    this.watches = new Watches(arcs, session);
-    this.outboxes = IntStream.range(0, Arcs.COUNT).mapToObj(arc -> new Outbox(arcs, arc)).toList();
+    this.watches = new Watches(arcs, arcCount, session);
+    this.outboxes = IntStream.range(0, arcCount).mapToObj(arc -> new Outbox(arcs, arc)).toList();
+  }
+
+  @Override
+  public int arcCount() {
+    return arcCount;
   }
 
   @Override
   public CompletableFuture<Optional<Entry>> get(Key key) {
     var get = ArcRequest.Get.newBuilder().setNamespace(key.namespace()).setName(key.name());
-    return arcs.ask(key.arc(), ArcRequest.newBuilder().setGet(get).build())
+    return arcs.ask(key.arc(arcCount), ArcRequest.newBuilder().setGet(get).build())
         .thenApply(answer -> Entry.from(answer.getGet()));
   }
 
@@ -52,7 +59,7 @@ public final class CatalogClient implements Catalog, AutoCloseable {
     Key.check("namespace", namespace);
     Scan first = Scan.newBuilder().setNamespace(namespace).build();
     List<CompletableFuture<Share>> shares =
-        IntStream.range(0, Arcs.COUNT).mapToObj(arc -> scan(arc, first, new HashMap<>())).toList();
+        IntStream.range(0, arcCount).mapToObj(arc -> scan(arc, first, new HashMap<>())).toList();
     return CompletableFuture.allOf(shares.toArray(CompletableFuture<?>[]::new))
         .thenApply(done -> merge(shares.stream().map(CompletableFuture::join).toList()));
   }
@@ -90,7 +97,7 @@ public final class CatalogClient implements Catalog, AutoCloseable {
     checkSize("a message to " + namespace, message, MAX_MESSAGE_BYTES);
     var multicast =
         ArcMessage.newBuilder().setNamespace(namespace).setBody(message).setSender(self.bits());
-    int arc = Arcs.containing(NodeId.ofName(namespace));
+    int arc = Arcs.containing(NodeId.ofName(namespace), arcCount);
     return arcs.ask(arc, ArcRequest.newBuilder().setMulticast(multicast).build())
         .thenAccept(answer -> {});
   }
@@ -147,7 +154,7 @@ public final class CatalogClient implements Catalog, AutoCloseable {
     long sequence = number(write);
     // The caller gets a later stage, so that cancelling it cannot skip the settling.
     return outboxes
-        .get(key.arc())
+        .get(key.arc(arcCount))
         .send(write.build())
         .whenComplete((answer, failure) -> settle(sequence))
         .thenApply(written -> new Outcome(written.getApplied(), written.getRevision()));

@@ -1,20 +1,18 @@
 package dev.strum.ring.catalog;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
 /** A place in the catalog's history: a revision for each arc. It is good on any node. */
 public record Cursor(List<Long> revisions) {
-  /** Before the first write. */
-  public static final Cursor BEGINNING = new Cursor(Collections.nCopies(Arcs.COUNT, 0L));
-
   public Cursor {
-    checkArgument(
-        revisions.size() == Arcs.COUNT, "a cursor has %s revisions: %s", Arcs.COUNT, revisions);
     revisions = List.copyOf(revisions);
+  }
+
+  /** Before the first write. */
+  public static Cursor beginning(int arcCount) {
+    return new Cursor(Collections.nCopies(arcCount, 0L));
   }
 
   long revision(int arc) {

@@ -14,9 +14,9 @@ public record Key(String namespace, String name) {
     check("name", name);
   }
 
-  /** The arc that holds it. Stored data depends on this, so it must never change. */
-  public int arc() {
-    return Arcs.containing(NodeId.ofName(namespace + '\0' + name));
+  /** Which of so many arcs holds it. Stored data depends on this, so it must never change. */
+  public int arc(int count) {
+    return Arcs.containing(NodeId.ofName(namespace + '\0' + name), count);
   }
 
   @Override

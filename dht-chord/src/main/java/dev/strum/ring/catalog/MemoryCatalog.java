@@ -11,12 +11,20 @@ import java.util.stream.Stream;
 
 /** A catalog within one process. It has no threads, and answers before a call returns. */
 public final class MemoryCatalog implements Arcs {
-  private final List<Arc> arcs = Stream.generate(Arc::new).limit(COUNT).toList();
+  private final List<Arc> arcs;
   private final AtomicLong sessions = new AtomicLong();
+
+  public MemoryCatalog() {
+    this(USUAL_COUNT);
+  }
+
+  public MemoryCatalog(int arcCount) {
+    arcs = Stream.generate(Arc::new).limit(arcCount).toList();
+  }
 
   /** The catalog as one node uses it. All such views share the same entries. */
   public Catalog viewFrom(NodeId node) {
-    return new CatalogClient(this, node, sessions.incrementAndGet());
+    return new CatalogClient(this, arcs.size(), node, sessions.incrementAndGet());
   }
 
   @Override

@@ -34,7 +34,7 @@ public final class Mirror<T> {
   private final Consumer<String> onChange;
   private final CompletableFuture<Void> loaded = new CompletableFuture<>();
   private SortedMap<String, Held<T>> held = new TreeMap<>();
-  private Cursor cursor = Cursor.BEGINNING;
+  private Cursor cursor;
   private boolean started;
 
   /**
@@ -53,6 +53,7 @@ public final class Mirror<T> {
     this.namespace = namespace;
     this.decode = decode;
     this.onChange = onChange;
+    cursor = Cursor.beginning(catalog.arcCount());
   }
 
   /** Completes, on the host's thread, once the copy is first filled. It waits out any outage. */
@@ -137,7 +138,7 @@ public final class Mirror<T> {
   }
 
   private boolean isPassed(String name, long revision) {
-    return revision <= cursor.revision(new Key(namespace, name).arc());
+    return revision <= cursor.revision(new Key(namespace, name).arc(catalog.arcCount()));
   }
 
   private Optional<T> valueOf(@Nullable Held<T> known) {

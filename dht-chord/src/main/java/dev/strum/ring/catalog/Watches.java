@@ -23,22 +23,26 @@ final class Watches {
   private static final System.Logger LOG = System.getLogger(Watches.class.getName());
 
   private final Arcs arcs;
+  private final int arcCount;
   private final long session;
 
   /** Guards all state, and lets a watcher use the catalog without being re-entered. */
   private final Executor inTurn = MoreExecutors.newSequentialExecutor(Runnable::run);
 
   private final Map<String, List<Subscription>> byNamespace = new LinkedHashMap<>();
-  private final long[] lastPolls = new long[Arcs.COUNT];
-  private final long[] lastMessages = new long[Arcs.COUNT];
+  private final long[] lastPolls;
+  private final long[] lastMessages;
 
   /** The arcs whose poll will be back soon, so that a flood of new watches can share the next. */
   private final BitSet answeringAtOnce = new BitSet();
 
   private volatile boolean closed;
 
-  Watches(Arcs arcs, long session) {
+  Watches(Arcs arcs, int arcCount, long session) {
     this.arcs = arcs;
+    this.arcCount = arcCount;
+    lastPolls = new long[arcCount];
+    lastMessages = new long[arcCount];
     this.session = session;
   }
 
@@ -50,7 +54,7 @@ final class Watches {
           if (closed) {
             watch.close();
           }
-          for (int arc = 0; arc < Arcs.COUNT; arc++) {
+          for (int arc = 0; arc < arcCount; arc++) {
             if (!answeringAtOnce.get(arc)) {
               poll(arc);
             }
@@ -166,7 +170,7 @@ final class Watches {
       if (!news.containsHorizons(namespace)) {
         cursor = cursor.advance(arc, news.getRevision());
         answered.set(arc);
-        if (answered.cardinality() == Arcs.COUNT) {
+        if (answered.cardinality() == arcCount) {
           started.complete(null);
         }
       } else if (cursor.revision(arc) < news.getHorizonsOrThrow(namespace)) {

@@ -85,13 +85,14 @@ public abstract class CatalogContract {
     List<Key> keys = putMany(50);
     here.put(new Key(namespace + "s", "other"), A).join();
 
-    assertThat(keys.stream().map(Key::arc).distinct()).hasSize(Arcs.COUNT);
+    assertThat(keys.stream().map(key -> key.arc(Arcs.USUAL_COUNT)).distinct())
+        .hasSize(Arcs.USUAL_COUNT);
     assertThat(there.list(namespace).join().entries()).map(Entry::key).isEqualTo(keys);
   }
 
   @Test
   void listsMoreThanFitsOnePage() {
-    List<Key> keys = keys().filter(each -> each.arc() == 0).limit(5).toList();
+    List<Key> keys = keys().filter(each -> each.arc(Arcs.USUAL_COUNT) == 0).limit(5).toList();
     keys.forEach(each -> here.put(each, LARGEST).join());
 
     assertThat(there.list(namespace).join().entries()).map(Entry::key).isEqualTo(keys);

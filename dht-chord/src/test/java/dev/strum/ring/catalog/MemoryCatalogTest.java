@@ -34,7 +34,7 @@ class MemoryCatalogTest extends CatalogContract {
     List<Key> keys =
         IntStream.range(100, 999)
             .mapToObj(i -> new Key("pages", "key" + i))
-            .filter(key -> key.arc() == 0)
+            .filter(key -> key.arc(Arcs.USUAL_COUNT) == 0)
             .limit(4)
             .toList();
     keys.forEach(key -> writer.put(key, LARGEST).join());
@@ -47,7 +47,7 @@ class MemoryCatalogTest extends CatalogContract {
           return store.ask(arc, request);
         };
 
-    Listing listing = new CatalogClient(meddling, id(1), -1).list("pages").join();
+    Listing listing = new CatalogClient(meddling, Arcs.USUAL_COUNT, id(1), -1).list("pages").join();
 
     assertThat(listing.entries()).hasSize(3);
     assertThat(listing).isEqualTo(writer.list("pages").join());
@@ -56,7 +56,7 @@ class MemoryCatalogTest extends CatalogContract {
   @Test
   void keysStayInTheirArcsFromOneVersionToTheNext() {
     assertThat(List.of("a", "b", "c", "d"))
-        .map(name -> new Key("streams", name).arc())
+        .map(name -> new Key("streams", name).arc(Arcs.USUAL_COUNT))
         .containsExactly(3, 7, 3, 2);
   }
 }

@@ -26,6 +26,7 @@ class OutboxTest {
             gates.add(gate);
             return gate.thenCompose(open -> store.ask(arc, request));
           },
+          Arcs.USUAL_COUNT,
           new NodeId(1),
           1);
 

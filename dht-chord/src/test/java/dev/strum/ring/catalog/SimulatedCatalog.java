@@ -27,7 +27,8 @@ public final class SimulatedCatalog {
   private static final Duration RETRY_DELAY = Duration.ofMillis(500);
   private static final Duration MOVE_INTERVAL = Duration.ofSeconds(2);
 
-  private final MemoryCatalog store = new MemoryCatalog();
+  private final MemoryCatalog store;
+  private final int arcCount;
   private final List<List<NodeId>> placement = new ArrayList<>();
   private final Multiset<NodeId> load = HashMultiset.create();
   private Simulation<?> simulation;
@@ -35,16 +36,25 @@ public final class SimulatedCatalog {
   private long writes;
   private double lostShare;
 
+  public SimulatedCatalog() {
+    this(Arcs.USUAL_COUNT);
+  }
+
+  public SimulatedCatalog(int arcCount) {
+    this.arcCount = arcCount;
+    store = new MemoryCatalog(arcCount);
+  }
+
   /** The catalog for one start of one machine. */
   public Catalog on(SimulatedHost host) {
     simulation = host.simulation();
     Arcs arcs = (arc, request) -> new Exchange(host, arc, request).begin();
-    return new CatalogClient(arcs, host.self().id(), sessions++);
+    return new CatalogClient(arcs, arcCount, host.self().id(), sessions++);
   }
 
   /** A view for checks, which answers at once whatever is down. */
   public Catalog truth() {
-    return new CatalogClient(store, new NodeId(0), sessions++);
+    return new CatalogClient(store, arcCount, new NodeId(0), sessions++);
   }
 
   /** Loses a share of the answers, from 0 to 1, after their requests have taken effect. */
@@ -55,7 +65,7 @@ public final class SimulatedCatalog {
   /** The nodes that keep an arc. They are first chosen when the catalog is first used. */
   public List<NodeId> members(int arc) {
     if (placement.isEmpty()) {
-      for (int each = 0; each < Arcs.COUNT; each++) {
+      for (int each = 0; each < arcCount; each++) {
         placement.add(followers(each, simulation.live().stream().map(Machine::id).toList()));
       }
       simulation.schedule(MOVE_INTERVAL, this::move);
@@ -80,7 +90,7 @@ public final class SimulatedCatalog {
 
   /** Takes each arc that has a leader one step toward the nodes that now follow it. */
   private void move() {
-    for (int arc = 0; arc < Arcs.COUNT; arc++) {
+    for (int arc = 0; arc < arcCount; arc++) {
       int moving = arc;
       leader(arc).ifPresent(leader -> placement.set(moving, step(moving, leader)));
     }
@@ -101,9 +111,9 @@ public final class SimulatedCatalog {
     return List.copyOf(members);
   }
 
-  private static List<NodeId> followers(int arc, List<NodeId> nodes) {
+  private List<NodeId> followers(int arc, List<NodeId> nodes) {
     Comparator<NodeId> clockwise =
-        Comparator.comparing(Arcs.position(arc)::distanceTo, Long::compareUnsigned);
+        Comparator.comparing(Arcs.position(arc, arcCount)::distanceTo, Long::compareUnsigned);
     return nodes.stream().collect(Comparators.least(Arcs.COPIES, clockwise));
   }
 

@@ -28,7 +28,7 @@ class SimulatedCatalogTest {
 
   @Test
   void answersOnlyTheSideWithTheMajority() {
-    List<NodeId> members = model.members(KEY.arc());
+    List<NodeId> members = model.members(KEY.arc(Arcs.USUAL_COUNT));
     world.network().partition(members.subList(0, 1));
 
     assertThatThrownBy(() -> world.await(machine(members.get(0)).program().put(KEY, VALUE)))
@@ -52,13 +52,13 @@ class SimulatedCatalogTest {
 
   @Test
   void outlivesItsFirstMembersIfTheyDieOneAtATime() {
-    for (NodeId member : model.members(KEY.arc())) {
+    for (NodeId member : model.members(KEY.arc(Arcs.USUAL_COUNT))) {
       machine(member).crash();
       world.runFor(Duration.ofSeconds(20));
     }
 
     assertThat(world.await(world.programs().get(0).put(KEY, VALUE))).isEqualTo(1);
-    assertThat(model.load(model.members(KEY.arc()).get(0))).isEqualTo(1);
+    assertThat(model.load(model.members(KEY.arc(Arcs.USUAL_COUNT)).get(0))).isEqualTo(1);
   }
 
   @Test
@@ -72,7 +72,8 @@ class SimulatedCatalogTest {
       catalog.watch(KEY.namespace(), after, upToDate);
     }
 
-    world.await(catalog.watch(KEY.namespace(), Cursor.BEGINNING, behind).started());
+    world.await(
+        catalog.watch(KEY.namespace(), Cursor.beginning(Arcs.USUAL_COUNT), behind).started());
 
     assertThat(behind.nextChanges(1)).map(Change::key).containsExactly(KEY);
     assertThat(upToDate.heardNoMore()).isTrue();

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.reflect.Reflection;
 import com.google.protobuf.ByteString;
 import dev.strum.ring.NodeId;
+import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Change;
 import dev.strum.ring.catalog.Cursor;
@@ -132,7 +133,8 @@ class ElectionStormTest {
               var key = (Key) arguments[0];
               long epoch = (long) arguments[1] + 1;
               var entry = new Entry(key, (ByteString) arguments[2], epoch, new NodeId(0));
-              watcher[0].changed(new Change(key, epoch, Optional.of(entry), Cursor.BEGINNING));
+              watcher[0].changed(
+                  new Change(key, epoch, Optional.of(entry), Cursor.beginning(Arcs.USUAL_COUNT)));
             }
             default -> {}
           }

@@ -6,6 +6,7 @@ import dev.strum.engine.query.Terms;
 import dev.strum.node.daemon.Node;
 import dev.strum.node.daemon.NodeOptions;
 import dev.strum.node.http.Port;
+import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.election.Algorithm;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -94,6 +95,12 @@ final class NodeCommand implements Callable<Integer> {
       description = "bully (the default), ring or random.")
   private Election election = Election.BULLY;
 
+  @Option(
+      names = "--arcs",
+      paramLabel = "COUNT",
+      description = "Parts of the catalog, 8 (the default) to 64. Only for founding a ring.")
+  private @Nullable Integer arcs;
+
   @Mixin FunctionsOption functions = new FunctionsOption();
 
   @Mixin @Nullable MemoryOption memory;
@@ -161,7 +168,17 @@ final class NodeCommand implements Callable<Integer> {
         seeds,
         tags.stream().distinct().toList(),
         Algorithm.valueOf(election.name()),
+        arcs == null ? OptionalInt.empty() : OptionalInt.of(checkArcs(arcs)),
         fileFolders.stream().map(NodeCommand::checkFolder).toList());
+  }
+
+  private static int checkArcs(int count) {
+    if (count < Arcs.USUAL_COUNT || count > Arcs.MAX_COUNT) {
+      throw refusal(
+          "--arcs takes a number from %d to %d, not %d"
+              .formatted(Arcs.USUAL_COUNT, Arcs.MAX_COUNT, count));
+    }
+    return count;
   }
 
   static void checkPort(String option, int number) {

@@ -5,6 +5,7 @@ import dev.strum.proto.NodeState.Stage;
 import dev.strum.proto.PeerInfo;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
+import dev.strum.ring.catalog.Arcs;
 import java.nio.file.Files;
 import java.security.SecureRandom;
 import java.util.random.RandomGenerator;
@@ -24,6 +25,7 @@ final class Identity {
     NodeState state = folder.state();
     String name = state.getSelf().getName();
     boolean isRenamed = !options.name().orElse(name).equals(name);
+    options.arcs().ifPresent(arcs -> checkArcs(folder, arcs, options));
     switch (state.getStage()) {
       case EMPTY, JOINING -> {
         if (options.seeds().isEmpty()) {
@@ -56,12 +58,23 @@ final class Identity {
             next -> {
               if (next.getStage() == Stage.EMPTY) {
                 next.setStage(Stage.MEMBER).setFounder(true).setRingId(RANDOM.nextLong());
-                next.setSelf(newcomer(options));
+                next.setSelf(newcomer(options)).setArcs(options.arcs().orElse(Arcs.USUAL_COUNT));
               }
               PeerInfo.Builder self = next.getSelfBuilder();
               self.setAddress(address).setIncarnation(self.getIncarnation() + 1);
             });
     return Peer.from(state.getSelf());
+  }
+
+  private static void checkArcs(DataFolder folder, int arcs, NodeOptions options) {
+    NodeState state = folder.state();
+    if (state.getStage() == Stage.MEMBER && arcs != state.getArcs()) {
+      throw folder.refusal(
+          "belongs to a ring of %d arcs, which --arcs cannot change".formatted(state.getArcs()));
+    }
+    if (state.getStage() != Stage.MEMBER && !options.seeds().isEmpty()) {
+      throw folder.refusal("is to join a ring, and --arcs is only for the node that founds one");
+    }
   }
 
   private static PeerInfo.Builder newcomer(NodeOptions options) {

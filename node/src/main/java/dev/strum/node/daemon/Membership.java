@@ -68,8 +68,11 @@ final class Membership implements AutoCloseable {
     this.ended = ended;
   }
 
-  /** Has a member enter a newcomer's name, before the newcomer touches the ring. Blocks. */
-  static void askAdmission(Calls calls, Peer seed, NodeRecord newcomer) {
+  /**
+   * Has a member enter a newcomer's name, before the newcomer touches the ring, and gives the
+   * ring's number of arcs. Blocks.
+   */
+  static int askAdmission(Calls calls, Peer seed, NodeRecord newcomer) {
     Verdict verdict;
     try {
       verdict = verdict(calls.call(seed, ADMIT, newcomer.toByteString(), ADMISSION_TIMEOUT)).join();
@@ -79,6 +82,7 @@ final class Membership implements AutoCloseable {
           new IOException(failure));
     }
     obey(verdict);
+    return verdict.getArcs();
   }
 
   static CompletableFuture<Void> askToRetire(Calls calls, Peer node) {
@@ -178,7 +182,13 @@ final class Membership implements AutoCloseable {
 
   private CompletableFuture<ByteString> inTurn(Supplier<String> refusal) {
     return CompletableFuture.supplyAsync(
-        () -> Verdict.newBuilder().setRefusal(refusal.get()).build().toByteString(), thread);
+        () ->
+            Verdict.newBuilder()
+                .setRefusal(refusal.get())
+                .setArcs(folder.state().getArcs())
+                .build()
+                .toByteString(),
+        thread);
   }
 
   private static CompletableFuture<Verdict> verdict(CompletableFuture<ByteString> answer) {

@@ -174,10 +174,14 @@ public final class Node implements AutoCloseable {
     NodeRecord record = Registry.record(self, options.tags());
     if (isNewcomer) {
       Peer guide = seed.orElseThrow().peer();
-      Membership.askAdmission(transport, guide, record);
+      int arcs = Membership.askAdmission(transport, guide, record);
       folder.update(
           state ->
-              state.setStage(NodeState.Stage.MEMBER).setRingId(ringId).addBook(guide.toInfo()));
+              state
+                  .setStage(NodeState.Stage.MEMBER)
+                  .setRingId(ringId)
+                  .setArcs(arcs)
+                  .addBook(guide.toInfo()));
     }
 
     Witnesses witnesses = new Witnesses(folder, transport, ended);
@@ -245,7 +249,8 @@ public final class Node implements AutoCloseable {
     boolean founds = folder.state().getFounder() && !folder.state().getHasCatalog();
     try {
       ReplicatedCatalog catalog =
-          ReplicatedCatalog.open(folder.catalog(), self, chord, calls, founds);
+          ReplicatedCatalog.open(
+              folder.catalog(), self, chord, calls, folder.state().getArcs(), founds);
       parts.register(catalog::close);
       folder.update(state -> state.setHasCatalog(true));
       return catalog;

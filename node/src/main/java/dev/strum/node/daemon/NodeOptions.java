@@ -12,6 +12,7 @@ import java.util.OptionalInt;
  * @param port 0 for any free one
  * @param mqttPort likewise, and empty for no MQTT
  * @param seeds addresses of members of the ring to join
+ * @param arcs how many the catalog has, if this node founds the ring
  * @param fileFolders the only ones in which SQL may read and write files
  */
 public record NodeOptions(
@@ -22,4 +23,5 @@ public record NodeOptions(
     List<String> seeds,
     List<String> tags,
     Algorithm election,
+    OptionalInt arcs,
     List<Path> fileFolders) {}

@@ -131,8 +131,8 @@ record RingStatus(
         : Stream.of("streams and queries: some logs on " + holders + " are short of copies");
   }
 
-  private static String describe(List<String> arcs) {
-    if (arcs.size() == Arcs.COUNT) {
+  private String describe(List<String> arcs) {
+    if (arcs.size() == this.arcs.size()) {
       return "every arc";
     }
     return (arcs.size() == 1 ? "arc " : "arcs ") + String.join(", ", arcs);

@@ -65,6 +65,7 @@ public final class Demo implements AutoCloseable {
         seeds,
         List.of(),
         Algorithm.BULLY,
+        OptionalInt.empty(),
         List.of());
   }
 

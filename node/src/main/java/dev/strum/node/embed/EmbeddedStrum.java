@@ -43,6 +43,7 @@ public final class EmbeddedStrum implements AutoCloseable {
             List.of(),
             List.of(),
             Algorithm.BULLY,
+            OptionalInt.empty(),
             List.of()));
   }
 

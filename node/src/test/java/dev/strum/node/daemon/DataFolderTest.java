@@ -75,6 +75,7 @@ class DataFolderTest {
             List.of(),
             List.of(),
             Algorithm.BULLY,
+            OptionalInt.empty(),
             List.of());
     try (DataFolder folder = DataFolder.open(path)) {
       Identity.prepare(folder, options);

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import com.google.protobuf.ByteString;
 import dev.strum.node.daemon.NodeProcess.Answer;
 import dev.strum.ring.NodeId;
+import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.CatalogException;
 import dev.strum.ring.catalog.Cursor;
@@ -24,6 +25,11 @@ import java.util.concurrent.CompletableFuture;
 /** The catalog's operations on one key, through one node's HTTP. It blocks. */
 record HttpCatalog(NodeProcess node) implements Catalog {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+  @Override
+  public int arcCount() {
+    return Arcs.USUAL_COUNT;
+  }
 
   @Override
   public CompletableFuture<Optional<Entry>> get(Key key) {

@@ -105,7 +105,7 @@ public final class TestRing implements AutoCloseable {
           }
           assertThat(objects(status, "arcs"))
               .as(shown)
-              .hasSize(Arcs.COUNT)
+              .hasSize(Arcs.USUAL_COUNT)
               .allMatch(arc -> arc.getInteger("copies") == copies)
               .allMatch(arc -> arc.getJsonArray("members").size() == copies);
           assertThat(status.getBoolean("tolerates_failure")).as(shown).isEqualTo(live.size() >= 3);
@@ -118,12 +118,12 @@ public final class TestRing implements AutoCloseable {
 
   /** Names that cover the arcs, one in each. */
   static List<String> nameInEachArc(String namespace, String prefix) {
-    return IntStream.range(0, Arcs.COUNT)
+    return IntStream.range(0, Arcs.USUAL_COUNT)
         .mapToObj(
             arc ->
                 IntStream.iterate(0, i -> i + 1)
                     .mapToObj(i -> prefix + i)
-                    .filter(name -> new Key(namespace, name).arc() == arc)
+                    .filter(name -> new Key(namespace, name).arc(Arcs.USUAL_COUNT) == arc)
                     .findFirst()
                     .orElseThrow())
         .toList();

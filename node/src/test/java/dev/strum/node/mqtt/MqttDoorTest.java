@@ -263,6 +263,7 @@ class MqttDoorTest {
         List.of(),
         List.of(),
         Algorithm.BULLY,
+        OptionalInt.empty(),
         List.of());
   }
 }

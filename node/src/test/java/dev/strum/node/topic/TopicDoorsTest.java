@@ -72,6 +72,7 @@ class TopicDoorsTest {
                   seeds,
                   List.of(),
                   Algorithm.BULLY,
+                  OptionalInt.empty(),
                   List.of())));
     }
     nodes.forEach(node -> clients.add(StrumClient.connect(node.self().address())));

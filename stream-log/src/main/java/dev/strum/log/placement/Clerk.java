@@ -7,7 +7,6 @@ import com.google.protobuf.ByteString;
 import dev.strum.log.LogId;
 import dev.strum.ring.Host;
 import dev.strum.ring.Outcomes;
-import dev.strum.ring.catalog.Arcs;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -30,7 +29,7 @@ public final class Clerk {
   private final Host host;
   private final Placements placements;
   private final Function<Placement, Optional<ByteString>> proposer;
-  private final List<Queue> queues = Stream.generate(Queue::new).limit(Arcs.COUNT).toList();
+  private final List<Queue> queues;
 
   /**
    * @param proposer gives the value that should follow a placement, if any. That is then written
@@ -40,11 +39,12 @@ public final class Clerk {
     this.host = host;
     this.placements = placements;
     this.proposer = proposer;
+    queues = Stream.generate(Queue::new).limit(placements.arcCount()).toList();
   }
 
   /** Sees to a log's placement, never during this call. */
   public void review(LogId log, boolean isUrgent) {
-    queues.get(Placements.key(log).arc()).add(log, isUrgent);
+    queues.get(Placements.key(log).arc(queues.size())).add(log, isUrgent);
   }
 
   private final class Queue {

@@ -42,6 +42,10 @@ public final class Placements {
     return new Key(NAMESPACE, log.toString());
   }
 
+  int arcCount() {
+    return catalog.arcCount();
+  }
+
   public CompletableFuture<Void> load() {
     return mirror.load();
   }

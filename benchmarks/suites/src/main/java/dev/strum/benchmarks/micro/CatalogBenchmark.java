@@ -4,6 +4,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import com.google.protobuf.ByteString;
 import dev.strum.ring.NodeId;
+import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Entry;
 import dev.strum.ring.catalog.Key;
@@ -108,7 +109,8 @@ public class CatalogBenchmark {
   private Catalog replicated() throws IOException, InterruptedException {
     for (LocalNode node : LocalNode.ringOfThree()) {
       Path path = folder.resolve(node.self().name());
-      nodes.add(ReplicatedCatalog.open(path, node.self(), node, node, nodes.isEmpty()));
+      nodes.add(
+          ReplicatedCatalog.open(path, node.self(), node, node, Arcs.USUAL_COUNT, nodes.isEmpty()));
     }
     while (!nodes.get(0).arcs().join().stream().allMatch(ArcReport::toleratesFailure)) {
       TimeUnit.MILLISECONDS.sleep(100);

@@ -3,7 +3,6 @@ package dev.strum.ring.catalog.raft;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.strum.proto.CatalogManifest;
-import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.catalog.arc.Arc;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -32,7 +31,7 @@ import org.apache.ratis.util.AtomicFileOutputStream;
  */
 final class CatalogFolder {
   private static final int FORMAT_VERSION = 1;
-  private static final Pattern COPY = Pattern.compile("arc-(\\d)\\.(\\d+)");
+  private static final Pattern COPY = Pattern.compile("arc-(\\d+)\\.(\\d+)");
   private static final String SCRATCH = ".scratch";
 
   interface Content {
@@ -40,20 +39,22 @@ final class CatalogFolder {
   }
 
   private final Path root;
-  private final AtomicLongArray generations = new AtomicLongArray(Arcs.COUNT);
+  private final AtomicLongArray generations;
   private volatile CatalogManifest saved = CatalogManifest.getDefaultInstance();
 
-  private CatalogFolder(Path root) {
+  private CatalogFolder(Path root, int arcCount) {
+    generations = new AtomicLongArray(arcCount);
     this.root = root;
   }
 
-  static CatalogFolder open(Path path, boolean founder) throws IOException {
-    CatalogFolder folder = new CatalogFolder(Files.createDirectories(path).toAbsolutePath());
+  static CatalogFolder open(Path path, int arcCount, boolean founder) throws IOException {
+    CatalogFolder folder =
+        new CatalogFolder(Files.createDirectories(path).toAbsolutePath(), arcCount);
     if (Files.exists(folder.manifest())) {
       folder.readManifest();
     } else if (founder) {
       // The manifest comes last, and no copy runs before it, so this can be done over.
-      for (int arc = 0; arc < Arcs.COUNT; arc++) {
+      for (int arc = 0; arc < arcCount; arc++) {
         if (folder.latestCopy(arc).isEmpty()) {
           folder.createSeeded(arc, 0, new Arc());
         }
@@ -62,6 +63,10 @@ final class CatalogFolder {
     folder.saveGenerations();
     sync(folder.root.resolve(".."));
     return folder;
+  }
+
+  int arcCount() {
+    return generations.length();
   }
 
   /** The latest known here. Copies of earlier ones are fenced. */
@@ -74,13 +79,13 @@ final class CatalogFolder {
   }
 
   boolean hasUnsavedGenerations() {
-    return IntStream.range(0, Arcs.COUNT)
+    return IntStream.range(0, arcCount())
         .anyMatch(arc -> generation(arc) != saved.getGenerations(arc));
   }
 
   synchronized void saveGenerations() throws IOException {
     var manifest = CatalogManifest.newBuilder().setFormatVersion(FORMAT_VERSION);
-    for (int arc = 0; arc < Arcs.COUNT; arc++) {
+    for (int arc = 0; arc < arcCount(); arc++) {
       manifest.addGenerations(generation(arc));
     }
     if (!manifest.build().equals(saved)) {
@@ -168,17 +173,17 @@ final class CatalogFolder {
 
   private synchronized void readManifest() throws IOException {
     saved = CatalogManifest.parseFrom(Files.readAllBytes(manifest()));
-    if (saved.getFormatVersion() != FORMAT_VERSION || saved.getGenerationsCount() != Arcs.COUNT) {
+    if (saved.getFormatVersion() != FORMAT_VERSION || saved.getGenerationsCount() != arcCount()) {
       throw new IOException(
-          "%s is in format %d with %d arcs, and this version of Strum reads format %d with %d"
+          "%s is in format %d with %d arcs, and should be in format %d with %d"
               .formatted(
                   root,
                   saved.getFormatVersion(),
                   saved.getGenerationsCount(),
                   FORMAT_VERSION,
-                  Arcs.COUNT));
+                  arcCount()));
     }
-    for (int arc = 0; arc < Arcs.COUNT; arc++) {
+    for (int arc = 0; arc < arcCount(); arc++) {
       learnGeneration(arc, saved.getGenerations(arc));
     }
   }

@@ -1,7 +1,6 @@
 package dev.strum.ring.catalog.raft;
 
 import dev.strum.ring.Async;
-import dev.strum.ring.catalog.Arcs;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -16,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class Futures {
   private Futures() {}
 
-  static <T> CompletableFuture<List<T>> forEachArc(IntFunction<CompletableFuture<T>> work) {
-    return Async.all(IntStream.range(0, Arcs.COUNT).mapToObj(work).toList());
+  static <T> CompletableFuture<List<T>> forEachArc(
+      int count, IntFunction<CompletableFuture<T>> work) {
+    return Async.all(IntStream.range(0, count).mapToObj(work).toList());
   }
 
   /** Blocks, and gives nothing if the future fails. */

@@ -10,6 +10,7 @@ import dev.strum.ring.Calls;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.Ring;
+import dev.strum.ring.catalog.Arcs;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -59,6 +60,15 @@ final class Link {
 
   Peer self() {
     return self;
+  }
+
+  int arcCount() {
+    return folder.arcCount();
+  }
+
+  /** Where an arc begins. */
+  NodeId position(int arc) {
+    return Arcs.position(arc, arcCount());
   }
 
   long generation(int arc) {

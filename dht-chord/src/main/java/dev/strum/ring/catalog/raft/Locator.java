@@ -4,7 +4,6 @@ import dev.strum.proto.CatalogReply;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import dev.strum.ring.Ring;
-import dev.strum.ring.catalog.Arcs;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -118,7 +117,7 @@ final class Locator {
     CompletableFuture<?> begin() {
       found.completeOnTimeout(Optional.empty(), SEARCH_LIMIT.toNanos(), TimeUnit.NANOSECONDS);
       return CompletableFuture.allOf(
-              ask(lastMembers), ask(ring.followers(Arcs.position(arc), Ring.MAX_FOLLOWERS)))
+              ask(lastMembers), ask(ring.followers(link.position(arc), Ring.MAX_FOLLOWERS)))
           .thenCompose(done -> !sawCopy && maySweep() ? ask(ring.members()) : ask(List.of()))
           .handle((done, failure) -> found.complete(Optional.empty()));
     }

@@ -149,7 +149,7 @@ final class Mover {
 
   private Optional<Roster> roster(Replica copy) throws InterruptedException {
     Optional<List<Peer>> followers =
-        Futures.await(ring.followers(Arcs.position(copy.arc()), Ring.MAX_FOLLOWERS));
+        Futures.await(ring.followers(link.position(copy.arc()), Ring.MAX_FOLLOWERS));
     Membership membership = copy.membership();
     Map<NodeId, Duration> silences = copy.silences();
     if (followers.isEmpty() || !copy.isFollowed() || !copy.isSettledOn(membership)) {

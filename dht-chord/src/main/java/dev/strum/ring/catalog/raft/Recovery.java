@@ -39,6 +39,7 @@ record Recovery(Link link, Ring ring, Router router, Duration patience, boolean 
 
   CompletableFuture<List<ArcRecovery>> run() {
     return Futures.forEachArc(
+        link.arcCount(),
         arc ->
             router
                 .report(arc)

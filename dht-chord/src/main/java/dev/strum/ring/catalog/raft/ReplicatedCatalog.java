@@ -42,7 +42,7 @@ public final class ReplicatedCatalog implements AutoCloseable {
       new ThreadFactoryBuilder().setDaemon(true).setNameFormat("catalog-%d").build();
 
   /** Twice what the keepers use, for a thread may not be free yet when its work has ended. */
-  private static final int MAX_WORKERS = 2 * Keeper.MAX_THREADS * Arcs.COUNT;
+  private static final int MAX_WORKERS = 2 * Keeper.MAX_THREADS * Arcs.MAX_COUNT;
 
   private final ExecutorService workers =
       new ThreadPoolExecutor(
@@ -66,8 +66,8 @@ public final class ReplicatedCatalog implements AutoCloseable {
     this.ring = ring;
     link = new Link(self, ring, calls, folder);
     router = new Router(link, ring, pace.patience());
-    client = new CatalogClient(router, self.id(), new SecureRandom().nextLong());
-    for (int arc = 0; arc < Arcs.COUNT; arc++) {
+    client = new CatalogClient(router, link.arcCount(), self.id(), new SecureRandom().nextLong());
+    for (int arc = 0; arc < link.arcCount(); arc++) {
       Mover mover = new Mover(link, ring, pace);
       Keeper keeper = new Keeper(arc, folder, link, router, mover, workers);
       keepers.add(keeper);
@@ -82,18 +82,22 @@ public final class ReplicatedCatalog implements AutoCloseable {
    * the ring need not have been joined yet.
    *
    * @param path a folder for the catalog alone, which is made if need be
+   * @param arcCount the same on every node of the ring, for good
    * @param founder whether to make the arcs. Say so until one call has returned, for a founding
    *     that was cut short is then finished, and never after: a lost folder would be founded anew.
    * @throws IOException if the folder is damaged, or in a newer format
    */
   public static ReplicatedCatalog open(
-      Path path, Peer self, Ring ring, Calls calls, boolean founder) throws IOException {
-    return open(path, self, ring, calls, founder, Pace.USUAL);
+      Path path, Peer self, Ring ring, Calls calls, int arcCount, boolean founder)
+      throws IOException {
+    return open(path, self, ring, calls, arcCount, founder, Pace.USUAL);
   }
 
   static ReplicatedCatalog open(
-      Path path, Peer self, Ring ring, Calls calls, boolean founder, Pace pace) throws IOException {
-    var opened = new ReplicatedCatalog(CatalogFolder.open(path, founder), self, ring, calls, pace);
+      Path path, Peer self, Ring ring, Calls calls, int arcCount, boolean founder, Pace pace)
+      throws IOException {
+    var opened =
+        new ReplicatedCatalog(CatalogFolder.open(path, arcCount, founder), self, ring, calls, pace);
     try {
       opened.start();
       return opened;
@@ -111,6 +115,7 @@ public final class ReplicatedCatalog implements AutoCloseable {
   /** Asks each arc's leader how it stands. Takes about three seconds at most, and never fails. */
   public CompletableFuture<List<ArcReport>> arcs() {
     return Futures.forEachArc(
+        link.arcCount(),
         arc ->
             router
                 .report(arc)
@@ -161,7 +166,9 @@ public final class ReplicatedCatalog implements AutoCloseable {
     keepers.forEach(Keeper::withdraw);
     pulses.beat();
     // Ratis takes up to a second to close each.
-    Futures.forEachArc(arc -> CompletableFuture.runAsync(keepers.get(arc)::close, workers)).join();
+    Futures.forEachArc(
+            link.arcCount(), arc -> CompletableFuture.runAsync(keepers.get(arc)::close, workers))
+        .join();
     workers.shutdownNow();
     MoreExecutors.shutdownAndAwaitTermination(workers, CLOSE_LIMIT);
   }

@@ -37,7 +37,8 @@ final class Router implements Arcs {
   Router(Link link, Ring ring, Duration patience) {
     this.link = link;
     this.patience = patience;
-    locators = IntStream.range(0, COUNT).mapToObj(arc -> new Locator(arc, link, ring)).toList();
+    locators =
+        IntStream.range(0, link.arcCount()).mapToObj(arc -> new Locator(arc, link, ring)).toList();
   }
 
   @Override

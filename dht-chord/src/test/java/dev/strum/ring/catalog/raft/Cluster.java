@@ -51,12 +51,12 @@ final class Cluster implements AutoCloseable {
 
   /** One key in each arc, in the arcs' order. */
   static List<Key> keys(String namespace) {
-    return IntStream.range(0, Arcs.COUNT)
+    return IntStream.range(0, Arcs.USUAL_COUNT)
         .mapToObj(
             arc ->
                 IntStream.iterate(0, i -> i + 1)
                     .mapToObj(i -> new Key(namespace, "key" + i))
-                    .filter(key -> key.arc() == arc)
+                    .filter(key -> key.arc(Arcs.USUAL_COUNT) == arc)
                     .findFirst()
                     .orElseThrow())
         .toList();
@@ -141,7 +141,12 @@ final class Cluster implements AutoCloseable {
 
   private boolean isSettled(ArcReport report) {
     List<NodeId> followers =
-        running().get(0).socket.followers(Arcs.position(report.arc()), Arcs.COPIES).join().stream()
+        running()
+            .get(0)
+            .socket
+            .followers(Arcs.position(report.arc(), Arcs.USUAL_COUNT), Arcs.COPIES)
+            .join()
+            .stream()
             .map(Peer::id)
             .toList();
     return report.members().size() == followers.size()
@@ -192,7 +197,9 @@ final class Cluster implements AutoCloseable {
       Peer self = new Peer(id, "node" + index, "node" + index + ":" + starts, starts);
       socket = wires.plug(self);
       try {
-        replicated = ReplicatedCatalog.open(folder, self, socket, socket, index == 0, pace);
+        replicated =
+            ReplicatedCatalog.open(
+                folder, self, socket, socket, Arcs.USUAL_COUNT, index == 0, pace);
       } catch (IOException e) {
         socket.unplug();
         throw new UncheckedIOException(e);

@@ -46,7 +46,7 @@ class FaultsTest {
       for (Consumer<Node> fault : faults(cluster, random)) {
         long before = clients.answered();
         cluster.await("clients are answered", () -> clients.answered() > before + 200);
-        fault.accept(cluster.leader(random.nextInt(Arcs.COUNT)));
+        fault.accept(cluster.leader(random.nextInt(Arcs.USUAL_COUNT)));
       }
       cluster.awaitSettled();
 
@@ -58,14 +58,14 @@ class FaultsTest {
   void theCheckerCatchesReadsFromAFollower() {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
       Key key = KEYS.get(0);
-      Node leader = cluster.leader(key.arc());
+      Node leader = cluster.leader(key.arc(Arcs.USUAL_COUNT));
       Node follower = cluster.running().stream().filter(n -> n != leader).findFirst().orElseThrow();
       Arcs planted =
           (arc, request) ->
               request.hasGet()
                   ? follower.replicated.keeper(arc).copy().orElseThrow().state().handle(request)
                   : leader.replicated.router().ask(arc, request);
-      Catalog catalog = new CatalogClient(planted, follower.id, 1);
+      Catalog catalog = new CatalogClient(planted, Arcs.USUAL_COUNT, follower.id, 1);
       follower.socket.pause();
 
       try (Clients clients = new Clients(SEED, 3, List.of(key), any -> catalog)) {
@@ -80,7 +80,7 @@ class FaultsTest {
   void aLeaderThatIsCutOffAnswersNoRead() {
     try (Cluster cluster = new Cluster(folder, Cluster.IMPATIENT).growTo(3)) {
       Key key = KEYS.get(0);
-      Node leader = cluster.leader(key.arc());
+      Node leader = cluster.leader(key.arc(Arcs.USUAL_COUNT));
       Catalog catalog = leader.catalog();
       cluster.await("it reads", () -> catalog.get(key).handle((found, e) -> e == null).join());
       cluster.wires.partition(Set.of(leader.id));
@@ -88,7 +88,8 @@ class FaultsTest {
       assertFails(catalog.get(key), false);
 
       cluster.await(
-          "it steps down", () -> !leader.replicated.keeper(key.arc()).copy().orElseThrow().leads());
+          "it steps down",
+          () -> !leader.replicated.keeper(key.arc(Arcs.USUAL_COUNT)).copy().orElseThrow().leads());
       assertFails(catalog.put(key, copyFromUtf8("refused")), false);
     }
   }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.strum.proto.CatalogCall;
 import dev.strum.ring.NodeId;
+import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.catalog.CatalogException;
 import dev.strum.ring.catalog.Change;
 import dev.strum.ring.catalog.Cursor;
@@ -42,7 +43,8 @@ class PlacementTest {
     try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(5)) {
       Node survivor = cluster.node(4);
       RecordingWatcher watcher = new RecordingWatcher();
-      try (Watch ignored = survivor.catalog().watch("streams", Cursor.BEGINNING, watcher)) {
+      try (Watch ignored =
+          survivor.catalog().watch("streams", Cursor.beginning(Arcs.USUAL_COUNT), watcher)) {
         for (int victim = 0; victim < 2; victim++) {
           survivor.putAll(KEYS, "before " + victim);
           cluster.node(victim).kill();
@@ -113,7 +115,7 @@ class PlacementTest {
           "the next is recruited",
           () -> {
             founder.putAll(KEYS, "busy");
-            return KEYS.stream().allMatch(key -> next.holds(key.arc()));
+            return KEYS.stream().allMatch(key -> next.holds(key.arc(Arcs.USUAL_COUNT)));
           });
     }
   }
@@ -124,7 +126,7 @@ class PlacementTest {
       Node member = cluster.node(1);
       member.putAll(KEYS, "kept");
       member.kill();
-      CatalogFolder.open(member.folder, false).delete(0, 0);
+      CatalogFolder.open(member.folder, Arcs.USUAL_COUNT, false).delete(0, 0);
       member.start();
       cluster.awaitSettled();
 

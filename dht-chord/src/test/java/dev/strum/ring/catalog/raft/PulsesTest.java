@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.strum.proto.CatalogCall;
 import dev.strum.ring.Async;
+import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Cursor;
 import dev.strum.ring.catalog.Key;
@@ -60,7 +61,8 @@ class PulsesTest {
       List<Node> others = cluster.running().stream().filter(node -> node != leader).toList();
       Locator locator = ((Router) others.get(0).replicated.router()).locator(0);
       RecordingWatcher watcher = new RecordingWatcher();
-      try (Watch watch = others.get(0).catalog().watch("pulses", Cursor.BEGINNING, watcher)) {
+      try (Watch watch =
+          others.get(0).catalog().watch("pulses", Cursor.beginning(Arcs.USUAL_COUNT), watcher)) {
         watch.started().join();
         var endless = new CompletableFuture<CatalogCall>();
         locator.cancelOnNewLeader(endless, leader.id);

@@ -70,7 +70,12 @@ class RecoveryTest {
       List<Node> left = cluster.running().stream().filter(node -> !node.holds(0)).toList();
       List<Result> expected =
           KEYS.stream()
-              .map(key -> (int) left.stream().filter(node -> node.holds(key.arc())).count())
+              .map(
+                  key ->
+                      (int)
+                          left.stream()
+                              .filter(node -> node.holds(key.arc(Arcs.USUAL_COUNT)))
+                              .count())
               .map(List.of(Result.LOST, Result.REBUILT, Result.INTACT)::get)
               .toList();
       assertThat(expected).contains(Result.LOST, Result.REBUILT, Result.INTACT);
@@ -118,7 +123,7 @@ class RecoveryTest {
   }
 
   private boolean hasApplied(Node node) {
-    for (int arc = 0; arc < Arcs.COUNT; arc++) {
+    for (int arc = 0; arc < Arcs.USUAL_COUNT; arc++) {
       if (node.replicated.keeper(arc).copy().filter(c -> c.state().revision() == 0).isPresent()) {
         return false;
       }

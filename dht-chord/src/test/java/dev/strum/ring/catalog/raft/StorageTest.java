@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.strum.proto.CatalogManifest;
+import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.catalog.Key;
 import dev.strum.ring.catalog.raft.Cluster.Node;
 import java.io.File;
@@ -28,7 +29,7 @@ class StorageTest {
   @Test
   void finishesAFoundingThatWasCutShort() throws IOException {
     Path founder = folder.resolve("node0");
-    CatalogFolder.open(founder, true);
+    CatalogFolder.open(founder, Arcs.USUAL_COUNT, true);
     Files.delete(founder.resolve("manifest"));
     Files.move(founder.resolve("arc-7.0"), founder.resolve("arc-7.scratch"));
 
@@ -39,10 +40,12 @@ class StorageTest {
 
   @Test
   void foundsOnlyOnceAndOnlyOnTheFounder() throws IOException {
-    CatalogFolder.open(folder.resolve("founder"), true).delete(0, 0);
+    CatalogFolder.open(folder.resolve("founder"), Arcs.USUAL_COUNT, true).delete(0, 0);
 
-    assertThat(CatalogFolder.open(folder.resolve("founder"), true).latestCopy(0)).isEmpty();
-    assertThat(CatalogFolder.open(folder.resolve("joiner"), false).latestCopy(0)).isEmpty();
+    assertThat(CatalogFolder.open(folder.resolve("founder"), Arcs.USUAL_COUNT, true).latestCopy(0))
+        .isEmpty();
+    assertThat(CatalogFolder.open(folder.resolve("joiner"), Arcs.USUAL_COUNT, false).latestCopy(0))
+        .isEmpty();
   }
 
   @Test
@@ -51,7 +54,7 @@ class StorageTest {
     Files.write(folder.resolve("manifest"), manifest.toByteArray());
 
     assertThatIOException()
-        .isThrownBy(() -> CatalogFolder.open(folder, true))
+        .isThrownBy(() -> CatalogFolder.open(folder, Arcs.USUAL_COUNT, true))
         .withMessageContaining("is in format 2");
   }
 
