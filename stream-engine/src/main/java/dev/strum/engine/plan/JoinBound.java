@@ -11,6 +11,13 @@ public sealed interface JoinBound {
   /** The right input's column that the bound speaks of. */
   int rightTime();
 
+  /** Whether its inputs' event time matters to the join. */
+  default boolean goesByTime() {
+    return this instanceof Endless endless
+        ? endless.grace().isPresent()
+        : !(this instanceof AllTime);
+  }
+
   /** The same bound between other columns. */
   default JoinBound between(int leftTime, int rightTime) {
     if (this instanceof Interval interval) {
@@ -21,7 +28,12 @@ public sealed interface JoinBound {
     }
     if (this instanceof Endless endless) {
       return new Endless(
-          leftTime, rightTime, endless.leftUpdates(), endless.rightUpdates(), endless.lifetime());
+          leftTime,
+          rightTime,
+          endless.leftUpdates(),
+          endless.rightUpdates(),
+          endless.lifetime(),
+          endless.grace());
     }
     return this instanceof AllTime
         ? new AllTime(leftTime, rightTime)
@@ -41,20 +53,27 @@ public sealed interface JoinBound {
    * @param leftUpdates whether that side may retract rows
    * @param lifetime how long a row is kept. If there is one, each side has a stamp as its last
    *     column
+   * @param grace present if rows match only within a window, whose end is the last of the keys. A
+   *     row is then not in the result by itself until that is due
    */
   record Endless(
       int leftTime,
       int rightTime,
       boolean leftUpdates,
       boolean rightUpdates,
-      Optional<Lifetime> lifetime)
+      Optional<Lifetime> lifetime,
+      Optional<Grace> grace)
       implements JoinBound {
     public boolean givesUpdates(JoinKind kind) {
-      return leftUpdates || rightUpdates || kind.keepsUnmatchedLeft() || kind.keepsUnmatchedRight();
+      return grace.isPresent()
+          || leftUpdates
+          || rightUpdates
+          || kind.keepsUnmatchedLeft()
+          || kind.keepsUnmatchedRight();
     }
 
     public Endless living(Optional<Lifetime> other) {
-      return new Endless(leftTime, rightTime, leftUpdates, rightUpdates, other);
+      return new Endless(leftTime, rightTime, leftUpdates, rightUpdates, other, grace);
     }
   }
 

@@ -194,11 +194,11 @@ public sealed interface Plan {
    * @param start what each task does with its own rows before the exchange, if anything
    * @param keyCount how many of a row's first columns decide its task
    */
-  record Revised(List<Plan> inputs, Optional<Step> start, int keyCount, Step finish, Schema schema)
-      implements Plan {
+  record Revised(Plan input, Optional<Step> start, int keyCount, Step finish, Schema schema)
+      implements Unary {
     @Override
     public Plan withInputs(List<Plan> inputs) {
-      return new Revised(inputs, start, keyCount, finish, schema);
+      return new Revised(inputs.get(0), start, keyCount, finish, schema);
     }
   }
 

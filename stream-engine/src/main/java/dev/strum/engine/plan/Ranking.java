@@ -1,6 +1,7 @@
 package dev.strum.engine.plan;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 
@@ -11,8 +12,10 @@ import java.util.stream.Stream;
  * @param order one that only equal rows tie in
  * @param count at least 1
  * @param kinds the column of the rows' kinds, if they can be retracted
+ * @param grace present if each key lies in one window, whose time is the last of the keys
  */
-public record Ranking(List<Integer> keys, List<SortKey> order, long count, OptionalInt kinds) {
+public record Ranking(
+    List<Integer> keys, List<SortKey> order, long count, OptionalInt kinds, Optional<Grace> grace) {
   /** The columns that it names, each once, and the keys first. */
   public List<Integer> columns() {
     return Stream.of(keys.stream(), order.stream().map(SortKey::column), kinds.stream().boxed())
@@ -27,6 +30,7 @@ public record Ranking(List<Integer> keys, List<SortKey> order, long count, Optio
         keys.stream().map(columns::indexOf).toList(),
         order.stream().map(key -> key.of(columns.indexOf(key.column()))).toList(),
         count,
-        kinds.stream().map(columns::indexOf).findAny());
+        kinds.stream().map(columns::indexOf).findAny(),
+        grace);
   }
 }

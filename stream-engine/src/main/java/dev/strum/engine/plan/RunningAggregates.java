@@ -5,16 +5,18 @@ import dev.strum.columns.Schema;
 import dev.strum.columns.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /**
- * The aggregates of groups that never close, by what must be remembered for them.
+ * The aggregates of groups whose results are kept up to date, by what must be remembered for them.
  *
  * @param plain groups over all time, with the aggregates that a summary is enough for
  * @param byValue the others, by the values that they need
+ * @param grace present if each group lies in one window, whose end is the last of the keys
  */
-public record RunningAggregates(Step.Grouping plain, List<ByValue> byValue) {
+public record RunningAggregates(Step.Grouping plain, List<ByValue> byValue, Optional<Grace> grace) {
   /**
    * Aggregates that need each of a group's values: those that are DISTINCT and, where rows are
    * taken back, MIN and MAX.

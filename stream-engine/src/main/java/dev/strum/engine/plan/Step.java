@@ -186,30 +186,17 @@ public sealed interface Step {
   }
 
   /**
-   * Gives what some steps make of each group of a window's rows so long before the window closes,
-   * and runs them again on each group that changes until then.
+   * Gives what some steps make of each group of a window's rows when that is due, and runs them
+   * again on each group that changes until it is final. It is for steps that have no updating form.
    *
-   * @param sides the columns of each input, which all end in the rows' kinds, as its own do
+   * @param input its last column has the rows' kinds, as that of the step's own rows does
    * @param keyCount how many of a row's first columns say which group it is in
-   * @param time a column that is the same throughout a group
-   * @param openMicros how long after that time the window closes
-   * @param steps the first takes the inputs, without their kinds
+   * @param time a column that has the window's time
+   * @param steps the first takes the input, without its kinds
    * @param results what the last one gives
    */
-  record Rerun(
-      List<Schema> sides,
-      int keyCount,
-      int time,
-      long openMicros,
-      long latenessMicros,
-      List<Step> steps,
-      Schema results)
-      implements Step {
-    @Override
-    public Schema input() {
-      return steps.get(0).input();
-    }
-  }
+  record Rerun(Schema input, int keyCount, int time, Grace grace, List<Step> steps, Schema results)
+      implements Step {}
 
   /** As {@link Plan.Order}. */
   record Order(Schema input, List<SortKey> keys, long needed) implements Step {}

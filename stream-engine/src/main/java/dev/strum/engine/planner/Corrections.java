@@ -1,9 +1,11 @@
 package dev.strum.engine.planner;
 
+import static dev.strum.engine.planner.Projections.concat;
 import static dev.strum.engine.planner.Projections.range;
 
 import dev.strum.columns.Schema;
 import dev.strum.engine.plan.Calculations;
+import dev.strum.engine.plan.Grace;
 import dev.strum.engine.plan.JoinBound;
 import dev.strum.engine.plan.JoinKind;
 import dev.strum.engine.plan.Plan;
@@ -15,7 +17,6 @@ import dev.strum.engine.planner.Changes.Nature;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Makes the steps of a {@link Plan.Corrected} plan give their windows early, and correct them.
@@ -61,14 +62,19 @@ record Corrections(long latenessMicros) {
     if (plan instanceof Plan.Aggregate aggregate) {
       return aggregate(aggregate, first);
     }
+    if (plan instanceof Plan.Filter filter) {
+      return updating(LiveTops.filter(first.plan(), filter.condition()));
+    }
     if (plan instanceof Plan.Join join) {
-      int time = join.leftKeys().size();
-      return rerun(join, inputs, time + 1, time, 0);
+      return LiveJoins.ofWindows(join, first, inputs.get(1), untilWindowEnd());
     }
     if (plan instanceof Plan.Sequence sequence) {
       // A row takes its turn once the watermark is past it.
-      return rerun(
-          sequence, inputs, sequence.sequencing().keys().size(), sequence.sequencing().time(), 1);
+      Grace grace = new Grace(1, latenessMicros);
+      Sequencing sequencing = sequence.sequencing();
+      return FirstRows.isWindowTop(sequence)
+          ? LiveTops.ofWindows(sequence, first, grace)
+          : rerun(sequence, first, sequencing.keys().size(), sequencing.time(), grace);
     }
     return updating(plan.withInputs(inputs.stream().map(Changes::withKinds).toList()));
   }
@@ -100,7 +106,7 @@ record Corrections(long latenessMicros) {
             input.schema(), keys, aggregate.time(), aggregate.window(), aggregate.calls());
     return updating(
         new Plan.Revised(
-            List.of(input),
+            input,
             Optional.of(new Step.StartCorrected(grouping, latenessMicros)),
             Step.StartCorrected.ROUTING_KEY_COUNT,
             new Step.FinishCorrected(grouping, latenessMicros),
@@ -111,6 +117,10 @@ record Corrections(long latenessMicros) {
     Changes rows =
         aggregate.window().map(window -> assigned(input, aggregate.time(), window)).orElse(input);
     int end = aggregate.window().isPresent() ? input.width() + 1 : aggregate.time();
+    if (aggregate.calls().stream().allMatch(call -> call.function().canRetract())) {
+      return UpdatingAggregates.ofWindows(
+          concat(keys, List.of(end)), aggregate.calls(), rows, untilWindowEnd());
+    }
     List<Integer> arguments =
         aggregate.calls().stream()
             .flatMapToInt(call -> call.argument().stream())
@@ -119,37 +129,29 @@ record Corrections(long latenessMicros) {
             .toList();
     List<Integer> kept = concat(concat(keys, List.of(end)), arguments);
     Plan laidOut = Projections.select(rows.plan(), concat(kept, List.of(rows.width())));
-    Plan plain =
+    Plan.Aggregate plain =
         new Plan.Aggregate(
             Projections.select(rows.plan(), kept),
             range(0, keys.size() + 1),
             keys.size(),
             aggregate.calls().stream().map(call -> call.over(kept::lastIndexOf)).toList());
-    return rerun(plain, List.of(updating(laidOut)), keys.size() + 1, keys.size(), 0);
+    return rerun(plain, updating(laidOut), keys.size() + 1, keys.size(), untilWindowEnd());
   }
 
-  /** Takes a step whose inputs are laid out as its operator needs them. */
-  private Changes rerun(Plan plan, List<Changes> inputs, int keyCount, int time, long openMicros) {
-    Plan alone =
-        plan.withInputs(
-            plan.inputs().stream()
-                .<Plan>map(input -> new Plan.Constant(input.schema(), List.of()))
-                .toList());
+  /** Takes a step with no updating form, whose input is laid out as its operator needs it. */
+  private Changes rerun(Plan.Unary plan, Changes input, int keyCount, int time, Grace grace) {
+    Plan alone = plan.withInputs(List.of(new Plan.Constant(plan.input().schema(), List.of())));
     List<Step> steps =
         StageCutter.cut(alone, Optional.empty()).stream()
             .flatMap(stage -> stage.steps().stream())
             .toList();
-    List<Plan> sides = inputs.stream().map(Changes::withKinds).toList();
-    Step rerun =
-        new Step.Rerun(
-            sides.stream().map(Plan::schema).toList(),
-            keyCount,
-            time,
-            openMicros,
-            latenessMicros,
-            steps,
-            plan.schema());
-    return updating(new Plan.Revised(sides, Optional.empty(), keyCount, rerun, schemaOf(plan)));
+    Plan rows = input.withKinds();
+    Step rerun = new Step.Rerun(rows.schema(), keyCount, time, grace, steps, plan.schema());
+    return updating(new Plan.Revised(rows, Optional.empty(), keyCount, rerun, schemaOf(plan)));
+  }
+
+  private Grace untilWindowEnd() {
+    return new Grace(0, latenessMicros);
   }
 
   private Schema schemaOf(Plan plan) {
@@ -190,9 +192,5 @@ record Corrections(long latenessMicros) {
 
   private static Changes updating(Plan plan) {
     return new Changes(plan, Nature.UPDATING);
-  }
-
-  private static List<Integer> concat(List<Integer> first, List<Integer> second) {
-    return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.AggregateCall;
+import dev.strum.engine.plan.Grace;
 import dev.strum.engine.plan.Lifetime;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Ranking;
@@ -118,7 +119,9 @@ public final class Explanation {
               .filter(each -> !(each instanceof Step.StartAggregate))
               .findFirst()
               .orElseThrow();
-      return step(keyed).replaceFirst("; state .*", "") + corrected(rerun.latenessMicros());
+      return step(keyed).replaceFirst("; state .*", "")
+          + corrected(rerun.grace().latenessMicros())
+          + ", by working their window out again";
     }
     if (step instanceof Step.Sequence sequence) {
       return SequenceText.of(sequence);
@@ -140,8 +143,11 @@ public final class Explanation {
         + " longer to correct them";
   }
 
-  /** What becomes of state that no watermark frees. */
-  static String growth(Optional<Lifetime> lifetime) {
+  /** What becomes of the state of an updating step. */
+  static String growth(Optional<Lifetime> lifetime, Optional<Grace> grace) {
+    if (grace.isPresent()) {
+      return corrected(grace.get().latenessMicros());
+    }
     return lifetime
         .map(life -> "; state is freed " + span(life.micros()) + " after its last change")
         .orElse("; state grows without bound, unless 'state-ttl' is set");
@@ -172,7 +178,7 @@ public final class Explanation {
             list(ranking.order().stream().map(key -> sortKey(key, names))),
             top.showsPlaces() ? ", numbered" : "",
             ranking.kinds().isPresent() ? "all rows" : "those",
-            isBounded && top.lifetime().isEmpty() ? "" : growth(top.lifetime()));
+            isBounded && top.lifetime().isEmpty() ? "" : growth(top.lifetime(), ranking.grace()));
   }
 
   static String sortKey(SortKey key, List<String> names) {
@@ -203,7 +209,7 @@ public final class Explanation {
             keys.isEmpty() ? "nothing" : list(keys.stream().map(names::get)),
             isBounded && update.lifetime().isEmpty()
                 ? "; state is one row"
-                : growth(update.lifetime()));
+                : growth(update.lifetime(), update.aggregates().grace()));
   }
 
   static String call(AggregateCall call, List<String> names) {

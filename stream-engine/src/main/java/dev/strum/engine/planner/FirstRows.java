@@ -32,6 +32,13 @@ public final class FirstRows {
         && sequence.walk().equals(NUMBERING);
   }
 
+  /** Whether a step numbers the rows of each key and window, and only the first are wanted. */
+  static boolean isWindowTop(Plan.Sequence sequence) {
+    return sequence.sequencing().extent() == Sequencing.Extent.WINDOW
+        && sequence.sequencing().needed() != Plan.Limit.ALL
+        && sequence.walk().equals(NUMBERING);
+  }
+
   /** Whether a step numbers rows as time passes, and only each key's first is wanted. */
   static boolean dropsDuplicates(Plan.Sequence sequence) {
     return !sequence.sequencing().isWhole()

@@ -36,7 +36,7 @@ final class JoinText {
     if (join.bound() instanceof JoinBound.Lookup) {
       return "looked up";
     }
-    return join.bound() instanceof JoinBound.SameWindow ? "the same window" : Window.ALL_TIME_NAME;
+    return join.bound().goesByTime() ? "the same window" : Window.ALL_TIME_NAME;
   }
 
   private static String state(Step.Join join) {
@@ -46,7 +46,7 @@ final class JoinText {
           : "; keeps only the right side";
     }
     if (join.bound() instanceof JoinBound.Endless endless) {
-      return Explanation.growth(endless.lifetime());
+      return Explanation.growth(endless.lifetime(), endless.grace());
     }
     return join.bound() instanceof JoinBound.AllTime
         ? Explanation.KEPT

@@ -2,9 +2,11 @@ package dev.strum.engine.planner;
 
 import dev.strum.columns.UserException;
 import dev.strum.columns.expression.Expression;
+import dev.strum.engine.plan.Grace;
 import dev.strum.engine.plan.JoinBound;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.planner.Changes.Nature;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -21,6 +23,26 @@ public final class LiveJoins {
     if (join.bound() instanceof JoinBound.Lookup lookup) {
       return lookUp(join, lookup, left, right);
     }
+    return endless(join, left, right, Optional.empty());
+  }
+
+  /** A window join whose results are corrected, as one that has its window for a further key. */
+  static Changes ofWindows(Plan.Join join, Changes left, Changes right, Grace grace) {
+    JoinBound ends = join.bound();
+    Plan.Join keyed =
+        new Plan.Join(
+            join.left(),
+            join.right(),
+            join.kind(),
+            Projections.concat(join.leftKeys(), List.of(ends.leftTime())),
+            Projections.concat(join.rightKeys(), List.of(ends.rightTime())),
+            ends,
+            join.condition());
+    return endless(keyed, left, right, Optional.of(grace));
+  }
+
+  private static Changes endless(
+      Plan.Join join, Changes left, Changes right, Optional<Grace> grace) {
     JoinBound times = join.bound();
     var endless =
         new JoinBound.Endless(
@@ -28,7 +50,8 @@ public final class LiveJoins {
             times.rightTime(),
             left.isUpdating(),
             right.isUpdating(),
-            Optional.empty());
+            Optional.empty(),
+            grace);
     return endless.givesUpdates(join.kind())
         ? new Changes(
             joined(

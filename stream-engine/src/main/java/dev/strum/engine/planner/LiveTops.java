@@ -6,6 +6,7 @@ import com.google.common.math.LongMath;
 import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.ScalarFunction;
+import dev.strum.engine.plan.Grace;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Ranking;
 import dev.strum.engine.plan.Sequencing;
@@ -38,18 +39,51 @@ final class LiveTops {
     Plan rows =
         input.isUpdating() ? input.plan() : Ties.positioned(input.plan()).orElse(input.plan());
     boolean hasPositions = !input.isUpdating() && rows.schema().size() > width;
-    boolean isReversed = sequencing.lastFirst();
     Stream<SortKey> ties =
-        (hasPositions ? range(width, rows.schema().size()) : range(0, width))
-            .stream()
-                .filter(
-                    column -> column != sequencing.time() && !sequencing.keys().contains(column))
-                .map(column -> new SortKey(column, isReversed, !isReversed));
-    Changes top =
-        top(input, rows, sequencing.keys(), sequencing.order(), ties, sequencing.needed());
+        tieBreakers(
+            sequencing, hasPositions ? range(width, rows.schema().size()) : range(0, width));
+    return numbered(
+        sequence,
+        top(
+            input,
+            rows,
+            sequencing.keys(),
+            sequencing.order(),
+            ties,
+            sequencing.needed(),
+            Optional.empty()));
+  }
+
+  /** A numbering within windows whose results are corrected. It has been given its ties. */
+  static Changes ofWindows(Plan.Sequence sequence, Changes input, Grace grace) {
+    Sequencing sequencing = sequence.sequencing();
+    List<Integer> keys = Projections.endingIn(sequencing.keys(), sequencing.time());
+    Stream<SortKey> ties = tieBreakers(sequencing, sequencing.ties());
+    return numbered(
+        sequence,
+        top(
+            input,
+            input.plan(),
+            keys,
+            sequencing.order(),
+            ties,
+            sequencing.needed(),
+            Optional.of(grace)));
+  }
+
+  private static Stream<SortKey> tieBreakers(Sequencing sequencing, List<Integer> columns) {
+    boolean isReversed = sequencing.lastFirst();
+    return columns.stream()
+        .filter(column -> column != sequencing.time() && !sequencing.keys().contains(column))
+        .map(column -> new SortKey(column, isReversed, !isReversed));
+  }
+
+  /** A top's rows as the numbering would give them. */
+  private static Changes numbered(Plan.Sequence sequence, Changes top) {
+    Sequencing sequencing = sequence.sequencing();
     List<Expression> columns = top.values();
     if (sequencing.needed() == 1) {
-      columns.set(width, FIRST_PLACE);
+      columns.set(columns.size() - 1, FIRST_PLACE);
     }
     Changes named = top.project(columns, sequence.schema().names());
     return sequencing.needed() == 1
@@ -105,7 +139,8 @@ final class LiveTops {
             List.of(),
             order,
             shown.stream().map(SortKey::ascending),
-            Math.max(count, 1));
+            Math.max(count, 1),
+            Optional.empty());
     if (limit.skip() > 0 || count == 0) {
       Expression skipped = new Expression.Literal(Math.max(limit.skip(), 1), Type.BIGINT);
       Expression isWanted =
@@ -125,11 +160,12 @@ final class LiveTops {
       List<Integer> keys,
       List<SortKey> order,
       Stream<SortKey> ties,
-      long count) {
+      long count,
+      Optional<Grace> grace) {
     Map<Integer, SortKey> byColumn = new LinkedHashMap<>();
     Stream.concat(order.stream(), ties).forEach(key -> byColumn.putIfAbsent(key.column(), key));
     OptionalInt kinds = input.isUpdating() ? OptionalInt.of(input.width()) : OptionalInt.empty();
-    Ranking ranking = new Ranking(keys, List.copyOf(byColumn.values()), count, kinds);
+    Ranking ranking = new Ranking(keys, List.copyOf(byColumn.values()), count, kinds, grace);
     return new Changes(
         new Plan.Top(rows, ranking, range(0, input.width()), true),
         Nature.UPDATING,

@@ -32,7 +32,9 @@ public final class Planner {
     Plan narrow = ColumnPruner.prune(rewrite(sequenced, WindowSlicing::rewrite));
     Plan plain = rewrite(rewrite(narrow, SemiJoins::rewrite), DistinctAggregates::rewrite);
     Plan pruned = plain.equals(narrow) ? narrow : ColumnPruner.prune(plain);
-    return StageCutter.cut(rewrite(pruned, Corrections::rewrite), lifetime);
+    Plan corrected = rewrite(pruned, Corrections::rewrite);
+    return StageCutter.cut(
+        corrected.equals(pruned) ? pruned : ColumnPruner.prune(corrected), lifetime);
   }
 
   /** Stages for a reader: if the rows belong to windows, they come window by window, sorted. */

@@ -6,6 +6,7 @@ import dev.strum.columns.expression.Expression.Reference;
 import dev.strum.engine.plan.Plan;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Small tools for rearranging columns. */
 final class Projections {
@@ -13,6 +14,16 @@ final class Projections {
 
   static List<Integer> range(int from, int to) {
     return IntStream.range(from, to).boxed().toList();
+  }
+
+  static <T> List<T> concat(List<T> first, List<T> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+
+  /** The columns, each once, with a certain one last. */
+  static List<Integer> endingIn(List<Integer> columns, int last) {
+    return concat(
+        columns.stream().filter(column -> column != last).distinct().toList(), List.of(last));
   }
 
   /** These columns of a plan, in this order. */

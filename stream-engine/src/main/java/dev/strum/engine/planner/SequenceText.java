@@ -13,6 +13,7 @@ import dev.strum.engine.plan.Step;
 import dev.strum.engine.plan.Walk;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What EXPLAIN says of a {@link Step.Sequence}. */
@@ -98,7 +99,7 @@ final class SequenceText {
               : " until the input ends");
     }
     if (walk instanceof Walk.First first) {
-      return "keeps every key" + Explanation.growth(first.lifetime());
+      return "keeps every key" + Explanation.growth(first.lifetime(), Optional.empty());
     }
     if (walk instanceof Walk.Sessions) {
       return "state is freed as sessions close";

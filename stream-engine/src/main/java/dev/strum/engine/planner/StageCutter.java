@@ -9,6 +9,7 @@ import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.Expression.Reference;
 import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.Calculations;
+import dev.strum.engine.plan.Grace;
 import dev.strum.engine.plan.JoinBound;
 import dev.strum.engine.plan.Lifetime;
 import dev.strum.engine.plan.Plan;
@@ -82,15 +83,14 @@ final class StageCutter {
     if (plan instanceof Plan.Aggregate aggregate) {
       return !aggregate.spansAllTime();
     }
-    if (plan instanceof Plan.UpdatingAggregate) {
-      return false;
+    if (plan instanceof Plan.UpdatingAggregate aggregate) {
+      return aggregate.aggregates().grace().isPresent();
     }
     if (plan instanceof Plan.Join join) {
-      return !(join.bound() instanceof JoinBound.AllTime
-          || join.bound() instanceof JoinBound.Endless);
+      return join.bound().goesByTime();
     }
-    if (plan instanceof Plan.Top) {
-      return false;
+    if (plan instanceof Plan.Top top) {
+      return top.ranking().grace().isPresent();
     }
     if (plan instanceof Plan.Sequence sequence) {
       return sequence.sequencing().extent() != Extent.ALL_TIME;
@@ -247,14 +247,15 @@ final class StageCutter {
   private Stage updatingAggregate(Plan.UpdatingAggregate aggregate) {
     Schema input = aggregate.input().schema();
     Routing routing = new Stage.ByKey(aggregate.aggregates().plain().keys().size());
+    Optional<Lifetime> life = lifetimeUnless(aggregate.aggregates().grace());
     List<Exchange> partials = new ArrayList<>();
     for (Step.Grouping grouping : aggregate.aggregates().starts()) {
       Stage started = then(open(aggregate.input()), new Step.StartAggregate(grouping), input);
-      partials.add(close(stamped(started), partials.size(), routing));
+      partials.add(close(stamped(started, life), partials.size(), routing));
     }
     return then(
         receive(partials, input),
-        new Step.UpdateAggregate(aggregate.aggregates(), lifetime),
+        new Step.UpdateAggregate(aggregate.aggregates(), life),
         aggregate.schema());
   }
 
@@ -267,7 +268,7 @@ final class StageCutter {
             join.kind(),
             join.leftKeys().size(),
             join.bound() instanceof JoinBound.Endless endless
-                ? endless.living(lifetime)
+                ? endless.living(lifetimeUnless(endless.grace()))
                 : join.bound(),
             join.condition(),
             results);
@@ -281,15 +282,18 @@ final class StageCutter {
   }
 
   private Stage side(Plan.Join join, Plan input) {
-    return join.bound() instanceof JoinBound.Endless ? stamped(open(input)) : open(input);
+    return join.bound() instanceof JoinBound.Endless endless
+        ? stamped(open(input), lifetimeUnless(endless.grace()))
+        : open(input);
   }
 
   private Stage top(Plan.Top top) {
     Schema input = top.input().schema();
     Routing routing = new Stage.ByKey(top.ranking().keys().size());
+    Optional<Lifetime> life = lifetimeUnless(top.ranking().grace());
     return then(
-        receive(List.of(close(stamped(open(top.input())), 0, routing)), input),
-        new Step.Top(input, top.ranking(), top.shown(), top.showsPlaces(), lifetime),
+        receive(List.of(close(stamped(open(top.input()), life), 0, routing)), input),
+        new Step.Top(input, top.ranking(), top.shown(), top.showsPlaces(), life),
         top.schema());
   }
 
@@ -312,13 +316,11 @@ final class StageCutter {
   }
 
   private Stage revised(Plan.Revised revised) {
-    List<Exchange> sides = new ArrayList<>();
-    for (Plan input : revised.inputs()) {
-      Stage rows = open(input);
-      Stage started = revised.start().map(step -> then(rows, step, input.schema())).orElse(rows);
-      sides.add(close(started, sides.size(), new Stage.ByKey(revised.keyCount())));
-    }
-    return then(receive(sides, revised.finish().input()), revised.finish(), revised.schema());
+    Stage rows = open(revised.input());
+    Stage started = revised.start().map(step -> then(rows, step, rows.schema())).orElse(rows);
+    Exchange exchange = close(started, 0, new Stage.ByKey(revised.keyCount()));
+    return then(
+        receive(List.of(exchange), revised.finish().input()), revised.finish(), revised.schema());
   }
 
   private Stage limit(Plan.Limit limit) {
@@ -334,8 +336,13 @@ final class StageCutter {
     return then(stage, new Step.Limit(schema, limit.skip(), limit.count()), schema);
   }
 
+  /** State that is freed window by window needs no lifetime. */
+  private Optional<Lifetime> lifetimeUnless(Optional<Grace> grace) {
+    return grace.isPresent() ? Optional.empty() : lifetime;
+  }
+
   /** Rows for a step whose state would grow without bound, stamped if state has a lifetime. */
-  Stage stamped(Stage input) {
+  private static Stage stamped(Stage input, Optional<Lifetime> lifetime) {
     if (lifetime.isEmpty()) {
       return input;
     }

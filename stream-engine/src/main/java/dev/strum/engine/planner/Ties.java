@@ -1,5 +1,6 @@
 package dev.strum.engine.planner;
 
+import static dev.strum.engine.planner.Projections.concat;
 import static dev.strum.engine.planner.Projections.range;
 
 import dev.strum.columns.Schema;
@@ -11,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,9 +119,5 @@ final class Ties {
       branches.add(new Plan.Project(input, columns, names));
     }
     return new Plan.Union(branches);
-  }
-
-  private static <T> List<T> concat(List<T> first, List<T> second) {
-    return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

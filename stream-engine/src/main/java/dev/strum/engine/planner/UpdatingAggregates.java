@@ -1,9 +1,13 @@
 package dev.strum.engine.planner;
 
+import static dev.strum.engine.planner.Projections.concat;
+
 import com.google.common.collect.Lists;
+import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.AggregateCall;
+import dev.strum.engine.plan.Grace;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.RunningAggregates;
 import dev.strum.engine.plan.RunningAggregates.ByValue;
@@ -19,15 +23,21 @@ import java.util.OptionalInt;
 
 /** Turns an aggregate over all time, which would wait for its input's end, into an updating one. */
 final class UpdatingAggregates {
+  /** The end of a window that has always closed, so that no task keeps sums past a watermark. */
+  private static final Expression LONG_AGO =
+      new Expression.Literal(-Window.ALL_TIME.sizeMicros(), Type.BIGINT);
+
   private final Plan.Aggregate aggregate;
   private final Changes input;
+  private final Optional<Grace> grace;
 
   /** The rows that the input picks its columns from, and what is to be computed from them. */
   private final Plan source;
 
   private final List<Expression> columns = new ArrayList<>();
 
-  private UpdatingAggregates(Plan.Aggregate aggregate, Changes input) {
+  private UpdatingAggregates(Plan.Aggregate aggregate, Changes input, Optional<Grace> grace) {
+    this.grace = grace;
     this.aggregate = aggregate;
     this.input = input;
     Plan rows = input.plan();
@@ -41,7 +51,26 @@ final class UpdatingAggregates {
   }
 
   static Changes of(Plan.Aggregate aggregate, Changes input) {
-    return new UpdatingAggregates(aggregate, input).rewrite();
+    return new UpdatingAggregates(aggregate, input, Optional.empty()).rewrite();
+  }
+
+  /**
+   * Aggregates of updating rows by some keys, of which the last is the end of a window. Gives the
+   * keys and then the aggregates.
+   */
+  static Changes ofWindows(
+      List<Integer> keys, List<AggregateCall> calls, Changes input, Grace grace) {
+    int time = input.width();
+    Changes rows =
+        input.project(
+            concat(input.values(), List.of(LONG_AGO)),
+            concat(input.plan().schema().names().subList(0, time), List.of("each watermark")));
+    Plan.Aggregate timed =
+        new Plan.Aggregate(rows.plan(), concat(List.of(time), keys), time, calls);
+    Changes groups = new UpdatingAggregates(timed, rows, Optional.of(grace)).rewrite();
+    int width = groups.width();
+    return groups.project(
+        groups.values().subList(1, width), timed.schema().names().subList(1, width));
   }
 
   private Changes rewrite() {
@@ -76,7 +105,8 @@ final class UpdatingAggregates {
                     set ->
                         Lists.partition(set.getValue(), ByValue.MAX_CALLS).stream()
                             .map(calls -> new ByValue(set.getKey(), List.copyOf(calls))))
-                .toList());
+                .toList(),
+            grace);
     return inOriginalOrder(
         new Plan.UpdatingAggregate(byValue.isEmpty() ? rows : new Plan.Shared(rows), aggregates));
   }

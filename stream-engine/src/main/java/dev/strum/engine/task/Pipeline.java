@@ -112,7 +112,7 @@ public final class Pipeline implements Operator {
       return Walks.operator(sequence, memory, lateRows, rejects);
     }
     if (step instanceof Step.Top top) {
-      return TopBlock.operator(top, memory);
+      return TopBlock.operator(top, memory, lateRows);
     }
     if (step instanceof Step.Limit limit) {
       return new LimitOperator(limit);

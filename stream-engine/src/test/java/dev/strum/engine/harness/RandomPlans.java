@@ -78,6 +78,20 @@ public final class RandomPlans {
     return select(plan, some(range(plan.schema().size())));
   }
 
+  /** A step that works window by window, over at most so many others that do. */
+  public Plan ofWindows(int depth) {
+    Window window = window();
+    Plan rows = windowed(window, depth);
+    Plan plan =
+        switch (random.nextInt(4)) {
+          case 0 -> windowJoin(window, pick(List.of(JoinKind.values())), depth);
+          case 1 -> aggregate(walks.topOfWindows(rows), someCallsOfGroups());
+          case 2 -> walks.topOfWindows(rows);
+          default -> walks.ofWindows(rows);
+        };
+    return select(plan, some(range(plan.schema().size())));
+  }
+
   public Plan firstValues() {
     return walks.firstValues(stream(0));
   }

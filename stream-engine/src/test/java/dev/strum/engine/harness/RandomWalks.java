@@ -108,24 +108,29 @@ final class RandomWalks {
     return ofWhole(windowed, List.of(END), WINDOW_TIME, Extent.WINDOW);
   }
 
+  /** The first rows of each key and window, with their numbers. */
+  Plan topOfWindows(Plan windowed) {
+    return first(
+        windowed, whole(List.of(END), WINDOW_TIME, Extent.WINDOW), OverCall.Ranking.ROW_NUMBER);
+  }
+
   private Plan ofWhole(Plan input, List<Integer> windowKeys, int time, Extent extent) {
+    Sequencing sequencing = whole(windowKeys, time, extent);
+    return random.nextBoolean()
+        ? over(input, sequencing, true)
+        : first(input, sequencing, plans.pick(List.of(OverCall.Ranking.values())));
+  }
+
+  private Sequencing whole(List<Integer> windowKeys, int time, Extent extent) {
     List<Integer> keys = keys();
     keys.addAll(windowKeys);
-    Sequencing sequencing =
-        new Sequencing(
-            keys,
-            time,
-            extent,
-            order(),
-            random.nextBoolean(),
-            List.of(),
-            range(WIDTH),
-            Plan.Limit.ALL);
-    if (random.nextBoolean()) {
-      return over(input, sequencing, true);
-    }
-    OverCall place = new OverCall.Place(plans.pick(List.of(OverCall.Ranking.values())));
-    Plan ranked = new Plan.Sequence(input, sequencing, new Walk.Over(List.of(place)));
+    return new Sequencing(
+        keys, time, extent, order(), random.nextBoolean(), List.of(), range(WIDTH), Plan.Limit.ALL);
+  }
+
+  private Plan first(Plan input, Sequencing sequencing, OverCall.Ranking ranking) {
+    Plan ranked =
+        new Plan.Sequence(input, sequencing, new Walk.Over(List.of(new OverCall.Place(ranking))));
     return new Plan.Filter(
         ranked,
         Expression.call(

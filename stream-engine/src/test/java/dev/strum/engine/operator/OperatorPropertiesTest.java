@@ -85,6 +85,15 @@ class OperatorPropertiesTest {
     }
   }
 
+  @Property(tries = 100, seed = "7")
+  void correctionsOfCorrectedWindowsDoToo(@ForAll("seeds") long seed) {
+    Scenario scenario =
+        new Scenario(seed, FEW_ROWS, (plans, random) -> plans.ofWindows(random.nextInt(3)));
+    if (scenario.allowLateness(1000L * scenario.random.nextInt(40))) {
+      scenario.runWithMoves();
+    }
+  }
+
   @Property(tries = 30, seed = "3")
   void movingLargeStateChangesNothing(@ForAll("seeds") long seed) {
     new Scenario(seed, MANY_ROWS, 0).runWithMoves();

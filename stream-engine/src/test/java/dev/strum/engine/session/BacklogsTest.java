@@ -59,6 +59,70 @@ class BacklogsTest {
   }
 
   @Test
+  void aWindowsTopRowIsGivenWhenDueAndThenCorrected() {
+    node.run(
+        """
+        CREATE STREAM m WITH ('allowed-lateness' = '1 h') AS SELECT window_start, window_time, v AS total
+          FROM TUMBLE(TABLE r, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
+          QUALIFY ROW_NUMBER() OVER (PARTITION BY window_start, window_end ORDER BY v DESC) = 1""");
+    send("a", 1, "06:00");
+    assertThat(totals()).isEmpty();
+    send("a", 2, "06:00", "06:05");
+    assertThat(totals()).containsExactly("06:00|2.0");
+    send("a", 3, "06:00", "06:01");
+    assertThat(totals()).containsExactly("06:00|3.0", "06:01|3.0");
+    send("a", 1, "08:00");
+    send("a", 4, "06:00");
+    assertThat(totals()).containsExactly("06:00|3.0", "06:01|3.0", "06:05|2.0");
+    assertThat(recompute("06:00", "06:01")).endsWith("taken back: 1, added: 1");
+  }
+
+  @Test
+  void aRowWithNoMatchInItsWindowIsGivenWhenDueAndTakenBackForALateOne() {
+    node.run(
+        """
+        CREATE VIEW w AS SELECT * FROM TUMBLE(TABLE r, DESCRIPTOR(ts), INTERVAL '1' MINUTE);
+        CREATE STREAM m WITH ('allowed-lateness' = '1 h') AS SELECT a.window_start, b.v AS total
+          FROM (SELECT * FROM w WHERE s = 'a') a LEFT JOIN (SELECT * FROM w WHERE s = 'b') b
+          ON a.window_start = b.window_start AND a.window_end = b.window_end""");
+    send("a", 1, "06:00");
+    assertThat(totals()).isEmpty();
+    send("a", 1, "06:05");
+    assertThat(totals()).containsExactly("06:00|null");
+    send("a", 1, "06:01");
+    send("b", 2, "06:00");
+    assertThat(totals()).containsExactly("06:00|2.0", "06:01|null");
+  }
+
+  @Test
+  void distinctValuesOfAWindowAreGivenWhenDueAndThenCorrected() {
+    node.run(
+        """
+        CREATE STREAM m WITH ('allowed-lateness' = '1 h') AS SELECT window_start, COUNT(DISTINCT v) AS total
+          FROM TUMBLE(TABLE r, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY window_start, window_end""");
+    send("a", 1, "06:00");
+    assertThat(totals()).isEmpty();
+    send("a", 1, "06:00", "06:05");
+    assertThat(totals()).containsExactly("06:00|1");
+    send("a", 2, "06:00", "06:01");
+    assertThat(totals()).containsExactly("06:00|2", "06:01|1");
+  }
+
+  @Test
+  void anAggregateThatCannotTakeRowsBackIsWorkedOutAgain() {
+    node.run(
+        """
+        CREATE VIEW minutes AS SELECT window_time AS t, SUM(v) AS v
+          FROM TUMBLE(TABLE r, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY window_start, window_end, window_time;
+        CREATE STREAM m WITH ('allowed-lateness' = '3 h') AS SELECT window_start, APPROX_COUNT_DISTINCT(v) AS total
+          FROM TUMBLE(TABLE minutes, DESCRIPTOR(t), INTERVAL '1' HOUR) GROUP BY window_start, window_end""");
+    send("06:00", "06:00", "06:01", "07:30");
+    assertThat(totals()).containsExactly("06:00|2");
+    send("06:01");
+    assertThat(totals()).containsExactly("06:00|1");
+  }
+
+  @Test
   void ofTwoRecomputationsOnlyTheLaterIsHeard() {
     node.run("CREATE STREAM m " + COUNTS.formatted(""));
     Amender earlier = node.engine.queries().amend("m").join();
@@ -181,9 +245,13 @@ class BacklogsTest {
   }
 
   private void send(String... times) {
+    send("a", 1, times);
+  }
+
+  private void send(String sensor, int value, String... times) {
     node.run(
         Stream.of(times)
-            .map("('a', TIMESTAMP '2026-01-01 %s:10', 1)"::formatted)
+            .map(time -> "('%s', TIMESTAMP '2026-01-01 %s:10', %d)".formatted(sensor, time, value))
             .collect(joining(", ", "INSERT INTO r VALUES ", "")));
     node.engine.queries().awaitInput("m", Duration.ofMinutes(1)).join();
   }

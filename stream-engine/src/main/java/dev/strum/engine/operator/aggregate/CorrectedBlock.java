@@ -11,6 +11,7 @@ import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.operator.Sieve;
 import dev.strum.engine.operator.Verdicts;
 import dev.strum.engine.operator.WorkingBlock;
+import dev.strum.engine.plan.Grace;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
 import dev.strum.engine.state.Memory;
@@ -35,6 +36,7 @@ public final class CorrectedBlock implements WorkingBlock {
   private final Sieve sieve;
   private final int keyWidth;
   private final GroupTable groups;
+  private final Timers timers;
   private final Verdicts verdicts;
 
   private CorrectedBlock(Aggregation aggregation, long latenessMicros, Sieve sieve, int capacity) {
@@ -44,7 +46,8 @@ public final class CorrectedBlock implements WorkingBlock {
     keyTypes.addAll(aggregation.keyTypes(0));
     keyWidth = keyTypes.size();
     groups = new GroupTable(aggregation, keyTypes, capacity);
-    verdicts = new Verdicts(0, latenessMicros, capacity);
+    timers = new Timers(capacity);
+    verdicts = new Verdicts(new Grace(0, latenessMicros), timers);
   }
 
   public static KeyedOperator operator(Step.FinishCorrected step, Memory memory, Rejects rejects) {
@@ -81,48 +84,44 @@ public final class CorrectedBlock implements WorkingBlock {
   @Override
   public Iterator<Batch> advance(long watermark) {
     return Outputs.ofEach(
-        Outputs.inChunks(verdicts.advance(watermark, ends()), this::partials),
+        Outputs.inChunks(verdicts.advance(watermark).due(), this::partials),
         partials -> results(partials, sieve, RowKind.INSERT));
   }
 
   @Override
   public boolean hasChanges() {
-    return verdicts.hasNewGroups();
+    return verdicts.hasNewEntries();
   }
 
-  /** Gives partials, and whether each has been given. */
+  /** Gives partials, and their timers. */
   @Override
   public List<Batch> export() {
-    int[] live = verdicts.timers().pending().rows();
-    return List.of(groups.partials(live).append(List.of(verdicts.export(live))));
+    Timers.Due live = timers.pending();
+    return List.of(groups.partials(live.rows()).append(List.of(live.timeColumn())));
   }
 
   @Override
   public void load(int table, Batch rows) {
-    int marks = rows.columns().size() - 1;
+    int last = rows.columns().size() - 1;
     int[] targets = groupsOf(rows);
-    groups.merge(targets, rows.selectRange(keyWidth, marks).columns());
-    verdicts.restore(targets, rows.longs(marks), ends());
+    groups.merge(targets, rows.selectRange(keyWidth, last).columns());
+    verdicts.restore(targets, rows.longs(last));
   }
 
   @Override
   public List<Timers> timers() {
-    return List.of(verdicts.timers());
+    return List.of(timers);
   }
 
   @Override
   public long bytes() {
-    return groups.bytes() + verdicts.bytes();
+    return groups.bytes() + timers.bytes() + verdicts.bytes();
   }
 
   private int[] groupsOf(Batch partials) {
     int[] targets = groups.groupsOf(partials.selectRange(0, keyWidth));
-    verdicts.grow(ends(), groups.size());
+    verdicts.grow(groups.keys().longs(END), groups.size());
     return targets;
-  }
-
-  private long[] ends() {
-    return groups.keys().longs(END);
   }
 
   /** In the form that {@link Aggregation#results} takes. */

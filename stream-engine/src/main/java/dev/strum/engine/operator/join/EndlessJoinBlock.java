@@ -8,6 +8,7 @@ import dev.strum.engine.operator.KeyedOperator;
 import dev.strum.engine.operator.Outputs;
 import dev.strum.engine.operator.Parts;
 import dev.strum.engine.operator.Rejects;
+import dev.strum.engine.operator.Verdicts;
 import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.operator.join.EndlessSide.Change;
 import dev.strum.engine.plan.JoinBound;
@@ -25,12 +26,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
  * Runs a join with a {@link JoinBound.Endless}. A row adds or retracts its pairs as it comes. One
  * that can be in the result by itself counts its matches, and comes or goes as that count leaves or
- * reaches 0.
+ * reaches 0. Under a grace it does so only once its window is due.
  *
  * <p>A batch is netted first: a row that it both adds and retracts changes nothing, and neither
  * does a match that it only replaces by another.
@@ -39,6 +42,7 @@ final class EndlessJoinBlock implements WorkingBlock {
   private final Step.Join step;
   private final Optional<Lifetime> lifetime;
   private final Pairing pairing;
+  private final UnaryOperator<Batch> onTime;
 
   /** Numbers the keys of both sides, so one lookup serves to store and to search. */
   private final KeyIndex index;
@@ -47,7 +51,12 @@ final class EndlessJoinBlock implements WorkingBlock {
   private final EndlessSide right;
 
   private EndlessJoinBlock(
-      Step.Join step, JoinBound.Endless bound, Pairing pairing, List<Integer> capacities) {
+      Step.Join step,
+      JoinBound.Endless bound,
+      Pairing pairing,
+      UnaryOperator<Batch> onTime,
+      List<Integer> capacities) {
+    this.onTime = onTime;
     this.step = step;
     this.pairing = pairing;
     lifetime = bound.lifetime();
@@ -61,19 +70,26 @@ final class EndlessJoinBlock implements WorkingBlock {
   }
 
   static KeyedOperator operator(
-      Step.Join step, JoinBound.Endless bound, Memory memory, Rejects rejects) {
+      Step.Join step, JoinBound.Endless bound, Memory memory, LongAdder lateRows, Rejects rejects) {
     Pairing pairing = new Pairing(step, rejects);
+    UnaryOperator<Batch> onTime =
+        rows ->
+            bound
+                .grace()
+                .map(grace -> Verdicts.withoutLate(rows, step.keyCount() - 1, grace, lateRows))
+                .orElse(rows);
     return new KeyedOperator(
         new KeyedState<>(
             Keying.of(step.keyCount()),
             memory,
-            new Waiting(rows -> rows, OptionalInt.empty()),
-            capacities -> new EndlessJoinBlock(step, bound, pairing, capacities)),
+            new Waiting(onTime, OptionalInt.empty()),
+            capacities -> new EndlessJoinBlock(step, bound, pairing, onTime, capacities)),
         watermark -> watermark);
   }
 
   @Override
-  public Iterator<Batch> process(int input, Batch batch) {
+  public Iterator<Batch> process(int input, Batch arrived) {
+    Batch batch = onTime.apply(arrived);
     EndlessSide side = input == 0 ? left : right;
     NullKeys parts = NullKeys.of(batch, step.keyCount());
     Batch rows = parts.keyed();
@@ -245,9 +261,14 @@ final class EndlessJoinBlock implements WorkingBlock {
 
   @Override
   public Iterator<Batch> advance(long watermark) {
-    left.expire(watermark);
-    right.expire(watermark);
-    return Outputs.none();
+    return Iterators.concat(
+        flipped(left, left.advance(watermark), true),
+        flipped(right, right.advance(watermark), true));
+  }
+
+  @Override
+  public boolean hasChanges() {
+    return left.hasNewRows() || right.hasNewRows();
   }
 
   @Override

@@ -4,6 +4,8 @@ import dev.strum.columns.Batch;
 import dev.strum.columns.LongColumn;
 import dev.strum.columns.Type;
 import dev.strum.columns.Watermarks;
+import dev.strum.engine.operator.Verdicts;
+import dev.strum.engine.plan.JoinBound;
 import dev.strum.engine.plan.JoinKind;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.Copies;
@@ -49,6 +51,8 @@ final class EndlessSide {
 
   private final int width;
   private final @Nullable Copies copies;
+  private final int lastKey;
+  private final @Nullable Verdicts verdicts;
   private final IntArrayList orphans = new IntArrayList();
 
   /** How many matches each row has, if it can be in the result by itself. */
@@ -62,6 +66,11 @@ final class EndlessSide {
         new Bag(
             isLeft ? types.subList(0, width) : types.subList(step.leftWidth(), types.size()),
             capacity);
+    lastKey = step.keyCount() - 1;
+    verdicts =
+        step.bound() instanceof JoinBound.Endless endless
+            ? endless.grace().map(grace -> new Verdicts(grace, bag.timers)).orElse(null)
+            : null;
     standsUnmatched = isLeft ? step.kind().keepsUnmatchedLeft() : step.kind().keepsUnmatchedRight();
     standsMatched = isLeft && step.kind() == JoinKind.SEMI;
     copies =
@@ -83,10 +92,15 @@ final class EndlessSide {
     return standsUnmatched || standsMatched;
   }
 
-  /** Stores rows, to live until the input ends unless each has a time to expire at. */
+  /**
+   * Stores rows, to live until their window is final, or else until the input ends unless each has
+   * a time to expire at.
+   */
   Change add(Batch rows, int[] keys, long @Nullable [] expiries) {
     int first = bag.add(rows, keys);
-    if (expiries == null) {
+    if (verdicts != null) {
+      verdicts.grow(bag.rows.view().longs(lastKey), bag.rows.size());
+    } else if (expiries == null) {
       bag.timers.addLasting(keys.length);
     } else {
       bag.timers.add(expiries, 0, keys.length, 0);
@@ -115,7 +129,16 @@ final class EndlessSide {
   }
 
   boolean standsAlone(int row) {
-    return countsMatches() && (matches[row] > 0) == standsMatched;
+    return countsMatches() && (matches[row] > 0) == standsMatched && isShown(row);
+  }
+
+  /** A row is not in the result by itself before its window is due. */
+  private boolean isShown(int row) {
+    return verdicts == null || verdicts.isGiven(row);
+  }
+
+  boolean hasNewRows() {
+    return verdicts != null && countsMatches() && verdicts.hasNewEntries();
   }
 
   /** Counts one more match for each of these rows, and gives those that were shown to have none. */
@@ -124,7 +147,7 @@ final class EndlessSide {
     for (int i = 0; countsMatches() && i < count; i++) {
       int before = matches[rows[i]];
       matches[rows[i]] = Math.max(before, 0) + 1;
-      if (before == 0) {
+      if (before == 0 && isShown(rows[i])) {
         first.add(rows[i]);
       }
     }
@@ -148,17 +171,27 @@ final class EndlessSide {
     int[] rows = orphans.intStream().filter(row -> matches[row] == ORPHANED).toArray();
     Arrays.stream(rows).forEach(row -> matches[row] = 0);
     orphans.clear();
-    return rows;
+    return Arrays.stream(rows).filter(this::isShown).toArray();
   }
 
-  void expire(long watermark) {
-    int[] expired = bag.timers.fire(watermark).rows();
+  /** Retires the rows whose time is up, and gives those that now come to stand alone. */
+  int[] advance(long watermark) {
+    if (verdicts == null) {
+      retire(bag.timers.fire(watermark).rows(), watermark);
+      return IntArrays.EMPTY_ARRAY;
+    }
+    Verdicts.Turn turn = verdicts.advance(watermark);
+    retire(turn.ended(), watermark);
+    return Arrays.stream(turn.due()).filter(this::standsAlone).toArray();
+  }
+
+  private void retire(int[] expired, long watermark) {
     if (watermark != Watermarks.END) {
       Arrays.stream(expired).forEach(bag::remove);
     }
   }
 
-  /** The live rows, followed by when each expires and how many matches it has. */
+  /** The live rows, followed by the timer of each and how many matches it has. */
   Batch export() {
     Timers.Due live = bag.timers.pending();
     long[] counts = new long[live.size()];
@@ -173,6 +206,9 @@ final class EndlessSide {
 
   void load(Batch exported, int[] keys) {
     int[] stored = add(exported, keys, exported.longs(width)).stored;
+    if (verdicts != null) {
+      verdicts.restore(stored, exported.longs(width));
+    }
     long[] counts = exported.longs(width + 1);
     for (int i = 0; countsMatches() && i < stored.length; i++) {
       matches[stored[i]] = (int) counts[i];
@@ -182,6 +218,7 @@ final class EndlessSide {
   long bytes() {
     return bag.bytes()
         + (copies == null ? 0 : copies.bytes())
+        + (verdicts == null ? 0 : verdicts.bytes())
         + (long) matches.length * Integer.BYTES;
   }
 }

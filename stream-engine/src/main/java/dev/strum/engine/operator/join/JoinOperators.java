@@ -20,7 +20,8 @@ public final class JoinOperators {
     }
     return step.bound() instanceof JoinBound.Lookup lookup
         ? LookupBlock.operator(step, lookup, memory, rejects)
-        : EndlessJoinBlock.operator(step, (JoinBound.Endless) step.bound(), memory, rejects);
+        : EndlessJoinBlock.operator(
+            step, (JoinBound.Endless) step.bound(), memory, lateRows, rejects);
   }
 
   /** How its rows find their tasks. */

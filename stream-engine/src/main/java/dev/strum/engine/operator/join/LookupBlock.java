@@ -122,7 +122,7 @@ final class LookupBlock implements WorkingBlock {
 
   @Override
   public Iterator<Batch> advance(long watermark) {
-    reference.expire(watermark);
+    reference.advance(watermark);
     return Outputs.none();
   }
 

@@ -14,7 +14,7 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 
-/** One input's rows in a block, by group and in the order they came. */
+/** A block's rows, by group and in the order they came. */
 final class KeptRows {
   private final List<Type> types;
   private final int timeColumn;

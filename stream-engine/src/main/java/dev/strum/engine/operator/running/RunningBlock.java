@@ -9,6 +9,7 @@ import dev.strum.engine.operator.KeyedOperator;
 import dev.strum.engine.operator.Outputs;
 import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.operator.Sieve;
+import dev.strum.engine.operator.Verdicts;
 import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.plan.Lifetime;
 import dev.strum.engine.plan.RunningAggregates;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs {@link Step.UpdateAggregate}: merges partials into their groups, and at a flush gives the
@@ -42,6 +44,7 @@ public final class RunningBlock implements WorkingBlock {
   private final Groups groups;
   private final Tallies tallies;
   private final Pending pending;
+  private final @Nullable Verdicts verdicts;
 
   /** Whether a touched group is always an update, so that the state that it feeds lives as long. */
   private final boolean repeats;
@@ -54,6 +57,7 @@ public final class RunningBlock implements WorkingBlock {
     groups = new Groups(types.subList(0, keyCount), capacity);
     tallies = new Tallies(plan, groups, sieve, capacity);
     pending = new Pending(types.subList(keyCount, types.size() - 1));
+    verdicts = plan.grace().map(grace -> new Verdicts(grace, groups.timers())).orElse(null);
     repeats = lifetime.isPresent() && (!plan.calls().isEmpty() || plan.plain().kind().isPresent());
   }
 
@@ -92,13 +96,22 @@ public final class RunningBlock implements WorkingBlock {
   @Override
   public Iterator<Batch> advance(long watermark) {
     return Outputs.then(
-        watermark == Watermarks.END ? giveChanges() : Outputs.none(),
-        () -> Outputs.inChunks(groups.timers().fire(watermark).rows(), this::expire));
+        watermark == Watermarks.END ? giveChanges() : Outputs.none(), () -> fire(watermark));
+  }
+
+  private Iterator<Batch> fire(long watermark) {
+    if (verdicts == null) {
+      return Outputs.inChunks(groups.timers().fire(watermark).rows(), this::expire);
+    }
+    Verdicts.Turn turn = verdicts.advance(watermark);
+    return Outputs.then(
+        Outputs.inChunks(turn.due(), this::settle),
+        () -> Outputs.inChunks(turn.ended(), this::expire));
   }
 
   @Override
   public boolean hasChanges() {
-    return !pending.isEmpty();
+    return !pending.isEmpty() || (verdicts != null && verdicts.hasNewEntries());
   }
 
   @Override
@@ -144,9 +157,7 @@ public final class RunningBlock implements WorkingBlock {
     Batch rest = rows.selectRange(keyCount, rows.columns().size());
     switch (table) {
       case GROUPS -> {
-        for (int row = 0; row < targets.length; row++) {
-          groups.timers().reset(targets[row], rest.longs(0)[row]);
-        }
+        restoreTimers(targets, rest.longs(0));
         long[] changed = rest.longs(1);
         pending.note(
             IntStream.range(0, targets.length)
@@ -178,11 +189,31 @@ public final class RunningBlock implements WorkingBlock {
 
   @Override
   public long bytes() {
-    return groups.bytes() + tallies.bytes() + pending.bytes();
+    return groups.bytes()
+        + tallies.bytes()
+        + pending.bytes()
+        + (verdicts == null ? 0 : verdicts.bytes());
+  }
+
+  private void restoreTimers(int[] targets, long[] times) {
+    if (verdicts != null) {
+      verdicts.restore(targets, times);
+    } else {
+      IntStream.range(0, targets.length).forEach(i -> groups.timers().reset(targets[i], times[i]));
+    }
   }
 
   private int[] groupsOf(Batch rows) {
+    int known = groups.size();
     int[] found = groups.of(rows.selectRange(0, keyCount));
+    if (verdicts != null) {
+      long[] ends = rows.longs(keyCount - 1);
+      for (int row = 0; row < found.length; row++) {
+        if (found[row] >= known) {
+          verdicts.await(found[row], ends[row]);
+        }
+      }
+    }
     tallies.reserve();
     pending.reserve(groups.size());
     return found;
@@ -190,7 +221,8 @@ public final class RunningBlock implements WorkingBlock {
 
   /** Takes the count of groups that there were before these partials came. */
   private void merge(int input, Batch partials, int[] targets, int known) {
-    int[] unchanged = pending.note(targets, known);
+    int[] unchanged =
+        pending.note(verdicts == null ? targets : verdicts.givenAmong(targets), known);
     if (unchanged.length > 0) {
       pending.keep(tallies.givenResults(unchanged));
     }

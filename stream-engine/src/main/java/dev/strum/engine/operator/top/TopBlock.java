@@ -1,5 +1,6 @@
 package dev.strum.engine.operator.top;
 
+import com.google.common.collect.Iterators;
 import com.google.common.primitives.Ints;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Column;
@@ -9,6 +10,7 @@ import dev.strum.columns.Watermarks;
 import dev.strum.engine.operator.KeyedOperator;
 import dev.strum.engine.operator.Outputs;
 import dev.strum.engine.operator.Parts;
+import dev.strum.engine.operator.Verdicts;
 import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.operator.order.RowOrder;
 import dev.strum.engine.plan.Ranking;
@@ -23,11 +25,11 @@ import dev.strum.engine.state.Timers;
 import dev.strum.engine.state.Waiting;
 import it.unimi.dsi.fastutil.booleans.BooleanArrays;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * difference from what it last showed of each.
  *
  * <p>Its first table has the rows, with the place that each is shown in and whether it still
- * competes. Under a lifetime a second has the keys, each with when it expires.
+ * competes. Under a lifetime or a grace a second has the keys, each with its timer.
  */
 public final class TopBlock implements WorkingBlock {
   private final Step.Top step;
@@ -48,15 +50,19 @@ public final class TopBlock implements WorkingBlock {
   private final Timers keyTimers = new Timers(0);
   private final Standings standings;
   private final @Nullable Copies copies;
+  private final @Nullable Verdicts verdicts;
+  private final LongAdder lateRows;
   private final IntArrayList changedKeys = new IntArrayList();
   private boolean[] isChanged = BooleanArrays.EMPTY_ARRAY;
 
   /** The rows that are competing under the numbers after those of the stored ones. */
   private Batch unstored;
 
-  private TopBlock(Step.Top step, int capacity) {
+  private TopBlock(Step.Top step, LongAdder lateRows, int capacity) {
     this.step = step;
+    this.lateRows = lateRows;
     ranking = step.ranking();
+    verdicts = ranking.grace().map(grace -> new Verdicts(grace, keyTimers)).orElse(null);
     order = new RowOrder(ranking.order());
     List<Type> types = step.input().types();
     int keyCapacity = ranking.kinds().isPresent() ? 0 : (int) (capacity / ranking.count());
@@ -78,20 +84,29 @@ public final class TopBlock implements WorkingBlock {
             : null;
   }
 
-  public static KeyedOperator operator(Step.Top step, Memory memory) {
+  public static KeyedOperator operator(Step.Top step, Memory memory, LongAdder lateRows) {
     return new KeyedOperator(
         new KeyedState<>(
             Keying.of(step.ranking().keys().size()),
             memory,
-            new Waiting(rows -> rows, OptionalInt.empty()),
-            capacities -> new TopBlock(step, capacities.isEmpty() ? 0 : capacities.get(0))),
+            new Waiting(rows -> withoutLate(rows, step.ranking(), lateRows), OptionalInt.empty()),
+            capacities ->
+                new TopBlock(step, lateRows, capacities.isEmpty() ? 0 : capacities.get(0))),
         watermark -> watermark);
+  }
+
+  private static Batch withoutLate(Batch rows, Ranking ranking, LongAdder lateRows) {
+    return ranking
+        .grace()
+        .map(grace -> Verdicts.withoutLate(rows, ranking.keys().size() - 1, grace, lateRows))
+        .orElse(rows);
   }
 
   @Override
   public Iterator<Batch> process(int input, Batch batch) {
     if (step.lifetime().isEmpty()) {
-      compete(batch, numberKeys(batch));
+      Batch onTime = withoutLate(batch, ranking, lateRows);
+      compete(onTime, numberKeys(onTime));
       return Outputs.none();
     }
     int stamps = step.input().size();
@@ -185,7 +200,9 @@ public final class TopBlock implements WorkingBlock {
   private int[] numberKeys(Batch batch) {
     int[] keys = index.add(batch.columns().subList(0, ranking.keys().size()), batch.size());
     isChanged = BooleanArrays.grow(isChanged, index.size());
-    if (step.lifetime().isPresent()) {
+    if (verdicts != null) {
+      verdicts.grow(index.keys().longs(ranking.keys().size() - 1), index.size());
+    } else if (step.lifetime().isPresent()) {
       int known = keyTimers.size();
       keyTimers.addLasting(index.size() - known);
       IntStream.range(known, index.size()).forEach(key -> keyTimers.reset(key, Timers.NEVER));
@@ -193,8 +210,9 @@ public final class TopBlock implements WorkingBlock {
     return keys;
   }
 
+  /** A window that has yet to be given has nothing to correct. */
   private void noteChange(int key) {
-    if (!isChanged[key]) {
+    if (!isChanged[key] && (verdicts == null || verdicts.isGiven(key))) {
       isChanged[key] = true;
       changedKeys.add(key);
     }
@@ -202,7 +220,7 @@ public final class TopBlock implements WorkingBlock {
 
   @Override
   public boolean hasChanges() {
-    return !changedKeys.isEmpty();
+    return !changedKeys.isEmpty() || (verdicts != null && verdicts.hasNewEntries());
   }
 
   @Override
@@ -240,6 +258,10 @@ public final class TopBlock implements WorkingBlock {
 
   @Override
   public Iterator<Batch> advance(long watermark) {
+    if (verdicts != null) {
+      Verdicts.Turn turn = verdicts.advance(watermark);
+      return Iterators.concat(show(turn.due()), forget(turn.ended()));
+    }
     if (watermark != Watermarks.END) {
       return forget(keyTimers.fire(watermark).rows());
     }
@@ -267,12 +289,26 @@ public final class TopBlock implements WorkingBlock {
   @Override
   public void load(int table, Batch exported) {
     int[] keys = numberKeys(exported);
-    if (table == 1) {
-      standings.meet(rows.size(), LongArrays.EMPTY_ARRAY, index.size());
-      long[] expiries = exported.longs(ranking.keys().size());
-      IntStream.range(0, keys.length).forEach(i -> keyTimers.reset(keys[i], expiries[i]));
-      return;
+    if (table == 0) {
+      loadRows(exported, keys);
+    } else {
+      loadKeys(keys, exported.longs(ranking.keys().size()));
     }
+    IntStream.range(0, index.size())
+        .filter(key -> !standings.isShownAsItIs(key))
+        .forEach(this::noteChange);
+  }
+
+  private void loadKeys(int[] keys, long[] times) {
+    standings.makeRoom(index.size(), rows.size());
+    if (verdicts != null) {
+      verdicts.restore(keys, times);
+    } else {
+      IntStream.range(0, keys.length).forEach(i -> keyTimers.reset(keys[i], times[i]));
+    }
+  }
+
+  private void loadRows(Batch exported, int[] keys) {
     int first = store(exported);
     long[] places = exported.longs(step.input().size());
     long[] compete = exported.longs(step.input().size() + 1);
@@ -284,9 +320,6 @@ public final class TopBlock implements WorkingBlock {
         standings.enter(keys[i], first + i);
       }
     }
-    IntStream.range(0, index.size())
-        .filter(key -> !standings.isShownAsItIs(key))
-        .forEach(this::noteChange);
   }
 
   @Override
@@ -302,6 +335,7 @@ public final class TopBlock implements WorkingBlock {
         + keyTimers.bytes()
         + standings.bytes()
         + (copies == null ? 0 : copies.bytes())
+        + (verdicts == null ? 0 : verdicts.bytes())
         + isChanged.length
         + (long) changedKeys.elements().length * Integer.BYTES;
   }

@@ -85,9 +85,9 @@ record Excerpts(Query query) {
     return keyed instanceof Step.FinishCorrected
         || keyed instanceof Step.Rerun
         || (keyed instanceof Step.FinishAggregate finish && !finish.grouping().spansAllTime())
-        || (keyed instanceof Step.Join join
-            && !(join.bound() instanceof JoinBound.AllTime
-                || join.bound() instanceof JoinBound.Endless))
+        || (keyed instanceof Step.Join join && join.bound().goesByTime())
+        || (keyed instanceof Step.Top top && top.ranking().grace().isPresent())
+        || (keyed instanceof Step.UpdateAggregate update && update.aggregates().grace().isPresent())
         || (keyed instanceof Step.Sequence sequence
             && sequence.sequencing().extent() == Sequencing.Extent.WINDOW);
   }
