@@ -53,6 +53,8 @@ public final class Roll implements Nodes {
   private final Runnable checkHealth = this::checkHealth;
   private final Runnable listener;
   private LogKeeper own;
+  private Standing intent = Standing.STAYING;
+  private boolean isVoid;
   private boolean isLoaded;
   private boolean isEntering;
   private boolean isTicking;
@@ -113,8 +115,14 @@ public final class Roll implements Nodes {
   }
 
   public void setLeaving(boolean isLeaving) {
-    own = own.toBuilder().setStanding(isLeaving ? Standing.LEAVING : Standing.STAYING).build();
-    enter();
+    intent = isLeaving ? Standing.LEAVING : Standing.STAYING;
+    declareStanding();
+  }
+
+  /** While this node's copies are void, the others are to take it for dead. */
+  public void setVoid(boolean isVoid) {
+    this.isVoid = isVoid;
+    declareStanding();
   }
 
   public void setFull(boolean isFull) {
@@ -207,6 +215,11 @@ public final class Roll implements Nodes {
       keepTicking();
     }
     return member.health;
+  }
+
+  private void declareStanding() {
+    own = own.toBuilder().setStanding(isVoid ? Standing.FORGOTTEN : intent).build();
+    enter();
   }
 
   private void onEntry(String name) {

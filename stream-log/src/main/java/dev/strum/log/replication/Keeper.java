@@ -82,6 +82,9 @@ final class Keeper {
   }
 
   void onPlacement(LogId log) {
+    if (!isStarted) {
+      return;
+    }
     Placement placement = placements.of(log);
     Term term = terms.get(log);
     if (term != null && (placement == null || placement.epoch() != term.epoch())) {

@@ -1,6 +1,7 @@
 package dev.strum.log.replication;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.time.temporal.ChronoUnit.FOREVER;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -24,8 +25,10 @@ import dev.strum.ring.NodeId;
 import dev.strum.ring.Outcomes;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.site.Site;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
@@ -38,6 +41,7 @@ import java.util.function.Supplier;
  * node.
  */
 public final class ReplicatedLogs implements Logs {
+  private static final System.Logger LOG = System.getLogger(ReplicatedLogs.class.getName());
   private static final long TAIL_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 16);
 
   /** For what takes only a few answers from the catalog. */
@@ -203,19 +207,77 @@ public final class ReplicatedLogs implements Logs {
   }
 
   private void load() {
-    var found = store.load();
+    var found = loadUnlessDamaged();
     var known = CompletableFuture.allOf(roll.load(), placements.load());
     Outcomes.onOrStop(
         host,
         found.thenCompose(copies -> known.thenApply(done -> copies)),
         copies -> {
           isLoaded = true;
-          if (!copies.isEmpty()) {
-            roll.noteRestart();
-          }
-          keeper.start(copies, desk::onTermEnded);
-          placements.all().map(Placement::log).toList().forEach(this::onPlaced);
+          copies.ifPresentOrElse(this::keep, this::disownCopies);
         });
+  }
+
+  private CompletableFuture<Optional<List<Store.Found>>> loadUnlessDamaged() {
+    if (store.isDamaged()) {
+      return completedFuture(Optional.empty());
+    }
+    return store
+        .load()
+        .thenApply(Optional::of)
+        .exceptionallyCompose(
+            failure ->
+                store.isDamaged() ? completedFuture(Optional.empty()) : failedFuture(failure));
+  }
+
+  private void keep(List<Store.Found> copies) {
+    if (!copies.isEmpty()) {
+      roll.noteRestart();
+    }
+    roll.setVoid(false);
+    keeper.start(copies, desk::onTermEnded);
+    reviewAll();
+  }
+
+  /**
+   * Has the others replace a damaged store's copies, as they would a dead node's. It is emptied
+   * only once no log counts on it, for an empty copy that was in sync could take over.
+   */
+  private void disownCopies() {
+    LOG.log(Level.WARNING, "the logs are damaged, so other nodes are taking them over");
+    roll.setVoid(true);
+    reviewAll();
+    NodeId self = site.self().id();
+    Outcomes.onOrStop(
+        host,
+        until(() -> lineupsWith(self).isEmpty() || hasLastCopy(), FOREVER.getDuration(), () -> ""),
+        settled -> {
+          if (lineupsWith(self).isEmpty()) {
+            Outcomes.onOrStop(
+                host,
+                store.discard(),
+                done -> {
+                  LOG.log(
+                      Level.WARNING, "the damaged logs are discarded, and will be copied afresh");
+                  keep(List.of());
+                });
+          } else {
+            LOG.log(Level.WARNING, "some logs have no other copy, so the damaged ones are kept");
+            Outcomes.onOrStop(host, store.load(), this::keep);
+          }
+        });
+  }
+
+  private boolean hasLastCopy() {
+    NodeId self = site.self().id();
+    return lineupsWith(self).stream()
+        .map(Lineup::inSync)
+        .filter(inSync -> inSync.contains(self))
+        .anyMatch(inSync -> inSync.stream().allMatch(n -> n.equals(self) || !roll.isStaying(n)));
+  }
+
+  private void reviewAll() {
+    placements.all().map(Placement::log).toList().forEach(this::onPlaced);
   }
 
   private void onRoll() {

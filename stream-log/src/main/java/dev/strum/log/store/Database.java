@@ -1,5 +1,7 @@
 package dev.strum.log.store;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.strum.log.LogId;
@@ -8,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
@@ -21,6 +24,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
+import org.rocksdb.Status;
 import org.rocksdb.WALRecoveryMode;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -38,6 +42,7 @@ final class Database implements AutoCloseable {
   private static final long MAX_SINGLE_DELETES = 1024;
 
   private static final long WORTH_RECLAIMING_BYTES = 16 << 20;
+  private static final long VERIFY_STEP_BYTES = 4 << 20;
 
   private final Options options;
   private final Pace pace;
@@ -55,6 +60,18 @@ final class Database implements AutoCloseable {
 
   static boolean existsIn(Path folder) {
     return Files.exists(folder.resolve(SUBFOLDER));
+  }
+
+  static void deleteIn(Path folder) throws IOException {
+    if (existsIn(folder)) {
+      MoreFiles.deleteRecursively(folder.resolve(SUBFOLDER), RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+  }
+
+  static boolean isDamage(Throwable failure) {
+    return failure instanceof RocksDBException rocks
+        && rocks.getStatus() != null
+        && rocks.getStatus().getCode() == Status.Code.Corruption;
   }
 
   static Database open(Path folder) throws IOException, RocksDBException {
@@ -124,6 +141,19 @@ final class Database implements AutoCloseable {
       var run = Runs.take(from, to, enoughBytes, offset -> step(records, log, from, offset));
       records.status();
       return run;
+    }
+  }
+
+  /** Reads a few megabytes from a key on, for their checksums, and gives the key that follows. */
+  Optional<byte[]> verify(byte[] from) throws RocksDBException {
+    try (var uncached = new ReadOptions().setFillCache(false);
+        RocksIterator entries = rocks.newIterator(uncached)) {
+      long bytes = 0;
+      for (entries.seek(from); entries.isValid() && bytes < VERIFY_STEP_BYTES; entries.next()) {
+        bytes += entries.key().length + entries.value().length;
+      }
+      entries.status();
+      return entries.isValid() ? Optional.of(entries.key()) : Optional.empty();
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.strum.log.store;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -36,8 +38,14 @@ public final class RocksStore implements Store {
   private static final Duration SPACE_MAX_AGE = Duration.ofMillis(200);
   private static final Duration RECLAIM_DELAY = Duration.ofSeconds(10);
 
-  /** Reclaiming rests so many times as long as it works. */
-  private static final int RESTS_PER_RECLAIM = 20;
+  private static final Duration SCRUB_PERIOD = Duration.ofDays(1);
+  private static final Duration HANG_LIMIT = Duration.ofSeconds(20);
+
+  /** Reclaiming and scrubbing rest so many times as long as they work. */
+  private static final int RESTS_PER_CHORE = 20;
+
+  /** An empty file, which tells the next process. */
+  private static final String DAMAGE_MARK = "damaged";
 
   private static final Duration CLOSE_LIMIT = Duration.ofSeconds(20);
 
@@ -46,6 +54,8 @@ public final class RocksStore implements Store {
   private final ScheduledThreadPoolExecutor writer = threads(1, "strum-log-write");
   private final ScheduledThreadPoolExecutor readers = threads(READ_THREADS, "strum-log-read");
   private final ScheduledThreadPoolExecutor reclaimer = threads(1, "strum-log-reclaim");
+  private final ScheduledThreadPoolExecutor timer = threads(1, "strum-log-watch");
+  private final Watchdog watchdog;
 
   private final Duration reclaimDelay;
   private final AtomicBoolean isReclaimDue = new AtomicBoolean();
@@ -63,7 +73,8 @@ public final class RocksStore implements Store {
   /** Once a write has failed, no later one may succeed. */
   private volatile @Nullable Exception failure;
 
-  RocksStore(Path folder, Duration reclaimDelay) throws IOException {
+  RocksStore(Path folder, Duration reclaimDelay, Duration hangLimit) throws IOException {
+    this.watchdog = new Watchdog(timer, hangLimit);
     this.reclaimDelay = reclaimDelay;
     this.reclaimDelayNanos = reclaimDelay.toNanos();
     this.folder = Files.createDirectories(folder);
@@ -79,14 +90,12 @@ public final class RocksStore implements Store {
    * @throws IOException if it cannot be used, as when a newer Strum has written it
    */
   public static RocksStore open(Path folder) throws IOException {
-    return new RocksStore(folder, RECLAIM_DELAY);
+    return new RocksStore(folder, RECLAIM_DELAY, HANG_LIMIT);
   }
 
   @Override
   public CompletableFuture<List<Found>> load() {
-    return Database.existsIn(folder)
-        ? on(writer, () -> opened().load())
-        : completedFuture(List.of());
+    return Database.existsIn(folder) ? on(writer, result -> reopen()) : completedFuture(List.of());
   }
 
   @Override
@@ -103,7 +112,24 @@ public final class RocksStore implements Store {
     Database open = database;
     return open == null
         ? completedFuture(List.of())
-        : on(readers, () -> open.read(log, from, to, enoughBytes));
+        : on(readers, result -> watched(() -> open.read(log, from, to, enoughBytes), result));
+  }
+
+  @Override
+  public boolean isDamaged() {
+    return Files.exists(folder.resolve(DAMAGE_MARK));
+  }
+
+  @Override
+  public CompletableFuture<Void> discard() {
+    checkState(database == null, "the store is in use");
+    return on(
+            writer,
+            result -> {
+              Database.deleteIn(folder);
+              return Files.deleteIfExists(folder.resolve(DAMAGE_MARK));
+            })
+        .thenAccept(deleted -> {});
   }
 
   @Override
@@ -118,6 +144,7 @@ public final class RocksStore implements Store {
 
   @Override
   public void close() {
+    timer.shutdownNow();
     boolean isWriterIdle = stop(writer);
     boolean areReadersIdle = stop(readers);
     Database open = database;
@@ -141,13 +168,19 @@ public final class RocksStore implements Store {
     }
     try {
       if (failure == null) {
-        opened().write(edits);
+        Database open = opened();
+        watched(
+            () -> {
+              open.write(edits);
+              return edits;
+            },
+            synced);
         if (edits.stream()
             .anyMatch(edit -> edit instanceof Edit.Erase || edit instanceof Edit.Drop)) {
           reclaimSoon();
         }
       }
-    } catch (IOException | RocksDBException | RuntimeException | Error e) {
+    } catch (Exception | Error e) {
       failure = unusable(e);
     }
     Exception failed = failure;
@@ -160,14 +193,51 @@ public final class RocksStore implements Store {
 
   /** Only the writer calls this. */
   private Database opened() throws IOException, RocksDBException {
-    Database open = database;
-    if (open == null) {
-      open = Database.open(folder);
-      database = open;
-      space = measure();
-      reclaimSoon();
+    if (database == null) {
+      adopt(Database.open(folder), SCRUB_PERIOD);
     }
-    return open;
+    return requireNonNull(database);
+  }
+
+  /** One that fails to load is left closed, so that it can be discarded. */
+  private List<Found> reopen() throws IOException, RocksDBException {
+    Database open = Database.open(folder);
+    List<Found> found;
+    try {
+      found = open.load();
+    } catch (RocksDBException unreadable) {
+      open.close();
+      throw unreadable;
+    }
+    adopt(open, reclaimDelay);
+    return found;
+  }
+
+  private void adopt(Database open, Duration untilScrub) throws IOException {
+    database = open;
+    space = measure();
+    watchdog.start();
+    reclaimSoon();
+    // Known damage is loaded only for want of another copy. What is sound then serves while it can.
+    if (!isDamaged()) {
+      scrubAfter(untilScrub, new byte[0]);
+    }
+  }
+
+  /** Finds damage while other copies are still sound: nothing else reads a backup's records. */
+  private void scrubAfter(Duration delay, byte[] from) {
+    Runnable step =
+        () -> {
+          long beganNanos = System.nanoTime();
+          try {
+            Optional<byte[]> next = requireNonNull(database).verify(from);
+            Duration rest = Duration.ofNanos(RESTS_PER_CHORE * (System.nanoTime() - beganNanos));
+            scrubAfter(next.isPresent() ? rest : SCRUB_PERIOD, next.orElse(new byte[0]));
+          } catch (RocksDBException e) {
+            failure = unusable(e);
+          }
+        };
+    var unused = reclaimer.schedule(step, delay.toNanos(), TimeUnit.NANOSECONDS);
   }
 
   private void reclaimSoon() {
@@ -182,7 +252,7 @@ public final class RocksStore implements Store {
     try {
       boolean isUnfinished = requireNonNull(database).reclaim(disk.getUsableSpace());
       reclaimDelayNanos =
-          Math.max(reclaimDelay.toNanos(), RESTS_PER_RECLAIM * (System.nanoTime() - beganNanos));
+          Math.max(reclaimDelay.toNanos(), RESTS_PER_CHORE * (System.nanoTime() - beganNanos));
       if (isUnfinished) {
         reclaimSoon();
       }
@@ -207,12 +277,27 @@ public final class RocksStore implements Store {
         Math.min(RESERVED_BYTES, disk.getTotalSpace() / 4));
   }
 
-  private <T> CompletableFuture<T> on(ScheduledThreadPoolExecutor threads, Callable<T> work) {
+  /** Fails the store, and the result that waits for the work, if that hangs. */
+  private <T> T watched(Callable<T> work, CompletableFuture<?> result) throws Exception {
+    return watchdog.watch(
+        work,
+        hang -> {
+          Exception failed = unusable(hang);
+          failure = failed;
+          result.completeExceptionally(failed);
+        });
+  }
+
+  private interface Work<T> {
+    T produce(CompletableFuture<T> result) throws Exception;
+  }
+
+  private <T> CompletableFuture<T> on(ScheduledThreadPoolExecutor threads, Work<T> work) {
     var result = new CompletableFuture<T>();
     threads.execute(
         () -> {
           try {
-            result.complete(work.call());
+            result.complete(work.produce(result));
           } catch (Exception | Error e) {
             result.completeExceptionally(unusable(e));
           }
@@ -221,8 +306,16 @@ public final class RocksStore implements Store {
   }
 
   private UncheckedIOException unusable(Throwable cause) {
-    return new UncheckedIOException(
-        "the logs in " + folder + " cannot be used: " + cause.getMessage(), new IOException(cause));
+    String message = "the logs in " + folder + " cannot be used: " + cause.getMessage();
+    if (Database.isDamage(cause)) {
+      try {
+        Files.write(folder.resolve(DAMAGE_MARK), new byte[0]);
+        message += "; at its next start the node replaces them, if other nodes have copies";
+      } catch (IOException unmarked) {
+        cause.addSuppressed(unmarked);
+      }
+    }
+    return new UncheckedIOException(message, new IOException(cause));
   }
 
   private static boolean stop(ScheduledThreadPoolExecutor threads) {

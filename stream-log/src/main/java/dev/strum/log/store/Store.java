@@ -32,6 +32,18 @@ public interface Store extends AutoCloseable {
    */
   CompletableFuture<List<ByteString>> read(LogId log, long from, long to, int enoughBytes);
 
+  /** Whether a checksum has failed, in this process or an earlier one. */
+  default boolean isDamaged() {
+    return false;
+  }
+
+  /**
+   * Makes a damaged store empty and sound. It takes the place of a load, or follows a failed one.
+   */
+  default CompletableFuture<Void> discard() {
+    throw new IllegalStateException("the store is not damaged");
+  }
+
   /** As of a moment ago. */
   Space space();
 

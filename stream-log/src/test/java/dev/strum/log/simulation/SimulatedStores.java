@@ -27,6 +27,7 @@ public final class SimulatedStores {
 
   private final Map<NodeId, MemoryStore> disks = new HashMap<>();
   private final Set<NodeId> full = new HashSet<>();
+  private final Set<NodeId> damaged = new HashSet<>();
   private long flushes;
 
   /** The store for one start of one machine. */
@@ -46,6 +47,15 @@ public final class SimulatedStores {
     } else {
       full.remove(node);
     }
+  }
+
+  /** Marks a machine's store as damaged, which it heeds at its next start. */
+  public void damage(NodeId node) {
+    damaged.add(node);
+  }
+
+  public boolean isDamaged(NodeId node) {
+    return damaged.contains(node);
   }
 
   /** How many flushes all machines have made. */
@@ -84,6 +94,22 @@ public final class SimulatedStores {
     public CompletableFuture<List<ByteString>> read(
         LogId log, long from, long to, int enoughBytes) {
       return delay().thenCompose(done -> disk.read(log, from, to, enoughBytes));
+    }
+
+    @Override
+    public boolean isDamaged() {
+      return damaged.contains(host.self().id());
+    }
+
+    @Override
+    public CompletableFuture<Void> discard() {
+      return load()
+          .thenAccept(
+              found -> {
+                disk.write(found.stream().<Edit>map(copy -> new Edit.Drop(copy.log())).toList())
+                    .join();
+                damaged.remove(host.self().id());
+              });
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -19,12 +20,13 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(120)
 class RocksStoreTest extends StoreContract {
   private static final String MEGABYTE = "x".repeat(1 << 20);
+  private static final Duration NEVER = Duration.ofDays(1);
 
   @TempDir Path folder;
 
   @Override
   Store open() throws IOException {
-    return new RocksStore(folder, Duration.ofMillis(10));
+    return new RocksStore(folder, Duration.ofMillis(10), NEVER);
   }
 
   @Test
@@ -84,6 +86,53 @@ class RocksStoreTest extends StoreContract {
   }
 
   @Test
+  void damageThatNobodyReadsIsFoundAndRemembered() throws IOException {
+    write(new Edit.Label(LOG, LABEL));
+    for (int offset = 0; offset < 10; offset++) {
+      write(append(LOG, offset, MEGABYTE));
+    }
+    reopen();
+    store.close();
+    assertThat(store.isDamaged()).isFalse();
+    Path blobs = files(".blob").stream().max(Path::compareTo).orElseThrow();
+    damage(blobs, Files.size(blobs) - (3 << 19));
+    reopen();
+    while (!store.isDamaged()) {
+      assertThat(Thread.interrupted()).isFalse();
+      LockSupport.parkNanos(10_000_000);
+    }
+    store.close();
+    store = open();
+    assertThat(store.isDamaged()).isTrue();
+  }
+
+  @Test
+  void aStoreThatCannotBeLoadedIsSoundOnceDiscarded() throws IOException {
+    writeWithoutFlushing();
+    damage(files(".log").get(0), 1000);
+    assertThatThrownBy(this::reopen).hasMessageContaining("at its next start");
+    assertThat(store.isDamaged()).isTrue();
+
+    store.discard().join();
+    write(new Edit.Label(LONGER, LABEL), append(LONGER, 0, "fresh"));
+    assertThat(reopen()).containsExactly(new Store.Found(LONGER, LABEL, 1));
+    assertThat(store.isDamaged()).isFalse();
+  }
+
+  @Test
+  void aWriteThatHangsFailsTheStore() throws IOException {
+    store.close();
+    store = new RocksStore(folder, NEVER, Duration.ofMillis(100));
+    var disk = new CompletableFuture<ByteString>();
+    List<ByteString> stuck = Lists.transform(List.of(1), record -> disk.join());
+
+    var hung = store.write(List.of(new Edit.Append(LOG, 0, stuck)));
+    assertThatThrownBy(hung::join).hasMessageContaining("the disk has not answered");
+    disk.complete(LABEL);
+    assertThatThrownBy(() -> write(append(LOG, 1, "next"))).hasMessageContaining("cannot be used");
+  }
+
+  @Test
   void damageAmidTheWriteAheadLogIsNotTakenForItsEnd() throws IOException {
     writeWithoutFlushing();
     damage(files(".log").get(0), 1000);
@@ -102,7 +151,7 @@ class RocksStoreTest extends StoreContract {
   /** Leaves two writes in the write-ahead log alone. */
   private void writeWithoutFlushing() throws IOException {
     store.close();
-    store = new RocksStore(folder, Duration.ofDays(1));
+    store = new RocksStore(folder, NEVER, NEVER);
     write(new Edit.Label(LOG, LABEL), append(LOG, 0, MEGABYTE));
     write(append(LOG, 1, "small", MEGABYTE));
     store.close();
