@@ -57,7 +57,7 @@ public record NodeProcess(Process process, String address, double readySeconds) 
 
   /** Sends a signal, such as STOP or CONT. */
   public void signal(String name) throws IOException, InterruptedException {
-    new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor();
+    Servers.signal(process, name);
   }
 
   public Duration cpuTime() {

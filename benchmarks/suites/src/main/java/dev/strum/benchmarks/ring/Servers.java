@@ -30,6 +30,11 @@ public final class Servers {
     return command.redirectError(Redirect.INHERIT).start();
   }
 
+  /** Sends a signal, such as STOP or CONT. */
+  public static void signal(Process process, String name) throws IOException, InterruptedException {
+    new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor();
+  }
+
   public static void awaitReady(Process process, String name) throws IOException {
     boolean isReady =
         CompletableFuture.supplyAsync(

@@ -18,7 +18,9 @@ import picocli.CommandLine.ScopeType;
       RingSuite.class,
       IngestSuite.class,
       MovesSuite.class,
-      PubsubSuite.class
+      PubsubSuite.class,
+      FaultsSuite.class,
+      SoakSuite.class
     },
     scope = ScopeType.INHERIT,
     showDefaultValues = true,
