@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.strum.columns.UserException;
 import dev.strum.ring.Async;
-import dev.strum.ring.catalog.Key;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonObject;
 import java.io.BufferedReader;
@@ -153,11 +152,6 @@ final class NodeClient {
 
   /** The server turns some requests away before Strum sees them, and then gives no cause. */
   private static void checkSilentRefusal(int status) {
-    if (status == HttpURLConnection.HTTP_REQ_TOO_LONG) {
-      throw new UserException(
-          UserException.Category.BAD_VALUE,
-          "a namespace or a name has at most " + Key.MAX_BYTES + " bytes");
-    }
     if (status != HttpURLConnection.HTTP_OK) {
       throw failure("the request was refused with HTTP status " + status);
     }

@@ -1,8 +1,11 @@
 package dev.strum.node.daemon;
 
 import dev.strum.engine.session.Engine;
+import dev.strum.node.door.Arrival;
 import dev.strum.node.door.ByteBudget;
+import dev.strum.node.door.Capacity;
 import dev.strum.node.door.Intake;
+import dev.strum.node.door.Quota;
 import dev.strum.node.door.Sessions;
 import dev.strum.node.group.GroupService;
 import dev.strum.node.group.Requests;
@@ -27,23 +30,17 @@ import java.util.concurrent.Executors;
 
 /** A node's ways in for clients, and their threads, which start only when they are needed. */
 final class Doors implements AutoCloseable {
-  /** More rows in flight than this would store them no faster. */
-  private static final long MAX_BUDGET_BYTES = 128 << 20;
-
-  private static final int BUDGETS_IN_HEAP = 8;
-  private static final int QUEUES_IN_HEAP = 4;
-
   /** Apart from the workers, so that a long text delays no query's turn. */
   private final ExecutorService parsers = Threads.oneACore("strum-parser");
 
   private final ExecutorService scripts = Executors.newCachedThreadPool(Threads.named("strum-sql"));
 
-  private final Sockets sockets = new Sockets();
+  private final Quota receiving = Arrival.newQuota();
+  private final Sockets sockets = new Sockets(receiving);
 
   /** Comes before {@link #open}. Gives what sends its clients away. */
   Closeable openMqtt(Vertx vertx, MqttDoor door, Site site, Broker broker) {
-    long queuedBytes = Runtime.getRuntime().maxMemory() / BUDGETS_IN_HEAP;
-    door.serve(site, broker, queuedBytes, parsers);
+    door.serve(site, broker, receiving, parsers);
     sockets.serveMqtt(new WebSocketRelay(vertx, door));
     return door::dismissClients;
   }
@@ -51,16 +48,11 @@ final class Doors implements AutoCloseable {
   /** Gives the routes of HTTP. */
   Router open(
       Vertx vertx, Port port, Engine engine, Broker broker, Groups groups, RingOperations ring) {
-    long budgetBytes =
-        Math.min(MAX_BUDGET_BYTES, Runtime.getRuntime().maxMemory() / BUDGETS_IN_HEAP);
-    Intake intake = new Intake(engine.streams(), new ByteBudget(budgetBytes), parsers);
+    ByteBudget storing = new ByteBudget(Capacity.STORING_BYTES);
+    Intake intake = new Intake(engine.streams(), storing, receiving, parsers);
     Sessions sessions = new Sessions(engine, scripts);
     Switchboard topics =
-        new Switchboard(
-            broker,
-            parsers,
-            Streaming.nowMicros(ring.clock()),
-            Runtime.getRuntime().maxMemory() / QUEUES_IN_HEAP);
+        new Switchboard(broker, parsers, Streaming.nowMicros(ring.clock()), Capacity.QUEUE_BYTES);
     StrumService service = new StrumService(vertx, ring.census()::members, intake, sessions);
     service.serveTopics(topics, intake);
     port.serveClients(service);

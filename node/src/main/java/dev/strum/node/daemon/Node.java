@@ -9,6 +9,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.strum.engine.query.Queries;
 import dev.strum.engine.session.Engine;
 import dev.strum.log.replication.ReplicatedLogs;
+import dev.strum.node.http.Gate;
 import dev.strum.node.http.Port;
 import dev.strum.node.mqtt.MqttDoor;
 import dev.strum.proto.NewerFormatException;
@@ -86,9 +87,10 @@ public final class Node implements AutoCloseable {
     folder = parts.register(DataFolder.open(options.data()));
     Identity.prepare(folder, options);
     parts.register(() -> MoreExecutors.shutdownAndAwaitTermination(chores, FAREWELL_LIMIT));
-    vertx = newVertx();
+    Gate gate = new Gate();
+    vertx = newVertx(gate);
     parts.register(() -> vertx.close().await());
-    port = Port.open(vertx, options.port());
+    port = Port.open(vertx, gate, options.port());
     mqtt =
         options.mqttPort().stream()
             .mapToObj(number -> parts.register(new MqttDoor(Port.HOST, number)))
@@ -299,17 +301,20 @@ public final class Node implements AutoCloseable {
   }
 
   /** One network thread is plenty for the ring, since it never blocks. */
-  private static Vertx newVertx() {
-    return Vertx.vertx(
-        new VertxOptions()
-            .setEventLoopPoolSize(1)
-            .setWorkerPoolSize(1)
-            .setUseDaemonThread(true)
-            .setBlockedThreadCheckInterval(1)
-            .setBlockedThreadCheckIntervalUnit(TimeUnit.MINUTES)
-            .setFileSystemOptions(
-                new FileSystemOptions()
-                    .setClassPathResolvingEnabled(false)
-                    .setFileCachingEnabled(false)));
+  private static Vertx newVertx(Gate gate) {
+    return Vertx.builder()
+        .withTransport(gate.transport())
+        .with(
+            new VertxOptions()
+                .setEventLoopPoolSize(1)
+                .setWorkerPoolSize(1)
+                .setUseDaemonThread(true)
+                .setBlockedThreadCheckInterval(1)
+                .setBlockedThreadCheckIntervalUnit(TimeUnit.MINUTES)
+                .setFileSystemOptions(
+                    new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)))
+        .build();
   }
 }

@@ -28,7 +28,10 @@ public final class ByteBudget {
     this.limitBytes = limitBytes;
   }
 
-  /** Gives a share of this size once there is room, first come first served. */
+  /**
+   * Gives a share of this size once there is room, first come first served. A wait may be
+   * cancelled.
+   */
   public CompletableFuture<Share> admit(long bytes) {
     Waiter waiter = new Waiter(bytes, new CompletableFuture<>());
     synchronized (this) {
@@ -48,11 +51,17 @@ public final class ByteBudget {
       usedBytes -= bytes;
       while (usedBytes < limitBytes && !waiters.isEmpty()) {
         Waiter next = waiters.remove();
-        usedBytes += next.bytes;
-        admitted.add(next);
+        if (!next.admission.isCancelled()) {
+          usedBytes += next.bytes;
+          admitted.add(next);
+        }
       }
     }
-    admitted.forEach(waiter -> waiter.admission.complete(new Share(waiter.bytes)));
+    for (Waiter waiter : admitted) {
+      if (!waiter.admission.complete(new Share(waiter.bytes))) {
+        giveBack(waiter.bytes);
+      }
+    }
   }
 
   private synchronized void overdraw(long bytes) {

@@ -17,6 +17,7 @@ public final class Conversation {
   /** Opened by the first script, off the network thread, since the parser is slow to load. */
   private final Supplier<Session> session;
 
+  private final SqlWords words;
   private final Executor threads;
   private final Context context;
   private final Function<SqlResponse, Future<Void>> client;
@@ -27,11 +28,13 @@ public final class Conversation {
 
   Conversation(
       Supplier<Session> sessions,
+      SqlWords words,
       Executor threads,
       Context context,
       Function<SqlResponse, Future<Void>> client,
       Runnable onEnd) {
     this.session = Suppliers.memoize(sessions::get);
+    this.words = words;
     this.threads = threads;
     this.context = context;
     this.client = client;
@@ -43,12 +46,12 @@ public final class Conversation {
    * last response.
    */
   public Future<Void> run(SqlRequest.Script script) {
-    ScriptRun run = new ScriptRun(script, context, client);
+    ScriptRun run = new ScriptRun(script, words, context, client);
     latest = run;
     Future<SqlResponse> done =
         Future.fromCompletionStage(
             CompletableFuture.supplyAsync(() -> run.toEnd(session), threads), context);
-    idle = done.mapEmpty();
+    idle = done.onComplete(over -> latest = null).mapEmpty();
     return done.compose(client);
   }
 
@@ -64,7 +67,11 @@ public final class Conversation {
     if (!closed) {
       closed = true;
       cancel();
-      idle.onComplete(unused -> onEnd.run());
+      idle.onComplete(
+          unused -> {
+            words.forgetAll();
+            onEnd.run();
+          });
     }
   }
 }

@@ -11,14 +11,37 @@ import java.util.concurrent.Executor;
 /**
  * What a door needs to take in rows.
  *
+ * @param receiving for messages that are not yet whole, or wait for the budget
  * @param parsers decode and parse, which network threads must not
  */
-public record Intake(Streams streams, ByteBudget budget, Executor parsers) {
+public record Intake(Streams streams, ByteBudget budget, Quota receiving, Executor parsers) {
   /** The most bytes in an HTTP body, before and after it is inflated, or in a gRPC message. */
   public static final int MAX_REQUEST_BYTES = 16 << 20;
 
   /** The most characters in a producer's id or an idempotency key. */
   public static final int MAX_ID_LENGTH = 200;
+
+  /**
+   * Gives a share of the budget once there is room.
+   *
+   * @param heldBytes what the request holds while it waits
+   * @throws BusyException if too much is waiting already
+   */
+  public CompletableFuture<ByteBudget.Share> admit(long bytes, long heldBytes) {
+    CompletableFuture<ByteBudget.Share> admission = budget.admit(bytes);
+    if (admission.isDone()) {
+      return admission;
+    }
+    try {
+      receiving.take(heldBytes);
+    } catch (BusyException refusal) {
+      if (admission.cancel(false)) {
+        throw refusal;
+      }
+      return admission;
+    }
+    return admission.whenComplete((share, never) -> receiving.giveBack(heldBytes));
+  }
 
   /** Fails with {@code UNKNOWN_NAME} if there is no such stream. */
   public CompletableFuture<Table> require(String name) {

@@ -24,6 +24,7 @@ final class ScriptRun implements Session.Listener {
   private static final int BYTES_BESIDE_EACH = 256;
 
   private final SqlRequest.Script script;
+  private final SqlWords words;
   private final Context context;
   private final Function<SqlResponse, Future<Void>> client;
   private final Cancellation cancellation = new Cancellation();
@@ -31,8 +32,13 @@ final class ScriptRun implements Session.Listener {
   private long unsentBytes;
   private volatile boolean cancelled;
 
-  ScriptRun(SqlRequest.Script script, Context context, Function<SqlResponse, Future<Void>> client) {
+  ScriptRun(
+      SqlRequest.Script script,
+      SqlWords words,
+      Context context,
+      Function<SqlResponse, Future<Void>> client) {
     this.script = script;
+    this.words = words;
     this.context = context;
     this.client = client;
   }
@@ -47,6 +53,8 @@ final class ScriptRun implements Session.Listener {
       } else {
         done.setFailure(Failures.describe(failure));
       }
+    } finally {
+      words.endScript();
     }
     return SqlResponse.newBuilder().setDone(done).build();
   }
@@ -81,6 +89,7 @@ final class ScriptRun implements Session.Listener {
 
   @Override
   public void declared(String statement) {
+    words.keep(statement);
     done.addDeclarations(statement);
   }
 
@@ -101,6 +110,7 @@ final class ScriptRun implements Session.Listener {
           UserException.Category.LIMIT_EXCEEDED,
           "the script is over the limit of %d MiB".formatted(Sessions.MAX_SCRIPT_BYTES >> 20));
     }
+    words.beginScript(script.getTextBytes());
     return new Script(
         script.getText(),
         script.getOrigin().isEmpty() ? "script" : script.getOrigin(),

@@ -5,19 +5,24 @@ import dev.strum.proto.api.SqlResponse;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 
 /** The SQL sessions of a node's clients. */
 public final class Sessions {
   public static final int MAX_SCRIPT_BYTES = 4 << 20;
 
-  /** Each may hold threads and state, so work meant to last belongs in CREATE STREAM AS. */
-  static final int MAX_OPEN = 256;
-
   private final Engine engine;
   private final Executor threads;
-  private final Semaphore places = new Semaphore(MAX_OPEN);
+  private final Quota places =
+      new Quota(
+          Capacity.SESSIONS,
+          "this node has reached its limit of %d SQL sessions; close some, or use another node"
+              .formatted(Capacity.SESSIONS));
+  private final Quota words =
+      new Quota(
+          Capacity.SQL_WORDS,
+          "this node's sessions hold its limit of %d words and signs of SQL; try again"
+              .formatted(Capacity.SQL_WORDS));
 
   /** Each script blocks one of the threads for as long as it runs. */
   public Sessions(Engine engine, Executor threads) {
@@ -32,11 +37,13 @@ public final class Sessions {
    * @throws BusyException if too many are open
    */
   public Conversation open(Context context, Function<SqlResponse, Future<Void>> client) {
-    if (!places.tryAcquire()) {
-      throw new BusyException(
-          "this node has reached its limit of %d SQL sessions; close some, or use another node"
-              .formatted(MAX_OPEN));
-    }
-    return new Conversation(engine::openSession, threads, context, client, places::release);
+    places.take(1);
+    return new Conversation(
+        engine::openSession,
+        new SqlWords(words),
+        threads,
+        context,
+        client,
+        () -> places.giveBack(1));
   }
 }

@@ -1,24 +1,28 @@
 package dev.strum.node.grpc;
 
 import com.google.common.base.Ascii;
+import com.google.protobuf.Message;
+import dev.strum.node.door.Arrival;
 import dev.strum.node.door.DisplacedException;
 import dev.strum.node.door.Failures;
-import dev.strum.node.door.Intake;
+import dev.strum.node.door.Quota;
 import dev.strum.proto.api.Failure;
 import dev.strum.ring.Async;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.internal.ContextInternal;
 import io.vertx.grpc.common.GrpcStatus;
-import io.vertx.grpc.common.MessageSizeOverflowException;
 import io.vertx.grpc.server.GrpcServerRequest;
 import io.vertx.grpc.server.GrpcServerResponse;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** One gRPC call, which ends once: with success, with a failure, or because its client has gone. */
-final class Call<Q, A> {
+final class Call<Q extends Message, A> {
   private static final String CATEGORY_TRAILER = "strum-category";
 
   /** A status travels in a header, and clients refuse large ones. */
@@ -28,26 +32,26 @@ final class Call<Q, A> {
   private final HttpServerRequest carrier;
   private final GrpcServerRequest<Q, A> requests;
   private final GrpcServerResponse<Q, A> responses;
+  private final Deframer<Q> deframer;
   private Runnable onEnd = () -> {};
   private boolean ended;
 
-  Call(Context context, HttpServerRequest carrier, GrpcServerRequest<Q, A> requests) {
+  Call(
+      Context context,
+      HttpServerRequest carrier,
+      GrpcServerRequest<Q, A> requests,
+      Q example,
+      Quota receiving) {
     this.context = context;
     this.carrier = carrier;
     this.requests = requests;
     responses = requests.response();
     carrier.response().closeHandler(unused -> markEnded());
     requests.exceptionHandler(unused -> markEnded());
-    requests.invalidMessageHandler(
-        invalid -> {
-          if (invalid instanceof MessageSizeOverflowException) {
-            end(
-                GrpcStatus.RESOURCE_EXHAUSTED,
-                "a message is over the limit of %d MiB".formatted(Intake.MAX_REQUEST_BYTES >> 20));
-          } else {
-            end(GrpcStatus.INVALID_ARGUMENT, "a message is not of the type that its method takes");
-          }
-        });
+    Runnable onLate = () -> fail(new TimeoutException(Arrival.TOO_SLOW));
+    var thread = ((ContextInternal) context).nettyEventLoop();
+    deframer = new Deframer<>(example, new Arrival(receiving, thread, onLate));
+    carrier.handler(unheard -> {});
   }
 
   /**
@@ -58,17 +62,30 @@ final class Call<Q, A> {
    */
   void listen(Consumer<Q> onRequest, Runnable onLast, Runnable onEnd) {
     this.onEnd = onEnd;
-    requests.handler(request -> attempt(() -> onRequest.accept(request)));
-    requests.endHandler(unused -> attempt(onLast));
+    Consumer<Q> reader = request -> attempt(() -> onRequest.accept(request));
+    carrier.handler(bytes -> attempt(() -> deframer.read(bytes, reader)));
+    requests.endHandler(
+        unused -> {
+          attempt(deframer::checkWhole);
+          attempt(onLast);
+        });
   }
 
   /** Serves a call of one request and one response. */
   void answerOnce(Function<Q, CompletableFuture<A>> answer) {
-    requests
-        .last()
-        .compose(request -> Future.fromCompletionStage(answer.apply(request), context))
-        .compose(this::write)
-        .onComplete(written -> succeed(), this::fail);
+    AtomicBoolean isAsked = new AtomicBoolean();
+    listen(
+        request -> {
+          if (!isAsked.getAndSet(true)) {
+            when(answer.apply(request), response -> write(response).onComplete(sent -> succeed()));
+          }
+        },
+        () -> {
+          if (!isAsked.get()) {
+            end(GrpcStatus.INVALID_ARGUMENT, "this method takes a message");
+          }
+        },
+        () -> {});
   }
 
   /** Goes on with a result on the call's thread, unless either has failed by then. */
@@ -127,6 +144,8 @@ final class Call<Q, A> {
       if (!ended) {
         step.run();
       }
+    } catch (Deframer.Refusal refusal) {
+      end(refusal.status, Async.describe(refusal));
     } catch (RuntimeException failure) {
       fail(failure);
     }
@@ -145,6 +164,7 @@ final class Call<Q, A> {
   private void markEnded() {
     if (!ended) {
       ended = true;
+      deframer.close();
       onEnd.run();
     }
   }

@@ -68,7 +68,7 @@ final class Pipeline<Q extends Message, A> {
   @SuppressWarnings("FutureReturnValueIgnored") // The inner future is the response.
   private void onRequest(Q request) {
     int bytes = handler.weightBytes(request);
-    CompletableFuture<ByteBudget.Share> admission = intake.budget().admit(bytes);
+    CompletableFuture<ByteBudget.Share> admission = intake.admit(bytes, bytes);
     CompletableFuture<CompletableFuture<A>> taken =
         handedOver.thenCombineAsync(
             admission, (before, share) -> handler.take(request, share), intake.parsers());

@@ -3,6 +3,7 @@ package dev.strum.node.grpc;
 import com.google.protobuf.Message;
 import dev.strum.node.door.Descriptions;
 import dev.strum.node.door.Intake;
+import dev.strum.node.door.Quota;
 import dev.strum.node.door.Sessions;
 import dev.strum.node.topic.Switchboard;
 import dev.strum.proto.api.DescribeRequest;
@@ -39,6 +40,7 @@ public final class StrumService implements Handler<HttpServerRequest> {
   private static final ThreadLocal<HttpServerRequest> CARRIER = new ThreadLocal<>();
 
   private final Vertx vertx;
+  private final Quota receiving;
   private final GrpcServer server;
 
   /** Takes a source of the ring's members, which has this node first. */
@@ -48,11 +50,11 @@ public final class StrumService implements Handler<HttpServerRequest> {
       Intake intake,
       Sessions sessions) {
     this.vertx = vertx;
+    receiving = intake.receiving();
     server =
         GrpcServer.server(
             vertx,
             new GrpcServerOptions()
-                .setMaxMessageSize(Intake.MAX_REQUEST_BYTES)
                 .removeEnabledProtocol(GrpcProtocol.WEB)
                 .removeEnabledProtocol(GrpcProtocol.WEB_TEXT)
                 .removeEnabledProtocol(GrpcProtocol.TRANSCODING));
@@ -127,7 +129,8 @@ public final class StrumService implements Handler<HttpServerRequest> {
       server.callHandler(
           method,
           requests -> {
-            Call<Q, A> call = new Call<>(vertx.getOrCreateContext(), CARRIER.get(), requests);
+            Call<Q, A> call =
+                new Call<>(vertx.getOrCreateContext(), CARRIER.get(), requests, example, receiving);
             call.attempt(() -> serve.accept(call));
           });
     }

@@ -41,7 +41,7 @@ public final class Api {
             answering(
                 request ->
                     ring.recover("true".equals(request.queryParams().get("empty_lost_arcs")))));
-    new CatalogRoutes(catalog).addTo(router);
+    new CatalogRoutes(catalog, intake).addTo(router);
     ConsoleRoutes.addTo(router);
     router.route().failureHandler(request -> Answers.failure(request));
     router

@@ -5,8 +5,10 @@ import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.strum.columns.UserException;
+import dev.strum.node.door.Arrival;
 import dev.strum.node.door.BusyException;
 import dev.strum.node.door.ByteBudget;
+import dev.strum.node.door.Gzip;
 import dev.strum.node.door.Intake;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -14,18 +16,14 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
-import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.HttpException;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.time.Duration;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.zip.GZIPInputStream;
 
 /**
  * A request's body, read whole within a limit and the node's budget. Vert.x's own handler knows no
@@ -40,27 +38,29 @@ final class Body {
   record Limit(int bytes, String advice) {
     private void check(long actualBytes) {
       if (actualBytes > bytes) {
+        String size = bytes < 1 << 20 ? (bytes >> 10) + " KiB" : (bytes >> 20) + " MiB";
         throw new HttpException(
-            413, "the body is over the limit of %d MiB; %s".formatted(bytes >> 20, advice));
+            413, "the body is over the limit of %s; %s".formatted(size, advice));
       }
     }
   }
 
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  /** About what Vert.x reads ahead of a paused request. Over HTTP/2 it is the whole window. */
+  private static final int READ_AHEAD_BYTES = 256 << 10;
+
   private static final Set<String> GZIP = Set.of("gzip", "x-gzip");
 
   private final Limit limit;
   private final boolean gzipped;
   private final ByteBudget.Share share;
-  private final long declaredBytes;
-  private Buffer received;
+  private byte[] received;
+  private int receivedBytes;
 
   private Body(Limit limit, boolean gzipped, ByteBudget.Share share, int declaredBytes) {
     this.limit = limit;
     this.gzipped = gzipped;
     this.share = share;
-    this.declaredBytes = declaredBytes;
-    received = Buffer.buffer(declaredBytes);
+    received = new byte[declaredBytes];
   }
 
   /**
@@ -68,24 +68,26 @@ final class Body {
    *
    * @throws HttpException if the headers alone show that it is unfit
    */
-  static Future<Body> read(RoutingContext context, Limit limit, ByteBudget budget) {
+  static Future<Body> read(RoutingContext context, Limit limit, Intake intake) {
     HttpServerRequest request = context.request();
     boolean gzipped = isGzipped(request);
     String length = Objects.requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_LENGTH), "0");
     long declared = Objects.requireNonNullElse(Longs.tryParse(length), 0L);
     limit.check(declared);
+    long ahead = request.version() == HttpVersion.HTTP_2 ? Port.WINDOW_BYTES : READ_AHEAD_BYTES;
+    var admission = intake.admit(declared, declared == 0 ? ahead : Math.min(declared, ahead));
     request.pause();
-    return Future.fromCompletionStage(budget.admit(declared), context.vertx().getOrCreateContext())
+    return Answers.onThreadOf(context, admission)
         .compose(share -> new Body(limit, gzipped, share, (int) declared).receive(context));
   }
 
   /** The work is done on a parser's thread, and the body counts until it is complete. */
-  static Future<JsonObject> process(
+  static <T> Future<T> process(
       RoutingContext request,
       Limit limit,
       Intake intake,
-      Function<ByteString, CompletableFuture<JsonObject>> work) {
-    return read(request, limit, intake.budget())
+      Function<ByteString, CompletableFuture<T>> work) {
+    return read(request, limit, intake)
         .compose(
             body ->
                 Answers.onThreadOf(
@@ -95,6 +97,11 @@ final class Body {
                             whole -> work.apply(UnsafeByteOperations.unsafeWrap(whole.take())),
                             intake.parsers())
                         .whenComplete((answer, failure) -> body.share().release())));
+  }
+
+  /** For a caller that bounds what it keeps. */
+  static Future<ByteString> whole(RoutingContext request, Limit limit, Intake intake) {
+    return process(request, limit, intake, CompletableFuture::completedFuture);
   }
 
   static String textOf(ByteString body) {
@@ -110,16 +117,16 @@ final class Body {
 
   /** The content, inflated if need be, which is no work for a network thread. */
   byte[] take() {
-    byte[] sent = received.getBytes();
-    received = Buffer.buffer(0);
+    byte[] sent =
+        receivedBytes == received.length ? received : Arrays.copyOf(received, receivedBytes);
+    received = new byte[0];
     if (!gzipped) {
       return sent;
     }
-    try (InputStream inflating = new GZIPInputStream(new ByteArrayInputStream(sent))) {
-      byte[] inflated = inflating.readNBytes(limit.bytes + 1);
-      limit.check(inflated.length);
-      share.grow(inflated.length);
-      return inflated;
+    try {
+      ByteString inflated = Gzip.inflate(sent, limit.bytes, share::grow);
+      limit.check(inflated.size());
+      return inflated.toByteArray();
     } catch (IOException damaged) {
       throw new HttpException(400, "Content-Encoding says gzip, but the body is not whole gzip");
     }
@@ -143,11 +150,13 @@ final class Body {
       return Future.failedFuture(cutShort());
     }
     Promise<Body> whole = Promise.promise();
-    String slow = "the body did not arrive within %d seconds".formatted(PATIENCE.toSeconds());
+    String slow =
+        "the body did not arrive within %d seconds".formatted(Arrival.PATIENCE.toSeconds());
     long timer =
         context
             .vertx()
-            .setTimer(PATIENCE.toMillis(), unused -> whole.tryFail(new HttpException(408, slow)));
+            .setTimer(
+                Arrival.PATIENCE.toMillis(), unused -> whole.tryFail(new HttpException(408, slow)));
     request
         .exceptionHandler(lost -> whole.tryFail(cutShort()))
         .endHandler(unused -> whole.tryComplete(this))
@@ -163,6 +172,7 @@ final class Body {
             outcome -> {
               context.vertx().cancelTimer(timer);
               if (outcome.failed()) {
+                received = new byte[0];
                 share.release();
               }
             });
@@ -173,10 +183,15 @@ final class Body {
       return;
     }
     try {
-      long total = (long) received.length() + part.length();
+      int total = receivedBytes + part.length();
       limit.check(total);
-      share.grow(total > declaredBytes ? part.length() : 0);
-      received.appendBuffer(part);
+      if (total > received.length) {
+        int room = Math.min(limit.bytes, Math.max(total, 2 * received.length));
+        share.grow(room - received.length);
+        received = Arrays.copyOf(received, room);
+      }
+      part.getBytes(received, receivedBytes);
+      receivedBytes = total;
     } catch (HttpException | BusyException refusal) {
       whole.tryFail(refusal);
     }

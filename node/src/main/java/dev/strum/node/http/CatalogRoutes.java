@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
 import dev.strum.engine.connector.Secrets;
+import dev.strum.node.door.Intake;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Change;
@@ -16,7 +17,7 @@ import dev.strum.ring.catalog.Outcome;
 import dev.strum.ring.catalog.Watch;
 import dev.strum.ring.catalog.Watcher;
 import io.vertx.core.Context;
-import io.vertx.core.buffer.Buffer;
+import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.JsonArray;
@@ -36,10 +37,17 @@ final class CatalogRoutes {
   /** A watch ends when its reader is this far behind. */
   private static final int MAX_UNREAD_BYTES = 8 << 20;
 
-  private final Catalog catalog;
+  private static final Body.Limit VALUE_LIMIT =
+      new Body.Limit(Catalog.MAX_VALUE_BYTES, "the catalog is for small values");
+  private static final Body.Limit MESSAGE_LIMIT =
+      new Body.Limit(Catalog.MAX_MESSAGE_BYTES, "publish it on a topic");
 
-  CatalogRoutes(Catalog catalog) {
+  private final Catalog catalog;
+  private final Intake intake;
+
+  CatalogRoutes(Catalog catalog, Intake intake) {
     this.catalog = catalog;
+    this.intake = intake;
   }
 
   void addTo(Router router) {
@@ -64,16 +72,14 @@ final class CatalogRoutes {
   private void put(RoutingContext request) {
     Key key = writableKey(request);
     OptionalLong expected = expectedRevision(request);
-    readBody(
-        request, "value", Catalog.MAX_VALUE_BYTES, value -> put(request, key, expected, value));
+    readBody(request, VALUE_LIMIT, value -> put(request, key, expected, value));
   }
 
   private void multicast(RoutingContext request) {
     String namespace = writable(Api.parameter(request, "namespace"));
     readBody(
         request,
-        "message",
-        Catalog.MAX_MESSAGE_BYTES,
+        MESSAGE_LIMIT,
         message ->
             Answers.when(
                     request,
@@ -82,27 +88,10 @@ final class CatalogRoutes {
                 .onSuccess(sent -> Answers.json(request.response(), 200, JsonObject.of())));
   }
 
-  /** Vert.x's own handler would take curl's default type for a form. */
-  private static void readBody(
-      RoutingContext request, String what, int maxBytes, Consumer<ByteString> reader) {
-    Buffer body = Buffer.buffer();
-    request
-        .request()
-        .handler(
-            part -> {
-              if (body.length() <= maxBytes) {
-                body.appendBuffer(part);
-              }
-            })
-        .endHandler(
-            unused -> {
-              if (body.length() > maxBytes) {
-                String limit = "a " + what + " has at most " + maxBytes + " bytes";
-                Answers.error(request.response(), 413, limit);
-              } else {
-                reader.accept(ByteString.copyFrom(body.getBytes()));
-              }
-            });
+  private void readBody(RoutingContext request, Body.Limit limit, Consumer<ByteString> reader) {
+    Future.succeededFuture()
+        .compose(unused -> Body.whole(request, limit, intake))
+        .onComplete(reader::accept, failure -> Answers.refuse(request, failure, Answers::statusOf));
   }
 
   private void put(RoutingContext request, Key key, OptionalLong expected, ByteString value) {

@@ -65,7 +65,7 @@ record InfluxRoute(Intake intake) implements Handler<RoutingContext> {
         .map(Precision::of)
         .compose(
             precision ->
-                Body.read(request, LIMIT, intake.budget())
+                Body.read(request, LIMIT, intake)
                     .compose(body -> Answers.onThreadOf(request, store(body, precision))))
         .onComplete(
             complaints -> answer(request, complaints),

@@ -25,10 +25,9 @@ public final class Port {
   public static final String HOST = "127.0.0.1";
 
   private static final Set<String> OWN_NAMES = Set.of(HOST, "localhost", "[::1]");
-  private static final int MAX_REQUEST_LINE_BYTES = 8192;
 
   /** The most that a client may send over HTTP/2 beyond what has been read. */
-  private static final int WINDOW_BYTES = 1 << 20;
+  static final int WINDOW_BYTES = 1 << 20;
 
   /**
    * Each HTTP/2 frame has a fixed cost, which dominates at the default of 16 KB. Far larger ones
@@ -44,25 +43,24 @@ public final class Port {
   private Port(Vertx vertx) {
     server =
         vertx.createHttpServer(
-            Sockets.configure(
+            Gate.configure(
+                Sockets.configure(
                     new HttpServerOptions()
                         .setInitialSettings(
                             new Http2Settings()
                                 .setInitialWindowSize(WINDOW_BYTES)
                                 .setMaxFrameSize(FRAME_BYTES))
                         .setHttp2ConnectionWindowSize(WINDOW_BYTES)
-                        .setTcpKeepAlive(true))
-                .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES));
+                        .setTcpKeepAlive(true))));
   }
 
   /** Takes a port, or any free one for 0. */
-  public static Port open(Vertx vertx, int number) {
+  public static Port open(Vertx vertx, Gate gate, int number) {
     Port port = new Port(vertx);
     try {
-      port.server
+      gate.guard(port.server, port::sort)
           // A subscriber that vanishes while it is being written to is not worth a line in the log.
           .connectionHandler(connection -> connection.exceptionHandler(lost -> {}))
-          .requestHandler(port::sort)
           .listen(number, HOST)
           .toCompletionStage()
           .toCompletableFuture()

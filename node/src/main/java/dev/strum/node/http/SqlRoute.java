@@ -14,7 +14,6 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 
 /** One {@code POST /v1/sql}: a session of one script, whose rows are the answer. */
 final class SqlRoute {
@@ -42,15 +41,9 @@ final class SqlRoute {
   static void serve(RoutingContext request, Sessions sessions, Intake intake) {
     SqlRoute route = new SqlRoute(request, Api.flag(request, "snapshot"));
     Future.succeededFuture()
-        .compose(unused -> Body.read(request, LIMIT, intake.budget()))
-        .compose(body -> Answers.onThreadOf(request, text(body, intake)))
+        .compose(unused -> Body.whole(request, LIMIT, intake))
         .compose(text -> route.run(text, sessions))
         .onFailure(failure -> Answers.refuse(request, failure, category -> 400));
-  }
-
-  private static CompletableFuture<ByteString> text(Body body, Intake intake) {
-    return CompletableFuture.supplyAsync(() -> ByteString.copyFrom(body.take()), intake.parsers())
-        .whenComplete((text, failure) -> body.share().release());
   }
 
   private Future<Void> run(ByteString text, Sessions sessions) {

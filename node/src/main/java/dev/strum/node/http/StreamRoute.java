@@ -38,7 +38,7 @@ record StreamRoute(Intake intake) implements Handler<RoutingContext> {
         .map(StreamRoute::readHead)
         .compose(
             post ->
-                Body.read(request, LIMIT, intake.budget())
+                Body.read(request, LIMIT, intake)
                     .compose(body -> Answers.onThreadOf(request, store(post, body))))
         .onComplete(
             answer -> Answers.json(request.response(), 200, answer),

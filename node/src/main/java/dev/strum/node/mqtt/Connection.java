@@ -10,11 +10,9 @@ import dev.strum.ring.Outcomes;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.mqtt.MqttConnectMessage;
-import io.netty.handler.codec.mqtt.MqttConnectVariableHeader;
 import io.netty.handler.codec.mqtt.MqttIdentifierRejectedException;
 import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttUnacceptableProtocolVersionException;
-import io.netty.handler.codec.mqtt.MqttVersion;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.ReferenceCountUtil;
@@ -72,7 +70,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
   @Override
   public void channelRead(ChannelHandlerContext unused, Object decoded) {
     MqttMessage packet = (MqttMessage) decoded;
-    framer.onDecoded(packet, outlet.isVersion5());
+    framer.onDecoded(packet);
     if (isBlocked) {
       waiting.add(packet);
     } else {
@@ -185,9 +183,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
   }
 
   private void onUndecodable(MqttMessage packet) {
-    if (dialogue == null && packet.variableHeader() instanceof MqttConnectVariableHeader header) {
-      outlet.setVersion5(header.version() == MqttVersion.MQTT_5.protocolLevel());
-    }
     Throwable failure = packet.decoderResult().cause();
     Reason reason = Reason.MALFORMED_PACKET;
     if (failure instanceof MqttUnacceptableProtocolVersionException) {
@@ -258,6 +253,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
       return;
     }
     if (dialogue == null) {
+      outlet.setVersion5(framer.isVersion5());
       outlet.reject(reason, cause);
     } else {
       outlet.disconnect(reason, cause);

@@ -125,7 +125,6 @@ final class Dialogue {
 
   private CompletableFuture<?> unsubscribe(MqttUnsubscribeMessage packet) {
     Properties.check(packet.idAndPropertiesVariableHeader().properties(), Set.of());
-    Subscribing.checkCount(packet.payload().topics());
     CompletableFuture<Void> answered = new CompletableFuture<>();
     session.unsubscribe(
         packet.payload().topics(),

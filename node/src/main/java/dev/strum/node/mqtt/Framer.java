@@ -3,7 +3,12 @@ package dev.strum.node.mqtt;
 import static dev.strum.node.mqtt.Violation.require;
 
 import com.google.common.collect.Lists;
+import dev.strum.node.door.Arrival;
+import dev.strum.node.door.BusyException;
+import dev.strum.node.door.Capacity;
+import dev.strum.node.door.Quota;
 import dev.strum.pubsub.Event;
+import dev.strum.ring.Async;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.ChannelHandlerContext;
@@ -13,7 +18,6 @@ import io.netty.handler.codec.mqtt.MqttMessageType;
 import io.netty.handler.codec.mqtt.MqttSubscribeMessage;
 import io.netty.handler.codec.mqtt.MqttTopicSubscription;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 
 /**
  * Hands Netty's decoder one whole packet at a time, and checks what that does not. Left to itself
@@ -23,16 +27,26 @@ final class Framer extends ByteToMessageDecoder {
   static final int MAX_PACKET_BYTES = Event.MAX_BYTES;
   static final int MAX_CONNECT_BYTES = 256 << 10;
 
-  /** A packet that is larger draws on the node's budget while it comes in. */
-  private static final int FREE_BYTES = 16 << 10;
+  static final int MAX_LENGTH_BYTES = 4;
 
-  private static final int MAX_LENGTH_BYTES = 4;
+  private static final String FULL =
+      "this node has reached its limit of %d MQTT connections; use another node"
+          .formatted(Capacity.MQTT_CONNECTIONS);
+
   private static final int RESERVED_OPTIONS = 0xC0;
   private static final int RESERVED_OPTIONS_BEFORE_5 = 0xFC;
 
-  private final Semaphore budgetBytes;
+  private final Quota receiving;
+  private final boolean isWelcome;
+  private final Preview preview = new Preview();
   private final Runnable onPacket;
-  private int drawnBytes;
+
+  @SuppressWarnings("NullAway.Init")
+  private Arrival arrival;
+
+  /** Of the packet that is coming in, once its length is known. */
+  private int expectedBytes;
+
   private boolean isFirst = true;
   private boolean isShut;
 
@@ -41,20 +55,34 @@ final class Framer extends ByteToMessageDecoder {
   /** A copy of the SUBSCRIBE that is with the decoder, if one is. */
   private byte[] subscribeBytes = {};
 
-  Framer(Semaphore budgetBytes, Runnable onPacket) {
+  /** A client that is not welcome is told so, once its CONNECT shows how. */
+  Framer(Quota receiving, boolean isWelcome, Runnable onPacket) {
+    this.receiving = receiving;
+    this.isWelcome = isWelcome;
     this.onPacket = onPacket;
-    this.budgetBytes = budgetBytes;
+  }
+
+  @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    Runnable onLate =
+        () -> context.fireExceptionCaught(new Violation(Reason.SILENT, Arrival.TOO_SLOW));
+    arrival = new Arrival(receiving, context.executor(), onLate);
+  }
+
+  /** As far as the client has shown. */
+  boolean isVersion5() {
+    return preview.isVersion5();
   }
 
   /** Must be given each message that comes from the decoder. */
-  void onDecoded(MqttMessage message, boolean isVersion5) {
+  void onDecoded(MqttMessage message) {
     isDecoderBusy = false;
     if (message instanceof MqttSubscribeMessage subscribe) {
       byte[] packet = subscribeBytes;
       subscribeBytes = new byte[0];
       int end = packet.length;
       for (MqttTopicSubscription entry : Lists.reverse(subscribe.payload().topicSubscriptions())) {
-        int reserved = isVersion5 ? RESERVED_OPTIONS : RESERVED_OPTIONS_BEFORE_5;
+        int reserved = isVersion5() ? RESERVED_OPTIONS : RESERVED_OPTIONS_BEFORE_5;
         require(
             (packet[end - 1] & reserved) == 0,
             Reason.MALFORMED_PACKET,
@@ -82,9 +110,15 @@ final class Framer extends ByteToMessageDecoder {
       input.skipBytes(input.readableBytes());
       return;
     }
+    if (isFirst && begins(input, MqttMessageType.CONNECT)) {
+      preview.readVersion(input.slice());
+    }
     int bytes = packetBytes(input);
     if (bytes <= input.readableBytes()) {
-      refund();
+      arrival.finish(expectedBytes);
+      expectedBytes = 0;
+      require(isWelcome, Reason.BUSY, FULL);
+      preview.check(input.slice(input.readerIndex(), bytes));
       onPacket.run();
       isFirst = false;
       isDecoderBusy = true;
@@ -92,18 +126,14 @@ final class Framer extends ByteToMessageDecoder {
         subscribeBytes = ByteBufUtil.getBytes(input, input.readerIndex(), bytes);
       }
       frames.add(input.readRetainedSlice(bytes));
-    } else if (drawnBytes == 0 && bytes > FREE_BYTES && bytes <= MAX_PACKET_BYTES) {
-      require(
-          budgetBytes.tryAcquire(bytes),
-          Reason.BUSY,
-          "the node is receiving too many large packets at once");
-      drawnBytes = bytes;
+    } else if (expectedBytes == 0 && bytes <= MAX_PACKET_BYTES) {
+      expect(bytes);
     }
   }
 
   @Override
   protected void decodeLast(ChannelHandlerContext context, ByteBuf input, List<Object> frames) {
-    refund();
+    arrival.close();
   }
 
   /** Gives more than the limit while the length is incomplete. */
@@ -145,10 +175,12 @@ final class Framer extends ByteToMessageDecoder {
         isShut || !isDecoderBusy, Reason.MALFORMED_PACKET, "a packet ends in the midst of a field");
   }
 
-  private void refund() {
-    if (drawnBytes > 0) {
-      budgetBytes.release(drawnBytes);
-      drawnBytes = 0;
+  private void expect(int bytes) {
+    try {
+      arrival.grow(bytes);
+      expectedBytes = bytes;
+    } catch (BusyException refusal) {
+      throw new Violation(Reason.BUSY, Async.describe(refusal));
     }
   }
 }

@@ -2,8 +2,9 @@ package dev.strum.node.mqtt;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.util.concurrent.RateLimiter;
 import dev.strum.columns.UserException;
+import dev.strum.node.door.Capacity;
+import dev.strum.node.door.Quota;
 import dev.strum.pubsub.Broker;
 import dev.strum.pubsub.session.Greeting;
 import dev.strum.pubsub.session.Sessions;
@@ -27,21 +28,16 @@ import java.net.InetSocketAddress;
 import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A node's MQTT port. It has a thread of its own, so that no load of clients delays the ring. */
 public final class MqttDoor implements Closeable {
-  static final int MAX_CONNECTIONS = 50_000;
-
-  /** For the large packets that are coming in. */
-  private static final int RECEIVING_BUDGET_BYTES = 128 << 20;
+  /** So many past the limit are told of it at a time. Any more are just closed. */
+  private static final int MAX_REFUSALS = 64;
 
   /** Sessions that are not handed back by then are taken over later, as after a crash. */
   private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
-
-  private static final System.Logger LOG = System.getLogger(MqttDoor.class.getName());
 
   private final Gathering gathering = new Gathering();
   private final EventLoopGroup loop =
@@ -49,11 +45,11 @@ public final class MqttDoor implements Closeable {
           1,
           new DefaultThreadFactory("strum-mqtt", true),
           NioIoHandler.newFactory(SelectorProvider.provider(), () -> gathering));
-  private final Semaphore receivingBudget = new Semaphore(RECEIVING_BUDGET_BYTES);
-  private final RateLimiter logLines = RateLimiter.create(5);
+  private final Complaints log = new Complaints(loop);
   private final Channel server;
   private volatile @Nullable Services services;
   private int connections;
+  private int refusals;
 
   /** Takes a port, or any free one for 0. Clients wait there until it {@link #serve}s. */
   public MqttDoor(String host, int port) {
@@ -87,9 +83,9 @@ public final class MqttDoor implements Closeable {
     return (InetSocketAddress) server.localAddress();
   }
 
-  /** The budget is for the messages that wait for all its clients together. */
-  public void serve(Site site, Broker broker, long budgetBytes, Executor parsers) {
-    services = new Services(new Sessions(site, broker, budgetBytes), site.nowMicros(), parsers);
+  public void serve(Site site, Broker broker, Quota receiving, Executor parsers) {
+    Sessions sessions = new Sessions(site, broker, Capacity.MQTT_QUEUE_BYTES);
+    services = new Services(sessions, site.nowMicros(), receiving, parsers);
     server.config().setAutoRead(true);
   }
 
@@ -113,14 +109,20 @@ public final class MqttDoor implements Closeable {
   }
 
   private void admit(Channel channel) {
-    if (connections == MAX_CONNECTIONS) {
-      log("refused a client: a node has " + MAX_CONNECTIONS + " connections at most");
+    boolean isWelcome = connections < Capacity.MQTT_CONNECTIONS;
+    if (isWelcome) {
+      connections++;
+      channel.closeFuture().addListener(closed -> connections--);
+    } else if (refusals < MAX_REFUSALS) {
+      refusals++;
+      channel.closeFuture().addListener(closed -> refusals--);
+    } else {
+      log.accept("disconnected a client: there are too many");
       var unused = channel.close();
       return;
     }
-    connections++;
-    channel.closeFuture().addListener(closed -> connections--);
-    Framer framer = new Framer(receivingBudget, gathering::onPacket);
+    Services shared = requireNonNull(services);
+    Framer framer = new Framer(shared.receiving(), isWelcome, gathering::onPacket);
     channel
         .pipeline()
         .addLast(
@@ -128,13 +130,6 @@ public final class MqttDoor implements Closeable {
             MqttEncoder.INSTANCE,
             framer,
             new MqttDecoder(Framer.MAX_PACKET_BYTES, Greeting.MAX_CLIENT_ID_BYTES, true),
-            new Connection(requireNonNull(services), framer, this::log));
-  }
-
-  /** A client before version 5 cannot be told what it did wrong, so the operator is. */
-  private void log(String event) {
-    if (logLines.tryAcquire()) {
-      LOG.log(System.Logger.Level.INFO, () -> "MQTT " + event);
-    }
+            new Connection(shared, framer, log));
   }
 }

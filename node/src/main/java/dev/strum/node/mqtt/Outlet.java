@@ -24,7 +24,9 @@ import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttReasonCodes;
 import io.netty.handler.codec.mqtt.MqttSubAckMessage;
 import io.netty.handler.codec.mqtt.MqttSubAckPayload;
+import io.netty.handler.codec.mqtt.MqttVersion;
 import io.netty.handler.stream.ChunkedStream;
+import io.netty.util.AttributeKey;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -48,6 +50,10 @@ final class Outlet {
   /** More than any packet with a reason string has beside that and its reason codes. */
   private static final int FRAMING_BYTES = 16;
 
+  /** Netty's decoder sets it, unless the CONNECT is refused before it gets there. */
+  private static final AttributeKey<MqttVersion> ENCODERS_VERSION =
+      AttributeKey.valueOf("NETTY_CODEC_MQTT_VERSION");
+
   private final ChannelHandlerContext context;
   private final Runnable flush = this::flush;
   private boolean isVersion5;
@@ -66,6 +72,9 @@ final class Outlet {
 
   void setVersion5(boolean isVersion5) {
     this.isVersion5 = isVersion5;
+    if (isVersion5) {
+      context.channel().attr(ENCODERS_VERSION).set(MqttVersion.MQTT_5);
+    }
   }
 
   void limitTo(long packetBytes) {

@@ -72,10 +72,6 @@ final class Properties {
     return number.map(value -> value == 1);
   }
 
-  int count(int id) {
-    return properties.getProperties(id).size();
-  }
-
   List<StringPair> userProperties() {
     return properties.getProperties(USER_PROPERTY).stream()
         .map(property -> (StringPair) property.value())

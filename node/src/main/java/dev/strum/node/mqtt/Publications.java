@@ -22,11 +22,13 @@ import java.util.function.LongSupplier;
 final class Publications {
   static final int MAX_TOPIC_ALIAS = 256;
 
+  private static final int MAX_ALIASED_CHARACTERS = 32 << 10;
   private static final Set<Integer> ALLOWED = Properties.ofMessageAnd(TOPIC_ALIAS);
 
   private final String clientId;
   private final LongSupplier nowMicros;
   private final Map<Integer, String> aliases = new HashMap<>();
+  private int aliasedCharacters;
 
   Publications(String clientId, LongSupplier nowMicros) {
     this.clientId = clientId;
@@ -66,6 +68,13 @@ final class Publications {
         Reason.TOPIC_ALIAS_INVALID,
         "a topic alias is from 1 to " + MAX_TOPIC_ALIAS);
     if (!topic.isEmpty()) {
+      aliasedCharacters += topic.length() - aliases.getOrDefault(alias, "").length();
+      require(
+          aliasedCharacters <= MAX_ALIASED_CHARACTERS,
+          Reason.QUOTA_EXCEEDED,
+          "the topics of a client's aliases have "
+              + MAX_ALIASED_CHARACTERS
+              + " characters at most");
       aliases.put(alias, topic);
     }
     return aliases.getOrDefault(alias, "");

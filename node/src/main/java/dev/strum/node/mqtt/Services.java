@@ -1,5 +1,6 @@
 package dev.strum.node.mqtt;
 
+import dev.strum.node.door.Quota;
 import dev.strum.pubsub.session.Sessions;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
@@ -10,4 +11,4 @@ import java.util.function.LongSupplier;
  * @param nowMicros the ring's clock
  * @param parsers for conditions, which take too long for the event loop
  */
-record Services(Sessions sessions, LongSupplier nowMicros, Executor parsers) {}
+record Services(Sessions sessions, LongSupplier nowMicros, Quota receiving, Executor parsers) {}

@@ -9,7 +9,6 @@ import dev.strum.proto.mqtt.DeliveryOptions;
 import dev.strum.pubsub.Interest;
 import dev.strum.pubsub.content.Condition;
 import dev.strum.pubsub.session.Request;
-import dev.strum.pubsub.session.Session;
 import dev.strum.pubsub.topic.TopicFilter;
 import io.netty.handler.codec.mqtt.MqttSubscribeMessage;
 import io.netty.handler.codec.mqtt.MqttSubscriptionOption;
@@ -31,10 +30,6 @@ record Subscribing(List<Request> requests, Optional<String> where) {
     Properties properties =
         new Properties(
             packet.idAndPropertiesVariableHeader().properties(), Set.of(SUBSCRIPTION_IDENTIFIER));
-    require(
-        properties.count(SUBSCRIPTION_IDENTIFIER) <= 1,
-        Reason.PROTOCOL_ERROR,
-        "a SUBSCRIBE has one identifier at most");
     int identifier = properties.positive(SUBSCRIPTION_IDENTIFIER).orElse(0);
     List<String> conditions =
         properties.userProperties().stream()
@@ -46,19 +41,9 @@ record Subscribing(List<Request> requests, Optional<String> where) {
         Reason.PROTOCOL_ERROR,
         "a SUBSCRIBE has one 'where' at most; join conditions with AND");
     List<MqttTopicSubscription> entries = packet.payload().topicSubscriptions();
-    checkCount(entries);
     return new Subscribing(
         entries.stream().map(entry -> requestOf(entry, identifier, clientId)).toList(),
         conditions.stream().findAny());
-  }
-
-  /** For the filters of a SUBSCRIBE or an UNSUBSCRIBE. */
-  static void checkCount(List<?> filters) {
-    require(!filters.isEmpty(), Reason.PROTOCOL_ERROR, "this packet needs a filter");
-    require(
-        filters.size() <= Session.MAX_SUBSCRIPTIONS,
-        Reason.QUOTA_EXCEEDED,
-        "a packet has " + Session.MAX_SUBSCRIPTIONS + " filters at most");
   }
 
   List<Request> requests(Condition condition) {

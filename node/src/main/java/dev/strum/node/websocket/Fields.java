@@ -1,23 +1,31 @@
 package dev.strum.node.websocket;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.strum.columns.UserException;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonObject;
+import java.io.IOException;
 import java.util.Base64;
 import java.util.Optional;
 
 /** A JSON object that a client sent. A field that is missing or malformed is the user's fault. */
 public record Fields(JsonObject json) {
+  private static final int MAX_TOKENS = 10_000;
+  private static final int MAX_DEPTH = 500;
+  private static final JsonFactory JSON = new JsonFactory();
+
   private static final String PAYLOAD = "payload";
   private static final String BINARY_PAYLOAD = "payload_base64";
 
   public static Fields parse(String text) {
+    checkShape(text);
     try {
       return new Fields(new JsonObject(text));
     } catch (DecodeException malformed) {
-      throw new UserException(UserException.Category.SYNTAX, "a request must be one JSON object");
+      throw notAnObject();
     }
   }
 
@@ -76,6 +84,29 @@ public record Fields(JsonObject json) {
       throw fault("the field '%s' must be %s".formatted(name, expected));
     }
     return Optional.ofNullable(type.cast(value));
+  }
+
+  /** A few bytes can make an object, so they are counted first. */
+  private static void checkShape(String text) {
+    if (text.length() <= MAX_DEPTH) {
+      return;
+    }
+    try (JsonParser parser = JSON.createParser(text)) {
+      for (int tokens = 1; parser.nextToken() != null; tokens++) {
+        if (tokens > MAX_TOKENS || parser.getParsingContext().getNestingDepth() > MAX_DEPTH) {
+          throw new UserException(
+              UserException.Category.LIMIT_EXCEEDED,
+              "a request may have %d names, values and brackets, nested %d deep"
+                  .formatted(MAX_TOKENS, MAX_DEPTH));
+        }
+      }
+    } catch (IOException malformed) {
+      throw notAnObject();
+    }
+  }
+
+  private static UserException notAnObject() {
+    return new UserException(UserException.Category.SYNTAX, "a request must be one JSON object");
   }
 
   private static UserException fault(String message) {

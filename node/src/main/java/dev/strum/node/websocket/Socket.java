@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Socket {
   private static final int MAX_OPEN_REQUESTS = 1024;
   private static final int MAX_OPEN_CHARACTERS = 8 << 20;
-  private static final short POLICY_VIOLATION = 1008;
+  static final short POLICY_VIOLATION = 1008;
   private static final short MESSAGE_TOO_BIG = 1009;
 
   private final Context context;

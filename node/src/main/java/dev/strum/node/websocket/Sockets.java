@@ -1,5 +1,6 @@
 package dev.strum.node.websocket;
 
+import dev.strum.node.door.Quota;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.ServerWebSocket;
@@ -18,10 +19,18 @@ import org.jspecify.annotations.Nullable;
 public final class Sockets {
   static final int MAX_MESSAGE_BYTES = 8 << 20;
 
+  /** For a client to read why its socket is closed. */
+  private static final int LINGER_SECONDS = 2;
+
   private static final String MQTT = "mqtt";
 
+  private final Quota receiving;
   private final Map<String, Service> services = new TreeMap<>();
   private @Nullable Handler<ServerWebSocket> mqtt;
+
+  public Sockets(Quota receiving) {
+    this.receiving = receiving;
+  }
 
   /** Compression is off, since it would cost each idle socket hundreds of kilobytes. */
   public static HttpServerOptions configure(HttpServerOptions options) {
@@ -29,6 +38,7 @@ public final class Sockets {
         .setWebSocketSubProtocols(List.of(MQTT))
         .setMaxWebSocketFrameSize(MAX_MESSAGE_BYTES)
         .setMaxWebSocketMessageSize(MAX_MESSAGE_BYTES)
+        .setWebSocketClosingTimeout(LINGER_SECONDS)
         .setPerFrameWebSocketCompressionSupported(false)
         .setPerMessageWebSocketCompressionSupported(false);
   }
@@ -58,6 +68,7 @@ public final class Sockets {
         .toWebSocket()
         .onSuccess(
             wire -> {
+              Meter.attach(request.request().connection(), wire, receiving);
               Socket socket = new Socket(request.vertx().getOrCreateContext(), wire, services);
               if (!MQTT.equals(wire.subProtocol())) {
                 socket.start();

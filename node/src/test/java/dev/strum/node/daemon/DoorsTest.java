@@ -11,6 +11,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Iterables;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.Batch;
 import dev.strum.columns.LongColumn;
@@ -269,14 +270,11 @@ class DoorsTest {
             "/v1/sql", ofString(ENDLESS + "SELECT * FROM endless"), BodyHandlers.ofInputStream());
     List<GrpcCall<SqlResponse>> sessions = new ArrayList<>();
     try {
-      for (int i = 1; i < 256; i++) {
+      do {
         sessions.add(sql());
-        sessions.get(i - 1).send(script(""));
-      }
-      for (GrpcCall<SqlResponse> session : sessions) {
-        untilDone(session);
-      }
-      eventually(() -> assertRefusal(http.post("/v1/sql", ofString("SELECT 1")), 503, "256 SQL"));
+        Iterables.getLast(sessions).send(script(""));
+      } while (Iterables.getLast(sessions).isAnswered());
+      assertThat(Iterables.getLast(sessions).finish()).contains("UNAVAILABLE", "SQL sessions");
       unread.body().close();
       eventually(() -> assertThat(http.sql("SELECT 1 AS n")).containsExactly("{\"n\":1}"));
     } finally {

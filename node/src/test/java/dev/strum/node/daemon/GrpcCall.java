@@ -25,6 +25,7 @@ final class GrpcCall<A extends Message> implements AutoCloseable {
   private final Context context;
   private final Future<GrpcClientRequest<Message, A>> request;
   private final BlockingQueue<A> answers = new LinkedBlockingQueue<>();
+  private final CompletableFuture<Void> answered = new CompletableFuture<>();
   private final CompletableFuture<String> status = new CompletableFuture<>();
 
   GrpcCall(Vertx vertx, GrpcClient client, NodeProcess node, String name, A example) {
@@ -57,6 +58,14 @@ final class GrpcCall<A extends Message> implements AutoCloseable {
     return answer;
   }
 
+  /** Waits for a first answer, and is false if the call ends without one. */
+  boolean isAnswered() {
+    CompletableFuture.anyOf(answered, status)
+        .orTimeout(TestRing.DEADLINE.toSeconds(), TimeUnit.SECONDS)
+        .join();
+    return answered.isDone();
+  }
+
   /** Sends no more, and gives the status and its message. */
   String finish() {
     context.runOnContext(unused -> request.result().end());
@@ -69,7 +78,11 @@ final class GrpcCall<A extends Message> implements AutoCloseable {
   }
 
   private void hear(GrpcClientResponse<Message, A> response) {
-    response.handler(answers::add);
+    response.handler(
+        answer -> {
+          answers.add(answer);
+          answered.complete(null);
+        });
     response
         .end()
         .onComplete(

@@ -174,7 +174,7 @@ class OneNodeTest {
 
   @Test
   void aNameTooLongForARequestIsRefused() throws Exception {
-    assertRefusal(catalog("put", "user", "n".repeat(9000), "value"), "at most 1024 bytes");
+    assertRefusal(catalog("put", "user", "n".repeat(9000), "value"), "over the limit of 8 KiB");
   }
 
   @Test
