@@ -5,6 +5,7 @@ import io.vertx.core.Context;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.grpc.client.GrpcClient;
@@ -14,11 +15,11 @@ import io.vertx.grpc.client.GrpcClientResponse;
 import io.vertx.grpc.common.GrpcStatus;
 import io.vertx.grpc.common.MethodCardinality;
 import io.vertx.grpc.common.ServiceMethod;
-import java.net.ConnectException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,7 @@ final class Call<Q, A> implements AutoCloseable {
 
   private final Context network;
   private final String address;
+  private final Optional<Token> token;
   private final boolean hasOneRequest;
   private final GrpcClient client;
   private volatile Duration silenceLimit = USUAL_SILENCE;
@@ -50,33 +52,40 @@ final class Call<Q, A> implements AutoCloseable {
   private @Nullable GrpcClientRequest<Q, A> request;
   private @Nullable GrpcClientResponse<Q, A> response;
   private int silentPulses;
+  private boolean isAnswered;
 
   // This object's lock guards these.
   private final Queue<A> unread = new ArrayDeque<>();
   private boolean awaitsPong;
   private @Nullable Exception ending;
 
-  private Call(Context network, String address, boolean hasOneRequest) {
+  private Call(Context network, String address, Optional<Token> token, boolean hasOneRequest) {
     this.network = network;
     this.address = address;
+    this.token = token;
     this.hasOneRequest = hasOneRequest;
+    HttpClientOptions http =
+        new HttpClientOptions()
+            .setProtocolVersion(HttpVersion.HTTP_2)
+            .setHttp2ClearTextUpgrade(false)
+            .setUseAlpn(true)
+            .setVerifyHost(false)
+            .setInitialSettings(new Http2Settings().setInitialWindowSize(WINDOW_BYTES))
+            .setHttp2ConnectionWindowSize(WINDOW_BYTES);
+    token.ifPresent(given -> given.trust().secure(http));
     client =
         GrpcClient.client(
-            network.owner(),
-            new GrpcClientOptions().setMaxMessageSize(MAX_ANSWER_BYTES),
-            new HttpClientOptions()
-                .setProtocolVersion(HttpVersion.HTTP_2)
-                .setHttp2ClearTextUpgrade(false)
-                .setInitialSettings(new Http2Settings().setInitialWindowSize(WINDOW_BYTES))
-                .setHttp2ConnectionWindowSize(WINDOW_BYTES));
+            network.owner(), new GrpcClientOptions().setMaxMessageSize(MAX_ANSWER_BYTES), http);
   }
 
   /** Returns at once. Requests may be sent before the connection is made. */
-  static <Q, A> Call<Q, A> start(Context network, String address, ServiceMethod<A, Q> method) {
+  static <Q, A> Call<Q, A> start(
+      Context network, String address, Optional<Token> token, ServiceMethod<A, Q> method) {
     Call<Q, A> call =
         new Call<>(
             network,
             address,
+            token,
             method.cardinality() == MethodCardinality.UNARY
                 || method.cardinality() == MethodCardinality.SERVER_STREAMING);
     call.onNetwork(() -> call.dial(method));
@@ -150,6 +159,8 @@ final class Call<Q, A> implements AutoCloseable {
         .compose(
             opened -> {
               request = opened.exceptionHandler(this::broke);
+              token.ifPresent(
+                  given -> opened.headers().set(HttpHeaders.AUTHORIZATION, given.authorization()));
               // With no handler of its own, a connection logs its failure to standard error.
               opened.connection().exceptionHandler(this::broke);
               flush();
@@ -173,6 +184,7 @@ final class Call<Q, A> implements AutoCloseable {
 
   private void read(GrpcClientResponse<Q, A> opened) {
     response = opened;
+    isAnswered = true;
     opened.pause().handler(this::deliver).exceptionHandler(this::broke).fetch(MAX_UNREAD_ANSWERS);
     opened
         .end()
@@ -201,6 +213,8 @@ final class Call<Q, A> implements AutoCloseable {
               (ended.headers().contains(Wire.CATEGORY_TRAILER) ? ended.headers() : ended.trailers())
                   .get(Wire.CATEGORY_TRAILER),
               message);
+      case UNAUTHENTICATED -> new UserException(UserException.Category.UNAUTHENTICATED, message);
+      case PERMISSION_DENIED -> new UserException(UserException.Category.FORBIDDEN, message);
       case RESOURCE_EXHAUSTED -> new UserException(UserException.Category.LIMIT_EXCEEDED, message);
       case ABORTED -> new StrumException(message);
       case INTERNAL -> new StrumException("the node at " + address + " failed: " + message);
@@ -235,16 +249,13 @@ final class Call<Q, A> implements AutoCloseable {
 
   private synchronized void pong() {
     silentPulses = 0;
+    isAnswered = true;
     awaitsPong = false;
     notifyAll();
   }
 
   private void broke(Throwable failure) {
-    end(
-        lost(
-            failure instanceof ConnectException
-                ? "cannot connect"
-                : Objects.requireNonNullElse(failure.getMessage(), "the connection broke")));
+    end(lost(Breaks.describe(failure, token.isPresent(), isAnswered)));
   }
 
   synchronized boolean hasEnded() {

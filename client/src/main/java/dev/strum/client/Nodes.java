@@ -9,6 +9,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The addresses at which a ring may be reached, best first. Any thread may call. */
@@ -17,11 +18,13 @@ final class Nodes {
 
   private final Context network;
   private final List<String> given;
+  private final Optional<Token> token;
   private final List<Call<?, ?>> calls = new ArrayList<>();
   private List<String> addresses;
   private boolean closed;
 
-  Nodes(Context network, List<String> given) {
+  Nodes(Context network, List<String> given, Optional<Token> token) {
+    this.token = token;
     this.network = network;
     this.given = List.copyOf(given);
     addresses = given.stream().distinct().toList();
@@ -85,7 +88,7 @@ final class Nodes {
     if (closed) {
       throw closure();
     }
-    Call<Q, A> call = Call.start(network, address, method);
+    Call<Q, A> call = Call.start(network, address, token, method);
     calls.removeIf(Call::hasEnded);
     calls.add(call);
     return call;

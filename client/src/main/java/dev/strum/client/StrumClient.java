@@ -43,7 +43,7 @@ public final class StrumClient implements AutoCloseable {
   private final Nodes nodes;
   private final Duration patience;
 
-  private StrumClient(List<String> addresses, Duration patience) {
+  private StrumClient(List<String> addresses, Optional<Token> token, Duration patience) {
     this.patience = patience;
     vertx =
         Vertx.vertx(
@@ -56,7 +56,7 @@ public final class StrumClient implements AutoCloseable {
                     new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
-    nodes = new Nodes(vertx.getOrCreateContext(), addresses);
+    nodes = new Nodes(vertx.getOrCreateContext(), addresses, token);
   }
 
   /** Connects with the {@link #DEFAULT_PATIENCE}. */
@@ -64,19 +64,31 @@ public final class StrumClient implements AutoCloseable {
     return connect(List.of(addresses), DEFAULT_PATIENCE);
   }
 
+  /** Connects to a secured ring, by TLS. */
+  public static StrumClient connect(Token token, String... addresses) {
+    return connect(List.of(addresses), Optional.of(token), DEFAULT_PATIENCE);
+  }
+
+  /** Connects to a ring that is not secured. */
+  public static StrumClient connect(List<String> addresses, Duration patience) {
+    return connect(addresses, Optional.empty(), patience);
+  }
+
   /**
    * Connects to the first node that answers.
    *
    * @param addresses HOST:PORT of one or more nodes of one ring
+   * @param token for a secured ring. Without one, nothing is encrypted
    * @param patience how long producers and sessions go on trying while no node can serve them
    * @throws StrumException if no node answers
    */
-  public static StrumClient connect(List<String> addresses, Duration patience) {
+  public static StrumClient connect(
+      List<String> addresses, Optional<Token> token, Duration patience) {
     if (addresses.isEmpty()) {
       throw new UserException(UserException.Category.BAD_OPTION, "give a node's address");
     }
     addresses.forEach(StrumClient::checkAddress);
-    StrumClient client = new StrumClient(addresses, patience);
+    StrumClient client = new StrumClient(addresses, token, patience);
     try {
       client.greet();
       return client;

@@ -16,7 +16,11 @@ public final class UserException extends RuntimeException {
     BAD_ROW,
     BAD_VALUE,
     OVERFLOW,
-    LIMIT_EXCEEDED
+    LIMIT_EXCEEDED,
+    /** The token is missing, wrong, expired or revoked. */
+    UNAUTHENTICATED,
+    /** The token is good, and lacks a grant. */
+    FORBIDDEN
   }
 
   private final Category category;

@@ -72,7 +72,8 @@ class ArchitectureTest {
             "task",
             "operator",
             "state",
-            "plan"));
+            "plan",
+            "rights"));
   }
 
   @Test

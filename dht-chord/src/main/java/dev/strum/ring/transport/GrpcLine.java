@@ -2,7 +2,6 @@ package dev.strum.ring.transport;
 
 import dev.strum.proto.LinkFrame;
 import io.vertx.core.Handler;
-import io.vertx.core.Vertx;
 import io.vertx.core.streams.ReadStream;
 import io.vertx.core.streams.WriteStream;
 import io.vertx.grpc.client.GrpcClient;
@@ -18,8 +17,8 @@ final class GrpcLine extends Line {
     this.outgoing = outgoing;
   }
 
-  static Dial dial(Vertx vertx, String address, LinkFrame greeting) {
-    GrpcClient client = Wire.client(vertx);
+  static Dial dial(Dialer dialer, String address, LinkFrame greeting) {
+    GrpcClient client = dialer.grpc();
     return new Dial(
         Wire.open(client, address, Wire.LINK)
             .compose(

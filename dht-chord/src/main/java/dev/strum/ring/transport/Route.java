@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.strum.proto.LinkFrame;
 import dev.strum.proto.Parcel;
 import dev.strum.ring.Peer;
-import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
@@ -32,7 +31,7 @@ final class Route implements Link.Owner {
     BULK_CALLS
   }
 
-  private final Vertx vertx;
+  private final Dialer dialer;
   private final ScheduledExecutorService thread;
   private final LinkFrame greeting;
   private final Map<Lane, Link> links = new EnumMap<>(Lane.class);
@@ -42,8 +41,8 @@ final class Route implements Link.Owner {
   private long pauseNanos;
   private String lastFailure = "";
 
-  Route(Vertx vertx, ScheduledExecutorService thread, Peer peer, LinkFrame greeting) {
-    this.vertx = vertx;
+  Route(Dialer dialer, ScheduledExecutorService thread, Peer peer, LinkFrame greeting) {
+    this.dialer = dialer;
     this.thread = thread;
     this.peer = peer;
     this.greeting = greeting;
@@ -125,8 +124,8 @@ final class Route implements Link.Owner {
       links.put(lane, link);
       link.begin(
           lane == Lane.PARCELS
-              ? GrpcLine.dial(vertx, peer.address(), greeting)
-              : SocketLine.dial(vertx, peer.address(), greeting));
+              ? GrpcLine.dial(dialer, peer.address(), greeting)
+              : SocketLine.dial(dialer, peer.address(), greeting));
     }
     return links.get(lane);
   }

@@ -2,7 +2,6 @@ package dev.strum.ring.transport;
 
 import dev.strum.proto.IntroductionRequest;
 import dev.strum.ring.Peer;
-import io.vertx.core.Vertx;
 import io.vertx.grpc.client.GrpcClient;
 import io.vertx.grpc.client.GrpcClientResponse;
 import java.time.Duration;
@@ -12,8 +11,8 @@ import java.util.concurrent.TimeUnit;
 /** A node that was known only by its address, and the ring that it belongs to. */
 public record Seed(Peer peer, long ringId) {
   /** Asks who is at HOST:PORT. The future fails if no node answers there in time. */
-  public static CompletableFuture<Seed> at(Vertx vertx, String address, Duration timeout) {
-    GrpcClient client = Wire.client(vertx);
+  public static CompletableFuture<Seed> at(Dialer dialer, String address, Duration timeout) {
+    GrpcClient client = dialer.grpc();
     return Wire.open(client, address, Wire.INTRODUCE)
         .compose(request -> request.send(IntroductionRequest.getDefaultInstance()))
         .compose(GrpcClientResponse::last)

@@ -22,12 +22,10 @@ import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetClient;
-import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.NetSocket;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -65,10 +63,8 @@ final class SocketLine extends Line {
     return request.toNetSocket().map(SocketLine::new);
   }
 
-  static Dial dial(Vertx vertx, String address, LinkFrame greeting) {
-    NetClient client =
-        vertx.createNetClient(
-            new NetClientOptions().setConnectTimeout((int) Wire.PATIENCE.toMillis()));
+  static Dial dial(Dialer dialer, String address, LinkFrame greeting) {
+    NetClient client = dialer.sockets();
     Future<NetSocketInternal> socket =
         Wire.parse(address).compose(client::connect).map(NetSocketInternal.class::cast);
     Future<Line> line =

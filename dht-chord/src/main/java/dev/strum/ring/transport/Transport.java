@@ -33,11 +33,12 @@ import java.util.function.Consumer;
  * Joins a node to the others of its ring: parcels go by gRPC, and calls by {@link SocketLine}s to
  * the same port. Connections are made when first needed and closed when long unused, and each
  * proves that it has reached the right node of the right ring. That guards against mistakes, and is
- * no authentication.
+ * no authentication: that is for the {@link Dialer} and the port.
  */
 public final class Transport implements Calls, AutoCloseable {
   private static final Duration IDLE_LIMIT = Duration.ofMinutes(2);
 
+  private final Dialer dialer;
   private final Vertx vertx;
   private final Peer self;
   private final Introduction introduction;
@@ -57,18 +58,19 @@ public final class Transport implements Calls, AutoCloseable {
    *
    * @param onFault is told if work on that thread throws, after which no more runs there
    */
-  public Transport(Vertx vertx, long ringId, Peer self, Consumer<Throwable> onFault) {
-    this(vertx, ringId, self, onFault, Wire.PATIENCE, IDLE_LIMIT);
+  public Transport(Dialer dialer, long ringId, Peer self, Consumer<Throwable> onFault) {
+    this(dialer, ringId, self, onFault, Wire.PATIENCE, IDLE_LIMIT);
   }
 
   Transport(
-      Vertx vertx,
+      Dialer dialer,
       long ringId,
       Peer self,
       Consumer<Throwable> onFault,
       Duration patience,
       Duration idleLimit) {
-    this.vertx = vertx;
+    this.dialer = dialer;
+    this.vertx = dialer.vertx();
     this.self = self;
     this.idleLimit = idleLimit;
     this.introduction = Introduction.newBuilder().setRingId(ringId).setNode(self.toInfo()).build();
@@ -168,7 +170,7 @@ public final class Transport implements Calls, AutoCloseable {
   private Route route(Peer peer) {
     Route route =
         routes.computeIfAbsent(
-            peer.id(), id -> new Route(vertx, threadOf(context), peer, greeting(id)));
+            peer.id(), id -> new Route(dialer, threadOf(context), peer, greeting(id)));
     route.follow(peer);
     return route;
   }

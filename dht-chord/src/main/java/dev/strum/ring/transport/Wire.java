@@ -7,12 +7,8 @@ import dev.strum.proto.IntroductionRequest;
 import dev.strum.proto.LinkFrame;
 import dev.strum.ring.Calls;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpClientOptions;
-import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.grpc.client.GrpcClient;
-import io.vertx.grpc.client.GrpcClientOptions;
 import io.vertx.grpc.client.GrpcClientRequest;
 import io.vertx.grpc.common.GrpcMessageDecoder;
 import io.vertx.grpc.common.GrpcMessageEncoder;
@@ -68,20 +64,6 @@ final class Wire {
   }
 
   private Wire() {}
-
-  /** A client with a connection of its own, which is made at its first call. */
-  static GrpcClient client(Vertx vertx) {
-    return GrpcClient.client(
-        vertx,
-        new GrpcClientOptions().setMaxMessageSize(MAX_FRAME_BYTES),
-        new HttpClientOptions()
-            // The transport closes what is idle, so the pool needs no timer of its own for that.
-            .setKeepAliveTimeout(0)
-            .setHttp2KeepAliveTimeout(0)
-            .setConnectTimeout((int) PATIENCE.toMillis())
-            .setProtocolVersion(HttpVersion.HTTP_2)
-            .setHttp2ClearTextUpgrade(false));
-  }
 
   static <Q extends Message, A extends Message> Future<GrpcClientRequest<Q, A>> open(
       GrpcClient client, String address, Method<Q, A> method) {

@@ -71,7 +71,8 @@ class TransportTest {
               .listen(port, "127.0.0.1")
               .await();
       peer = new Peer(new NodeId(id), "n" + id, "127.0.0.1:" + server.actualPort(), incarnation);
-      transport = new Transport(vertx, ring, peer, fault::complete, patience, idleLimit);
+      transport =
+          new Transport(Dialer.plain(vertx), ring, peer, fault::complete, patience, idleLimit);
       service = transport.service();
       host = transport.host();
       host.execute(
@@ -267,9 +268,11 @@ class TransportTest {
   void aSeedSaysWhoItIs() throws Exception {
     Station a = new Station(1);
     Station b = new Station(2);
-    assertThat(Seed.at(a.vertx, b.peer.address(), LONG).get()).isEqualTo(new Seed(b.peer, RING));
+    assertThat(Seed.at(Dialer.plain(a.vertx), b.peer.address(), LONG).get())
+        .isEqualTo(new Seed(b.peer, RING));
     b.freeze();
-    failure(Seed.at(a.vertx, b.peer.address(), BRIEF)).withCauseInstanceOf(TimeoutException.class);
+    failure(Seed.at(Dialer.plain(a.vertx), b.peer.address(), BRIEF))
+        .withCauseInstanceOf(TimeoutException.class);
   }
 
   @Test

@@ -37,6 +37,7 @@ public final class Main {
           RemovalCommand.Retire.class,
           RemovalCommand.Forget.class,
           CatalogCommand.class,
+          TokenCommand.class,
           DemoCommand.class,
           CompletionCommand.class);
 

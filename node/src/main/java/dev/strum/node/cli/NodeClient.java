@@ -1,8 +1,11 @@
 package dev.strum.node.cli;
 
+import static com.google.common.net.HttpHeaders.AUTHORIZATION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.strum.client.Breaks;
+import dev.strum.client.Token;
 import dev.strum.columns.UserException;
 import dev.strum.ring.Async;
 import io.vertx.core.json.DecodeException;
@@ -12,7 +15,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
-import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -23,10 +25,12 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.net.http.HttpTimeoutException;
 import java.net.http.WebSocket;
+import java.net.http.WebSocketHandshakeException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 
@@ -39,16 +43,20 @@ final class NodeClient {
 
   private static final Duration ANSWER_TIMEOUT = Duration.ofMinutes(2);
 
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .proxy(HttpClient.Builder.NO_PROXY)
-          .build();
+  private final HttpClient http;
+  private final Optional<Token> token;
   private final List<String> addresses;
   private Duration answerTimeout = ANSWER_TIMEOUT;
 
-  NodeClient(List<String> addresses) {
+  NodeClient(List<String> addresses, Optional<Token> token) {
     this.addresses = addresses;
+    this.token = token;
+    HttpClient.Builder client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY);
+    token.ifPresent(given -> client.sslContext(given.trust().context()));
+    http = client.build();
   }
 
   /** Sets how long an answer may take to begin. */
@@ -95,18 +103,26 @@ final class NodeClient {
       checkSilentRefusal(response.statusCode());
     } catch (IOException lost) {
       String doubt = method.equals("GET") ? "" : "; the request may or may not take effect";
-      throw failure("lost the node at " + address + ": " + describe(lost) + doubt);
+      throw failure("lost the node at " + address + ": " + describe(lost, true) + doubt);
     }
   }
 
   WebSocket openSocket(String path, WebSocket.Listener listener) throws InterruptedException {
     String address = choose();
     try {
-      return http.newWebSocketBuilder()
+      WebSocket.Builder socket = http.newWebSocketBuilder();
+      token.ifPresent(given -> socket.header(AUTHORIZATION, given.authorization()));
+      return socket
           .connectTimeout(LAST_HEALTH_TIMEOUT)
-          .buildAsync(URI.create("ws://" + address + path), listener)
+          .buildAsync(uri("ws", address, path), listener)
           .join();
     } catch (CompletionException refused) {
+      if (refused.getCause() instanceof WebSocketHandshakeException handshake) {
+        var unused =
+            checked(
+                handshake.getResponse().statusCode(),
+                String.valueOf(handshake.getResponse().body()));
+      }
       throw failure("the node at " + address + " opens no WebSocket: " + Async.describe(refused));
     }
   }
@@ -124,14 +140,20 @@ final class NodeClient {
         }
         causes.add(address + (status == 503 ? " (not ready)" : " (HTTP status " + status + ")"));
       } catch (IOException unreachable) {
-        causes.add(address + " (" + describe(unreachable) + ")");
+        causes.add(address + " (" + describe(unreachable, false) + ")");
       }
     }
     throw failure("no node answers at " + String.join(" or ", causes));
   }
 
-  private static HttpRequest.Builder request(String address, String target, Duration timeout) {
-    return HttpRequest.newBuilder(URI.create("http://" + address + target)).timeout(timeout);
+  private HttpRequest.Builder request(String address, String target, Duration timeout) {
+    HttpRequest.Builder request = HttpRequest.newBuilder(uri("http", address, target));
+    token.ifPresent(given -> request.header(AUTHORIZATION, given.authorization()));
+    return request.timeout(timeout);
+  }
+
+  private URI uri(String scheme, String address, String target) {
+    return URI.create(scheme + (token.isPresent() ? "s" : "") + "://" + address + target);
   }
 
   private static JsonObject checked(int status, String line) {
@@ -157,13 +179,10 @@ final class NodeClient {
     }
   }
 
-  private static String describe(IOException failure) {
-    if (failure instanceof HttpTimeoutException) {
-      return "timed out";
-    }
-    return failure instanceof ConnectException
-        ? "cannot connect"
-        : String.valueOf(failure.getMessage());
+  private String describe(IOException failure, boolean wasAnswered) {
+    return failure instanceof HttpTimeoutException
+        ? "timed out"
+        : Breaks.describe(failure, token.isPresent(), wasAnswered);
   }
 
   static UncheckedIOException failure(String message) {

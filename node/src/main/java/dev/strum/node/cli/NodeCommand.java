@@ -1,11 +1,12 @@
 package dev.strum.node.cli;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.strum.client.Token;
 import dev.strum.columns.UserException;
 import dev.strum.engine.query.Terms;
 import dev.strum.node.daemon.Node;
 import dev.strum.node.daemon.NodeOptions;
-import dev.strum.node.http.Port;
+import dev.strum.node.security.Security;
 import dev.strum.ring.catalog.Arcs;
 import dev.strum.ring.election.Algorithm;
 import java.nio.file.Files;
@@ -63,8 +64,7 @@ final class NodeCommand implements Callable<Integer> {
       description = "For MQTT; 0 turns it off. Default: 1883.")
   private int mqttPort = 1883;
 
-  @Option(names = "--bind", paramLabel = "ADDRESS", description = "Only 127.0.0.1 is allowed.")
-  private String bind = Port.HOST;
+  @Mixin ExposureOptions exposure = new ExposureOptions();
 
   @Option(
       names = "--join",
@@ -123,6 +123,7 @@ final class NodeCommand implements Callable<Integer> {
             });
     Runtime.getRuntime().addShutdownHook(onSignal);
     try {
+      node.invitation().ifPresent(token -> invite(node, token));
       System.out.println("ready: " + node.self().name() + " at " + node.self().address());
       node.awaitEnd();
       drain(node);
@@ -132,6 +133,20 @@ final class NodeCommand implements Callable<Integer> {
       stop(node);
       Runtime.getRuntime().removeShutdownHook(onSignal);
     }
+  }
+
+  /** A secret goes to a person at a terminal, and never into a log. */
+  private void invite(Node node, Token token) {
+    Path file = data.resolve(Security.INVITATION_FILE);
+    NodeLog.print(
+        "founded a secured ring; for a day, others join with --join %s --token %s"
+            .formatted(
+                node.self().address(),
+                Terminal.SHOWS_ERRORS ? token.text() : "and the text of " + file));
+    NodeLog.print(
+        "clients use --token "
+            + data.resolve(Security.ADMINISTRATOR_FILE)
+            + ", until 'strum token create' gives them their own");
   }
 
   private static void drain(Node node) {
@@ -148,11 +163,6 @@ final class NodeCommand implements Callable<Integer> {
   }
 
   private NodeOptions options() {
-    if (!bind.equals(Port.HOST)) {
-      throw refusal(
-          "--bind %s is refused: Strum has no authentication yet, so a node listens only on %s"
-              .formatted(bind, Port.HOST));
-    }
     checkPort("--port", port);
     checkPort("--mqtt-port", mqttPort);
     if (tags.size() > Terms.MAX_TAGS) {
@@ -169,7 +179,8 @@ final class NodeCommand implements Callable<Integer> {
         tags.stream().distinct().toList(),
         Algorithm.valueOf(election.name()),
         arcs == null ? OptionalInt.empty() : OptionalInt.of(checkArcs(arcs)),
-        fileFolders.stream().map(NodeCommand::checkFolder).toList());
+        fileFolders.stream().map(NodeCommand::checkFolder).toList(),
+        exposure.exposure());
   }
 
   private static int checkArcs(int count) {

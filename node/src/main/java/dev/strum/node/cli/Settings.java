@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +25,8 @@ import picocli.CommandLine.Model.OptionSpec;
  * names.
  */
 final class Settings implements IDefaultValueProvider {
-  /** The one flag that means the same to every command, and so has one key. */
-  private static final String SHARED_FLAG = "--node";
+  /** These mean the same to every command, and so have one key each. */
+  private static final Set<String> SHARED_FLAGS = Set.of("--node", "--token");
 
   private final Map<String, String> environment;
   private final List<String> arguments;
@@ -76,7 +77,7 @@ final class Settings implements IDefaultValueProvider {
 
   private static String key(CommandSpec command, OptionSpec flag) {
     String name = flag.longestName().replaceFirst("^-+", "");
-    return flag.longestName().equals(SHARED_FLAG)
+    return SHARED_FLAGS.contains(flag.longestName())
         ? name
         : command.qualifiedName(".").replaceFirst("^strum\\.", "") + "." + name;
   }

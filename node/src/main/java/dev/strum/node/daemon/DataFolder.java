@@ -9,6 +9,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.strum.columns.UserException;
 import dev.strum.engine.connector.FileErrors;
+import dev.strum.node.security.Security;
 import dev.strum.proto.NodeState;
 import java.io.Closeable;
 import java.io.IOException;
@@ -17,6 +18,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -31,7 +34,18 @@ final class DataFolder implements Closeable {
   private static final String NEXT_STATE = "node.pb.new";
 
   /** What an interrupted first start, or a new file system, leaves in a folder that is empty. */
-  private static final Set<String> TRACES = Set.of(LOCK, NEXT_STATE, "lost+found");
+  private static final Set<String> TRACES =
+      Set.of(
+          LOCK,
+          NEXT_STATE,
+          "lost+found",
+          Security.SECRET_FILE,
+          Security.AUTHORITY_FILE,
+          Security.ADMINISTRATOR_FILE);
+
+  /** It holds rows, and the passwords of outside tables. */
+  private static final FileAttribute<?> OWNER_ONLY =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
 
   private final Path path;
   private final FileChannel lock;
@@ -49,7 +63,7 @@ final class DataFolder implements Closeable {
       if (Files.exists(path) && !Files.isDirectory(path)) {
         throw refusal(path, "is a file");
       }
-      Files.createDirectories(path);
+      Files.createDirectories(path, OWNER_ONLY);
       checkIsOurs(path);
       FileChannel lock = FileChannel.open(path.resolve(LOCK), CREATE, WRITE);
       try {
@@ -81,6 +95,11 @@ final class DataFolder implements Closeable {
       state = next;
     }
     return state;
+  }
+
+  /** Makes a part of the folder for its owner alone, since the whole may have been open before. */
+  static Path guarded(Path part) throws IOException {
+    return Files.createDirectories(part, OWNER_ONLY);
   }
 
   Path catalog() {
@@ -121,7 +140,8 @@ final class DataFolder implements Closeable {
       Optional<String> other =
           files
               .map(file -> file.getFileName().toString())
-              .filter(name -> !TRACES.contains(name))
+              .filter(
+                  name -> !TRACES.contains(name) && !name.matches(Security.DRAFT + "\\d+\\.tmp"))
               .min(String::compareTo);
       if (other.isPresent() && !Files.exists(path.resolve(STATE))) {
         throw refusal(

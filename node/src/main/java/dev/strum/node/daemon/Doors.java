@@ -13,18 +13,23 @@ import dev.strum.node.grpc.StrumService;
 import dev.strum.node.http.Api;
 import dev.strum.node.http.GroupRoutes;
 import dev.strum.node.http.Port;
+import dev.strum.node.http.TokenRoutes;
 import dev.strum.node.http.TopicRoutes;
 import dev.strum.node.mqtt.MqttDoor;
 import dev.strum.node.mqtt.WebSocketRelay;
+import dev.strum.node.security.Guard;
+import dev.strum.node.security.Tokens;
 import dev.strum.node.topic.Switchboard;
 import dev.strum.node.websocket.Sockets;
 import dev.strum.node.websocket.TopicService;
 import dev.strum.pubsub.Broker;
 import dev.strum.pubsub.group.Groups;
 import dev.strum.ring.site.Site;
+import dev.strum.ring.transport.Dialer;
 import io.vertx.core.Vertx;
 import io.vertx.ext.web.Router;
 import java.io.Closeable;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -35,13 +40,21 @@ final class Doors implements AutoCloseable {
 
   private final ExecutorService scripts = Executors.newCachedThreadPool(Threads.named("strum-sql"));
 
+  private final Optional<Tokens> tokens;
+  private final Guard guard;
   private final Quota receiving = Arrival.newQuota();
   private final Sockets sockets = new Sockets(receiving);
 
+  /** Takes the tokens of a secured ring. */
+  Doors(Optional<Tokens> tokens) {
+    this.tokens = tokens;
+    guard = tokens.map(Guard.class::cast).orElse(Guard.NONE);
+  }
+
   /** Comes before {@link #open}. Gives what sends its clients away. */
-  Closeable openMqtt(Vertx vertx, MqttDoor door, Site site, Broker broker) {
-    door.serve(site, broker, receiving, parsers);
-    sockets.serveMqtt(new WebSocketRelay(vertx, door));
+  Closeable openMqtt(Dialer dialer, MqttDoor door, Site site, Broker broker) {
+    door.serve(site, broker, receiving, parsers, guard);
+    sockets.serveMqtt(new WebSocketRelay(dialer, door));
     return door::dismissClients;
   }
 
@@ -53,16 +66,19 @@ final class Doors implements AutoCloseable {
     Sessions sessions = new Sessions(engine, scripts);
     Switchboard topics =
         new Switchboard(broker, parsers, Streaming.nowMicros(ring.clock()), Capacity.QUEUE_BYTES);
-    StrumService service = new StrumService(vertx, ring.census()::members, intake, sessions);
+    StrumService service = new StrumService(vertx, guard, ring.census()::members, intake, sessions);
     service.serveTopics(topics, intake);
     port.serveClients(service);
-    Router router = Api.router(vertx, ring.catalog().catalog(), ring, intake, sessions);
+    Router router = Api.router(vertx, guard, ring.catalog().catalog(), ring, intake, sessions);
     Api.addMetrics(router, () -> Metrics.scrape(ring, engine, scripts));
     new TopicRoutes(topics, intake).addTo(router);
     sockets.serve(new TopicService(topics));
     new GroupRoutes(new Requests(groups), intake).addTo(router);
     sockets.serve(new GroupService(groups));
-    sockets.addTo(router);
+    Api.addSockets(router, guard, sockets);
+    tokens.ifPresentOrElse(
+        held -> new TokenRoutes(held, intake).addTo(router),
+        () -> TokenRoutes.addRefusalTo(router));
     port.serveHttp(router);
     return router;
   }

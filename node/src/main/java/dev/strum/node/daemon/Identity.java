@@ -52,7 +52,7 @@ final class Identity {
   }
 
   /** Stores this start, and founds a ring if the folder is still empty. */
-  static Peer begin(DataFolder folder, NodeOptions options, String address) {
+  static Peer begin(DataFolder folder, NodeOptions options, String address, boolean isSecured) {
     NodeState state =
         folder.update(
             next -> {
@@ -60,6 +60,7 @@ final class Identity {
                 next.setStage(Stage.MEMBER).setFounder(true).setRingId(RANDOM.nextLong());
                 next.setSelf(newcomer(options)).setArcs(options.arcs().orElse(Arcs.USUAL_COUNT));
               }
+              next.setSecured(isSecured);
               PeerInfo.Builder self = next.getSelfBuilder();
               self.setAddress(address).setIncarnation(self.getIncarnation() + 1);
             });

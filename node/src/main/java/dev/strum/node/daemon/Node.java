@@ -6,12 +6,18 @@ import com.google.common.base.Throwables;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.strum.client.Token;
 import dev.strum.engine.query.Queries;
 import dev.strum.engine.session.Engine;
 import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.node.http.Gate;
 import dev.strum.node.http.Port;
+import dev.strum.node.mqtt.Cover;
 import dev.strum.node.mqtt.MqttDoor;
+import dev.strum.node.security.Exposure;
+import dev.strum.node.security.Security;
+import dev.strum.node.security.Tls;
+import dev.strum.node.security.Tokens;
 import dev.strum.proto.NewerFormatException;
 import dev.strum.proto.NodeRecord;
 import dev.strum.proto.NodeState;
@@ -26,6 +32,7 @@ import dev.strum.ring.clock.RingClock;
 import dev.strum.ring.election.Elections;
 import dev.strum.ring.site.Detours;
 import dev.strum.ring.site.Site;
+import dev.strum.ring.transport.Dialer;
 import dev.strum.ring.transport.Seed;
 import dev.strum.ring.transport.Transport;
 import io.vertx.core.Vertx;
@@ -67,6 +74,8 @@ public final class Node implements AutoCloseable {
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final DataFolder folder;
   private final Vertx vertx;
+  private final Optional<Security> security;
+  private final Dialer dialer;
   private final Port port;
   private final Optional<MqttDoor> mqtt;
   private final Peer self;
@@ -80,8 +89,9 @@ public final class Node implements AutoCloseable {
       () -> CompletableFuture.completedFuture(Optional.empty());
 
   private @Nullable Router routes;
+  private Optional<Token> invitation = Optional.empty();
 
-  private Node(NodeOptions options, Closer parts) {
+  private Node(NodeOptions options, Closer parts) throws InterruptedException {
     this.options = options;
     this.parts = parts;
     folder = parts.register(DataFolder.open(options.data()));
@@ -90,12 +100,17 @@ public final class Node implements AutoCloseable {
     Gate gate = new Gate();
     vertx = newVertx(gate);
     parts.register(() -> vertx.close().await());
-    port = Port.open(vertx, gate, options.port());
+    security = Securing.of(vertx, folder, options);
+    Optional<Tls> tls = security.map(Security::tls);
+    Exposure exposure = options.exposure();
+    dialer = tls.map(keys -> new Dialer(vertx, keys::secure)).orElse(Dialer.plain(vertx));
+    port = Port.open(vertx, gate, exposure, options.port(), tls);
+    Cover cover = new Cover(tls.map(Tls::forMqtt), exposure.plainMqtt());
     mqtt =
         options.mqttPort().stream()
-            .mapToObj(number -> parts.register(new MqttDoor(Port.HOST, number)))
+            .mapToObj(number -> parts.register(new MqttDoor(exposure.bind(), number, cover)))
             .findAny();
-    self = Identity.begin(folder, options, port.address());
+    self = Identity.begin(folder, options, port.address(), security.isPresent());
   }
 
   /**
@@ -116,6 +131,16 @@ public final class Node implements AutoCloseable {
 
   public Peer self() {
     return self;
+  }
+
+  /** The token that may do anything, on a secured ring. */
+  public Optional<Token> administrator() {
+    return security.map(Security::administrator);
+  }
+
+  /** The token with which others join, if this start has founded a secured ring. */
+  public Optional<Token> invitation() {
+    return invitation;
   }
 
   public Optional<Integer> mqttPort() {
@@ -164,18 +189,20 @@ public final class Node implements AutoCloseable {
   }
 
   private void enterRing() throws InterruptedException {
-    Seeds seeds = new Seeds(vertx, options.seeds());
+    Seeds seeds = new Seeds(dialer, security.isPresent(), options.seeds());
     boolean isNewcomer = folder.state().getStage() == NodeState.Stage.JOINING;
     Optional<Seed> seed =
         isNewcomer ? Optional.of(seeds.require()) : seeds.findOf(folder.state().getRingId());
+    boolean founds = folder.state().getFounder() && !folder.state().getHasCatalog();
     long ringId = seed.map(Seed::ringId).orElse(folder.state().getRingId());
     Streaming streaming = new Streaming(folder);
     parts.register(streaming::close);
-    Transport transport = new Transport(vertx, ringId, self, this::onFault);
+    Transport transport = new Transport(dialer, ringId, self, this::onFault);
     parts.register(transport::close);
     NodeRecord record = Registry.record(self, options.tags());
     if (isNewcomer) {
       Peer guide = seed.orElseThrow().peer();
+      Securing.checkReachable(options.exposure(), guide);
       int arcs = Membership.askAdmission(transport, guide, record);
       folder.update(
           state ->
@@ -194,7 +221,7 @@ public final class Node implements AutoCloseable {
     Host host = transport.host();
     ChordNode chord = on(host, () -> new ChordNode(host, this::storeBook));
     Calls calls = new Detours(host, transport, chord);
-    ReplicatedCatalog catalog = openCatalog(chord, calls);
+    ReplicatedCatalog catalog = openCatalog(chord, calls, founds);
     Elections elections =
         on(host, () -> new Elections(host, catalog.catalog(), options.election()));
     RingClock clock = on(host, () -> RingClock.start(host, chord, elections));
@@ -220,9 +247,13 @@ public final class Node implements AutoCloseable {
     parts.register(() -> atMost(witnesses.stop(), FAREWELL_LIMIT).join());
     parts.register(
         () -> atMost(broker.leave().exceptionally(unheard -> null), FAREWELL_LIMIT).join());
-    Doors doors = new Doors();
+    Optional<Tokens> tokens = security.map(held -> held.startTokens(site));
+    if (founds) {
+      invitation = security.map(held -> held.invite(tokens.orElseThrow()));
+    }
+    Doors doors = new Doors(tokens);
     parts.register(doors::close);
-    mqtt.ifPresent(door -> parts.register(doors.openMqtt(vertx, door, site, broker)));
+    mqtt.ifPresent(door -> parts.register(doors.openMqtt(dialer, door, site, broker)));
     routes =
         doors.open(
             vertx,
@@ -246,13 +277,17 @@ public final class Node implements AutoCloseable {
     atMost(chord.joined(), REJOIN_LIMIT).join();
   }
 
-  private ReplicatedCatalog openCatalog(ChordNode chord, Calls calls) {
-    // To found it twice would set an empty catalog against the ring's own.
-    boolean founds = folder.state().getFounder() && !folder.state().getHasCatalog();
+  /** To found it twice would set an empty catalog against the ring's own. */
+  private ReplicatedCatalog openCatalog(ChordNode chord, Calls calls, boolean founds) {
     try {
       ReplicatedCatalog catalog =
           ReplicatedCatalog.open(
-              folder.catalog(), self, chord, calls, folder.state().getArcs(), founds);
+              DataFolder.guarded(folder.catalog()),
+              self,
+              chord,
+              calls,
+              folder.state().getArcs(),
+              founds);
       parts.register(catalog::close);
       folder.update(state -> state.setHasCatalog(true));
       return catalog;

@@ -1,5 +1,6 @@
 package dev.strum.node.daemon;
 
+import dev.strum.node.security.Exposure;
 import dev.strum.ring.election.Algorithm;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,4 +25,50 @@ public record NodeOptions(
     List<String> tags,
     Algorithm election,
     OptionalInt arcs,
-    List<Path> fileFolders) {}
+    List<Path> fileFolders,
+    Exposure exposure) {
+
+  /** On a free port of 127.0.0.1, alone, and with no MQTT. */
+  public static NodeOptions of(Path data) {
+    return new NodeOptions(
+        data,
+        Optional.empty(),
+        0,
+        OptionalInt.empty(),
+        List.of(),
+        List.of(),
+        Algorithm.BULLY,
+        OptionalInt.empty(),
+        List.of(),
+        Exposure.LOOPBACK);
+  }
+
+  public NodeOptions named(String given) {
+    return new NodeOptions(
+        data,
+        Optional.of(given),
+        port,
+        mqttPort,
+        seeds,
+        tags,
+        election,
+        arcs,
+        fileFolders,
+        exposure);
+  }
+
+  public NodeOptions onPorts(int main, OptionalInt mqtt) {
+    return new NodeOptions(
+        data, name, main, mqtt, seeds, tags, election, arcs, fileFolders, exposure);
+  }
+
+  public NodeOptions joining(List<String> members) {
+    return new NodeOptions(
+        data, name, port, mqttPort, members, tags, election, arcs, fileFolders, exposure);
+  }
+
+  public NodeOptions exposed(Exposure given) {
+    return new NodeOptions(
+        data, name, port, mqttPort, seeds, tags, election, arcs, fileFolders, given);
+  }
+}

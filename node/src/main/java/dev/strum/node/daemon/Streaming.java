@@ -30,7 +30,7 @@ final class Streaming implements AutoCloseable {
       throw folder.refusal("has spilled state that cannot be removed: " + failure.getMessage());
     }
     try {
-      store = RocksStore.open(folder.logs());
+      store = RocksStore.open(DataFolder.guarded(folder.logs()));
     } catch (IOException failure) {
       throw folder.refusal("has logs that cannot be opened: " + failure.getMessage());
     }

@@ -5,7 +5,6 @@ import com.google.common.io.RecursiveDeleteOption;
 import dev.strum.client.StrumClient;
 import dev.strum.node.daemon.Node;
 import dev.strum.node.daemon.NodeOptions;
-import dev.strum.ring.election.Algorithm;
 import io.vertx.core.Handler;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
@@ -15,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
@@ -57,16 +55,10 @@ public final class Demo implements AutoCloseable {
   }
 
   static NodeOptions options(Path folder, String name, int port, List<String> seeds) {
-    return new NodeOptions(
-        folder.resolve(name),
-        Optional.of(name),
-        port,
-        OptionalInt.empty(),
-        seeds,
-        List.of(),
-        Algorithm.BULLY,
-        OptionalInt.empty(),
-        List.of());
+    return NodeOptions.of(folder.resolve(name))
+        .named(name)
+        .onPorts(port, OptionalInt.empty())
+        .joining(seeds);
   }
 
   private synchronized String startNodes(int port) throws InterruptedException {

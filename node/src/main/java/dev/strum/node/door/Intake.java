@@ -3,6 +3,8 @@ package dev.strum.node.door;
 import dev.strum.columns.Names;
 import dev.strum.columns.UserException;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.stream.Streams;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -43,15 +45,21 @@ public record Intake(Streams streams, ByteBudget budget, Quota receiving, Execut
     return admission.whenComplete((share, never) -> receiving.giveBack(heldBytes));
   }
 
-  /** Fails with {@code UNKNOWN_NAME} if there is no such stream. */
-  public CompletableFuture<Table> require(String name) {
+  /**
+   * Fails with {@code UNKNOWN_NAME} if there is no such stream, and throws if the client has no
+   * rights to it.
+   */
+  public CompletableFuture<Table> require(String name, Rights rights) {
+    if (!rights.knows(Grant.Kind.STREAM, name)) {
+      throw rights.refusal(new Grant(Grant.Action.QUERY, Grant.Kind.STREAM, name));
+    }
     return streams
         .find(name)
         .thenCompose(
             found ->
                 found.isPresent()
                     ? CompletableFuture.completedFuture(found.get())
-                    : streams.list().thenCompose(all -> refuse(name, all)));
+                    : streams.list().thenCompose(all -> refuse(name, all, rights)));
   }
 
   /** Refuses an id that is empty or too long. */
@@ -64,9 +72,14 @@ public record Intake(Streams streams, ByteBudget budget, Quota receiving, Execut
     return id;
   }
 
-  private CompletableFuture<Table> refuse(String name, List<Table> all) {
+  private CompletableFuture<Table> refuse(String name, List<Table> all, Rights rights) {
     String hint =
-        Names.nearest(name, all.stream().map(Table::name).toList())
+        Names.nearest(
+                name,
+                all.stream()
+                    .map(Table::name)
+                    .filter(other -> rights.knows(Grant.Kind.STREAM, other))
+                    .toList())
             .map("did you mean %s?"::formatted)
             .orElse("make it with CREATE STREAM");
     return CompletableFuture.failedFuture(

@@ -1,5 +1,6 @@
 package dev.strum.node.door;
 
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.session.Engine;
 import dev.strum.proto.api.SqlResponse;
 import io.vertx.core.Context;
@@ -36,10 +37,11 @@ public final class Sessions {
    * @param client is given each response on the context, and says when it has left this node
    * @throws BusyException if too many are open
    */
-  public Conversation open(Context context, Function<SqlResponse, Future<Void>> client) {
+  public Conversation open(
+      Rights rights, Context context, Function<SqlResponse, Future<Void>> client) {
     places.take(1);
     return new Conversation(
-        engine::openSession,
+        () -> engine.openSession(rights),
         new SqlWords(words),
         threads,
         context,

@@ -3,11 +3,8 @@ package dev.strum.node.embed;
 import dev.strum.client.StrumClient;
 import dev.strum.node.daemon.Node;
 import dev.strum.node.daemon.NodeOptions;
-import dev.strum.ring.election.Algorithm;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalInt;
 
 /**
  * A node inside this program, and a client of it. Code that uses the client works unchanged with a
@@ -34,24 +31,17 @@ public final class EmbeddedStrum implements AutoCloseable {
    * @param data keeps its streams and queries from one start to the next
    */
   public static EmbeddedStrum start(Path data) throws InterruptedException {
-    return start(
-        new NodeOptions(
-            data,
-            Optional.empty(),
-            0,
-            OptionalInt.empty(),
-            List.of(),
-            List.of(),
-            Algorithm.BULLY,
-            OptionalInt.empty(),
-            List.of()));
+    return start(NodeOptions.of(data));
   }
 
   /** Starts a node as {@code strum node} would. */
   public static EmbeddedStrum start(NodeOptions options) throws InterruptedException {
     Node node = Node.start(options);
     try {
-      return new EmbeddedStrum(node, StrumClient.connect(node.self().address()));
+      return new EmbeddedStrum(
+          node,
+          StrumClient.connect(
+              List.of(node.self().address()), node.administrator(), StrumClient.DEFAULT_PATIENCE));
     } catch (RuntimeException failure) {
       node.close();
       throw failure;

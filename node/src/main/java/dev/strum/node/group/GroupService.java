@@ -57,7 +57,7 @@ public record GroupService(Groups groups) implements Service {
     public CompletableFuture<JsonObject> handle(String name, Fields request) {
       Operation operation = OPERATIONS.get(name);
       if (operation != null) {
-        return new Requests(groups).handle(operation, request, this);
+        return new Requests(groups).handle(socket.rights(), operation, request, this);
       }
       groups.pong(
           this, request.text("group"), request.integer("ping").orElse(0L), reading(request));

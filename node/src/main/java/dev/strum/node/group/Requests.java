@@ -2,6 +2,8 @@ package dev.strum.node.group;
 
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.websocket.Fields;
 import dev.strum.pubsub.group.Groups;
 import dev.strum.pubsub.group.Port;
@@ -28,13 +30,24 @@ public record Requests(Groups groups) {
    * @param port the one that a member gets that joins by this request
    */
   public CompletableFuture<JsonObject> handle(
-      Operation operation, Fields request, @Nullable Port port) {
+      Rights rights, Operation operation, Fields request, @Nullable Port port) {
+    request
+        .optionalText("group")
+        .ifPresent(name -> rights.require(operation.action, Grant.Kind.GROUP, name));
     return switch (operation) {
       case PING ->
           request.optionalText("group").isEmpty()
               ? CompletableFuture.completedFuture(new JsonObject())
               : done(groups.renew(group(request), id(request, "member")));
-      case LIST -> groups.list().thenApply(GroupJson::of);
+      case LIST ->
+          groups
+              .list()
+              .thenApply(
+                  all ->
+                      all.stream()
+                          .filter(group -> rights.knows(Grant.Kind.GROUP, group.name()))
+                          .toList())
+              .thenApply(GroupJson::of);
       case CREATE -> groups.create(group(request)).thenApply(GroupJson::of);
       case DELETE -> done(groups.delete(group(request)));
       case JOIN -> join(request, port);

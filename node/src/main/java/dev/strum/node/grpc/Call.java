@@ -2,6 +2,8 @@ package dev.strum.node.grpc;
 
 import com.google.common.base.Ascii;
 import com.google.protobuf.Message;
+import dev.strum.columns.UserException;
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.Arrival;
 import dev.strum.node.door.DisplacedException;
 import dev.strum.node.door.Failures;
@@ -29,6 +31,7 @@ final class Call<Q extends Message, A> {
   private static final int MAX_STATUS_CHARACTERS = 800;
 
   final Context context;
+  final Rights rights;
   private final HttpServerRequest carrier;
   private final GrpcServerRequest<Q, A> requests;
   private final GrpcServerResponse<Q, A> responses;
@@ -41,7 +44,9 @@ final class Call<Q extends Message, A> {
       HttpServerRequest carrier,
       GrpcServerRequest<Q, A> requests,
       Q example,
+      Rights rights,
       Quota receiving) {
+    this.rights = rights;
     this.context = context;
     this.carrier = carrier;
     this.requests = requests;
@@ -131,7 +136,13 @@ final class Call<Q extends Message, A> {
     switch (failure.getFault()) {
       case USER -> {
         responses.trailers().add(CATEGORY_TRAILER, failure.getCategory());
-        end(GrpcStatus.INVALID_ARGUMENT, failure.getMessage());
+        end(
+            switch (UserException.Category.valueOf(failure.getCategory())) {
+              case UNAUTHENTICATED -> GrpcStatus.UNAUTHENTICATED;
+              case FORBIDDEN -> GrpcStatus.PERMISSION_DENIED;
+              default -> GrpcStatus.INVALID_ARGUMENT;
+            },
+            failure.getMessage());
       }
       case UNAVAILABLE -> end(GrpcStatus.UNAVAILABLE, failure.getMessage());
       default -> end(GrpcStatus.INTERNAL, failure.getMessage());

@@ -4,6 +4,8 @@ import dev.strum.columns.UserException;
 import dev.strum.columns.Watermarks;
 import dev.strum.columns.text.BadRow;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.stream.Load;
 import dev.strum.engine.stream.Producer;
 import dev.strum.node.door.ByteBudget;
@@ -25,11 +27,13 @@ final class Sender implements Pipeline.Handler<IngestRequest, IngestResponse> {
   private record Opened(Table stream, Producer producer) {}
 
   private final Intake intake;
+  private final Rights rights;
   private @Nullable Opened opened;
   private long lastNumber;
   private boolean finished;
 
-  Sender(Intake intake) {
+  Sender(Intake intake, Rights rights) {
+    this.rights = rights;
     this.intake = intake;
   }
 
@@ -60,9 +64,10 @@ final class Sender implements Pipeline.Handler<IngestRequest, IngestResponse> {
   }
 
   private CompletableFuture<IngestResponse> open(IngestRequest.Open open) {
+    rights.require(Grant.Action.INGEST, Grant.Kind.STREAM, open.getStream());
     Intake.checkId("producer_id", open.getProducerId());
     return intake
-        .require(open.getStream())
+        .require(open.getStream(), rights)
         .thenCompose(stream -> producer(stream, open).thenApply(made -> new Opened(stream, made)))
         .thenApplyAsync(
             ready -> {

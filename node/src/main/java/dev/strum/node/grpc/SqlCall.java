@@ -21,7 +21,7 @@ final class SqlCall {
 
   private SqlCall(Call<SqlRequest, SqlResponse> call, Sessions sessions) {
     this.call = call;
-    conversation = sessions.open(call.context, call::write);
+    conversation = sessions.open(call.rights, call.context, call::write);
   }
 
   static void serve(Call<SqlRequest, SqlResponse> call, Sessions sessions) {

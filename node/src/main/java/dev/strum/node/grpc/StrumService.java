@@ -1,10 +1,14 @@
 package dev.strum.node.grpc;
 
 import com.google.protobuf.Message;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.Descriptions;
 import dev.strum.node.door.Intake;
 import dev.strum.node.door.Quota;
 import dev.strum.node.door.Sessions;
+import dev.strum.node.security.Bearers;
+import dev.strum.node.security.Guard;
 import dev.strum.node.topic.Switchboard;
 import dev.strum.proto.api.DescribeRequest;
 import dev.strum.proto.api.IngestRequest;
@@ -15,6 +19,7 @@ import dev.strum.proto.api.SqlRequest;
 import dev.strum.proto.api.SqlResponse;
 import dev.strum.ring.Peer;
 import io.grpc.reflection.v1.ServerReflectionRequest;
+import io.vertx.core.AsyncResult;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
@@ -27,18 +32,29 @@ import io.vertx.grpc.server.GrpcProtocol;
 import io.vertx.grpc.server.GrpcServer;
 import io.vertx.grpc.server.GrpcServerOptions;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Answers the calls of clients. */
 public final class StrumService implements Handler<HttpServerRequest> {
   private static final String PACKAGE = "strum.v1";
 
-  /** Vert.x starts a call within {@link #handle}, but does not say which request carries it. */
-  private static final ThreadLocal<HttpServerRequest> CARRIER = new ThreadLocal<>();
+  /**
+   * Any token may call these, which ask for the grants that they need. The rest are for
+   * administrators.
+   */
+  private static final Set<String> FOR_ANY_TOKEN =
+      Set.of("Members", "Describe", "Ingest", "Sql", "Topics", "ServerReflection");
 
+  private record Carrier(HttpServerRequest request, AsyncResult<Rights> admission) {}
+
+  /** Vert.x starts a call within its handler, but does not say which request carries it. */
+  private static final ThreadLocal<Carrier> CARRIER = new ThreadLocal<>();
+
+  private final Guard guard;
   private final Vertx vertx;
   private final Quota receiving;
   private final GrpcServer server;
@@ -46,10 +62,12 @@ public final class StrumService implements Handler<HttpServerRequest> {
   /** Takes a source of the ring's members, which has this node first. */
   public StrumService(
       Vertx vertx,
+      Guard guard,
       Supplier<CompletableFuture<List<Peer>>> members,
       Intake intake,
       Sessions sessions) {
     this.vertx = vertx;
+    this.guard = guard;
     receiving = intake.receiving();
     server =
         GrpcServer.server(
@@ -62,18 +80,20 @@ public final class StrumService implements Handler<HttpServerRequest> {
     methods.unary(
         "Members",
         MembersRequest.getDefaultInstance(),
-        request -> members.get().thenApply(StrumService::describe));
+        (request, rights) -> members.get().thenApply(StrumService::describe));
     methods.unary(
         "Describe",
         DescribeRequest.getDefaultInstance(),
-        request ->
-            intake.require(request.getStream()).thenApplyAsync(Descriptions::of, intake.parsers()));
+        (request, rights) ->
+            intake
+                .require(request.getStream(), rights)
+                .thenApplyAsync(Descriptions::of, intake.parsers()));
     methods.bind(
         "Ingest",
         MethodCardinality.BIDI_STREAMING,
         IngestRequest.getDefaultInstance(),
         (Call<IngestRequest, IngestResponse> call) ->
-            Pipeline.serve(call, intake, new Sender(intake)));
+            Pipeline.serve(call, intake, new Sender(intake, call.rights)));
     methods.bind(
         "Sql",
         MethodCardinality.BIDI_STREAMING,
@@ -96,9 +116,13 @@ public final class StrumService implements Handler<HttpServerRequest> {
 
   @Override
   public void handle(HttpServerRequest request) {
-    CARRIER.set(request);
+    Bearers.admit(guard, request).onComplete(admission -> start(new Carrier(request, admission)));
+  }
+
+  private void start(Carrier carrier) {
+    CARRIER.set(carrier);
     try {
-      server.handle(request);
+      server.handle(carrier.request);
     } finally {
       CARRIER.remove();
     }
@@ -113,8 +137,12 @@ public final class StrumService implements Handler<HttpServerRequest> {
     }
 
     <Q extends Message, A extends Message> void unary(
-        String name, Q example, Function<Q, CompletableFuture<A>> answer) {
-      bind(name, MethodCardinality.UNARY, example, (Call<Q, A> call) -> call.answerOnce(answer));
+        String name, Q example, BiFunction<Q, Rights, CompletableFuture<A>> answer) {
+      bind(
+          name,
+          MethodCardinality.UNARY,
+          example,
+          (Call<Q, A> call) -> call.answerOnce(request -> answer.apply(request, call.rights)));
     }
 
     <Q extends Message, A extends Message> void bind(
@@ -129,9 +157,26 @@ public final class StrumService implements Handler<HttpServerRequest> {
       server.callHandler(
           method,
           requests -> {
+            Carrier carrier = CARRIER.get();
+            Rights rights = carrier.admission.otherwise(Rights.NONE).result();
             Call<Q, A> call =
-                new Call<>(vertx.getOrCreateContext(), CARRIER.get(), requests, example, receiving);
-            call.attempt(() -> serve.accept(call));
+                new Call<>(
+                    vertx.getOrCreateContext(),
+                    carrier.request,
+                    requests,
+                    example,
+                    rights,
+                    receiving);
+            if (carrier.admission.failed()) {
+              call.fail(carrier.admission.cause());
+            }
+            call.attempt(
+                () -> {
+                  if (!FOR_ANY_TOKEN.contains(name) && !FOR_ANY_TOKEN.contains(service.name())) {
+                    rights.require(Grant.ALL);
+                  }
+                  serve.accept(call);
+                });
           });
     }
   }

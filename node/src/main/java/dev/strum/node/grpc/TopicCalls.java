@@ -1,5 +1,6 @@
 package dev.strum.node.grpc;
 
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.ByteBudget;
 import dev.strum.node.door.Intake;
 import dev.strum.node.topic.NamedSubscriptions;
@@ -33,12 +34,14 @@ record TopicCalls(Switchboard board, Intake intake) {
         "Publish",
         MethodCardinality.UNARY,
         Messages.getDefaultInstance(),
-        (Call<Messages, Published> call) -> Pipeline.serve(call, intake, new Publisher(board)));
+        (Call<Messages, Published> call) ->
+            Pipeline.serve(call, intake, new Publisher(board, call.rights)));
     methods.bind(
         "PublishAll",
         MethodCardinality.BIDI_STREAMING,
         Messages.getDefaultInstance(),
-        (Call<Messages, Published> call) -> Pipeline.serve(call, intake, new Publisher(board)));
+        (Call<Messages, Published> call) ->
+            Pipeline.serve(call, intake, new Publisher(board, call.rights)));
     methods.bind(
         "Subscribe",
         MethodCardinality.SERVER_STREAMING,
@@ -49,30 +52,30 @@ record TopicCalls(Switchboard board, Intake intake) {
         MethodCardinality.BIDI_STREAMING,
         PullRequest.getDefaultInstance(),
         (Call<PullRequest, PullResponse> call) ->
-            Pipeline.serve(call, intake, new Puller(board.named())));
+            Pipeline.serve(call, intake, new Puller(board.named(call.rights))));
     methods.unary(
         "CreateSubscription",
         CreateSubscriptionRequest.getDefaultInstance(),
-        request ->
+        (request, rights) ->
             board
-                .named()
+                .named(rights)
                 .create(request.getName(), selectionOf(request.getSelection()))
                 .thenApply(
                     existed -> SubscriptionCreated.newBuilder().setExisted(existed).build()));
     methods.unary(
         "ListSubscriptions",
         ListSubscriptionsRequest.getDefaultInstance(),
-        request ->
+        (request, rights) ->
             board
-                .named()
+                .named(rights)
                 .names()
                 .thenApply(names -> SubscriptionList.newBuilder().addAllNames(names).build()));
     methods.unary(
         "DeleteSubscription",
         DeleteSubscriptionRequest.getDefaultInstance(),
-        request ->
+        (request, rights) ->
             board
-                .named()
+                .named(rights)
                 .delete(request.getName())
                 .thenApply(
                     existed -> SubscriptionDeleted.newBuilder().setExisted(existed).build()));
@@ -82,13 +85,14 @@ record TopicCalls(Switchboard board, Intake intake) {
     return new Selection(sent.getFilter(), sent.getWhere());
   }
 
-  private record Publisher(Switchboard board) implements Pipeline.Handler<Messages, Published> {
+  private record Publisher(Switchboard board, Rights rights)
+      implements Pipeline.Handler<Messages, Published> {
     private static final int EVENT_BYTES = 128;
 
     @Override
     public CompletableFuture<Published> take(Messages batch, ByteBudget.Share share) {
       return board
-          .publish(TopicMessages.decode(batch))
+          .publish(rights, TopicMessages.decode(batch))
           .thenApply(done -> Published.getDefaultInstance());
     }
 
@@ -98,7 +102,7 @@ record TopicCalls(Switchboard board, Intake intake) {
     }
   }
 
-  private record Puller(NamedSubscriptions named)
+  private record Puller(NamedSubscriptions.Shelf named)
       implements Pipeline.Handler<PullRequest, PullResponse> {
     @Override
     public CompletableFuture<PullResponse> take(PullRequest request, ByteBudget.Share share) {
@@ -140,7 +144,7 @@ record TopicCalls(Switchboard board, Intake intake) {
       call.listen(
           request -> {
             if (push == null) {
-              push = board.subscribe(call.context, termsOf(request), this);
+              push = board.subscribe(call.rights, call.context, termsOf(request), this);
             }
           },
           () -> {

@@ -69,12 +69,21 @@ final class Answers {
       ToIntFunction<UserException.Category> statuses) {
     int status =
         switch (failure.getFault()) {
-          case USER -> statuses.applyAsInt(UserException.Category.valueOf(failure.getCategory()));
+          case USER -> {
+            var category = UserException.Category.valueOf(failure.getCategory());
+            yield switch (category) {
+              case UNAUTHENTICATED -> 401;
+              case FORBIDDEN -> 403;
+              default -> statuses.applyAsInt(category);
+            };
+          }
           case UNAVAILABLE -> 503;
           default -> 500;
         };
     if (status == 503) {
       response.putHeader(HttpHeaders.RETRY_AFTER, "1");
+    } else if (status == 401) {
+      response.putHeader("WWW-Authenticate", "Bearer");
     }
     error(response, status, failure.getMessage());
   }

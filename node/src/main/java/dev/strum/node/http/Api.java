@@ -3,6 +3,9 @@ package dev.strum.node.http;
 import dev.strum.columns.UserException;
 import dev.strum.node.door.Intake;
 import dev.strum.node.door.Sessions;
+import dev.strum.node.security.Bearers;
+import dev.strum.node.security.Guard;
+import dev.strum.node.websocket.Sockets;
 import dev.strum.ring.catalog.Catalog;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
@@ -23,8 +26,14 @@ public final class Api {
   private Api() {}
 
   public static Router router(
-      Vertx vertx, Catalog catalog, Operations ring, Intake intake, Sessions sessions) {
+      Vertx vertx,
+      Guard guard,
+      Catalog catalog,
+      Operations ring,
+      Intake intake,
+      Sessions sessions) {
     Router router = Router.router(vertx);
+    router.route().handler(new Sentry(guard));
     router.post("/v1/streams/:name").handler(new StreamRoute(intake));
     router.post("/api/v2/write").handler(new InfluxRoute(intake));
     router.post("/v1/sql").handler(request -> SqlRoute.serve(request, sessions, intake));
@@ -64,6 +73,19 @@ public final class Api {
                                 .response()
                                 .putHeader(HttpHeaders.CONTENT_TYPE, PROMETHEUS_TEXT)
                                 .end(text)));
+  }
+
+  /** A socket for MQTT shows its token as any MQTT client does. */
+  public static void addSockets(Router router, Guard guard, Sockets sockets) {
+    for (String path : Sockets.PATHS) {
+      router
+          .get(path)
+          .handler(
+              request ->
+                  sockets
+                      .upgrade(request.request(), () -> Bearers.admit(guard, request.request()))
+                      .onFailure(failure -> Answers.refuse(request, failure, Answers::statusOf)));
+    }
   }
 
   static String parameter(RoutingContext request, String name) {

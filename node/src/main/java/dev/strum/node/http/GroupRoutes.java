@@ -42,7 +42,11 @@ public record GroupRoutes(Requests requests, Intake intake) {
         request -> {
           Map<String, String> path = Map.copyOf(request.pathParams());
           return Body.process(
-              request, LIMIT, intake, body -> requests.handle(operation, fields(body, path), null));
+              request,
+              LIMIT,
+              intake,
+              body ->
+                  requests.handle(Sentry.rightsOf(request), operation, fields(body, path), null));
         });
   }
 

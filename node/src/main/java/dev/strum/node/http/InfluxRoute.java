@@ -8,6 +8,8 @@ import dev.strum.columns.text.Measurements;
 import dev.strum.columns.text.TextFormat;
 import dev.strum.engine.connector.TableOptions;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.stream.Producer;
 import dev.strum.node.door.Deliveries;
 import dev.strum.node.door.Intake;
@@ -66,17 +68,24 @@ record InfluxRoute(Intake intake) implements Handler<RoutingContext> {
         .compose(
             precision ->
                 Body.read(request, LIMIT, intake)
-                    .compose(body -> Answers.onThreadOf(request, store(body, precision))))
+                    .compose(
+                        body ->
+                            Answers.onThreadOf(
+                                request, store(body, precision, Sentry.rightsOf(request)))))
         .onComplete(
             complaints -> answer(request, complaints),
             failure -> Answers.refuse(request, failure, Answers::statusOf));
   }
 
   /** Gives what is wrong with the lines that were not stored. */
-  private CompletableFuture<List<String>> store(Body body, Precision precision) {
+  private CompletableFuture<List<String>> store(Body body, Precision precision, Rights rights) {
     return CompletableFuture.supplyAsync(() -> new Write(body, precision), intake.parsers())
         .thenCompose(
             write -> {
+              write
+                  .lines
+                  .names()
+                  .forEach(name -> rights.require(Grant.Action.INGEST, Grant.Kind.STREAM, name));
               var outcomes = write.lines.names().stream().map(name -> store(write, name)).toList();
               return Async.whenAll(outcomes)
                   .thenApply(all -> outcomes.stream().flatMap(it -> it.join().stream()).toList());

@@ -27,7 +27,9 @@ final class MessageLines implements Push.Client {
   }
 
   void follow(Switchboard board, Push.Terms terms) {
-    Push push = board.subscribe(request.vertx().getOrCreateContext(), terms, this);
+    Push push =
+        board.subscribe(
+            Sentry.rightsOf(request), request.vertx().getOrCreateContext(), terms, this);
     request.addEndHandler(endedOrClosed -> push.close());
   }
 

@@ -2,6 +2,7 @@ package dev.strum.node.http;
 
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.Conversation;
 import dev.strum.node.door.Intake;
 import dev.strum.node.door.Sessions;
@@ -28,12 +29,14 @@ final class SqlRoute {
 
   private final Vertx vertx;
   private final HttpServerResponse response;
+  private final Rights rights;
   private final boolean snapshot;
   private final ResultText body;
 
   private SqlRoute(RoutingContext request, boolean snapshot) {
     vertx = request.vertx();
     response = request.response();
+    rights = Sentry.rightsOf(request);
     this.snapshot = snapshot;
     body = new ResultText(request.parsedHeaders().accept());
   }
@@ -53,7 +56,7 @@ final class SqlRoute {
     if (response.closed()) {
       return Future.succeededFuture();
     }
-    Conversation conversation = sessions.open(vertx.getOrCreateContext(), this::write);
+    Conversation conversation = sessions.open(rights, vertx.getOrCreateContext(), this::write);
     response.closeHandler(unused -> conversation.close());
     var script = SqlRequest.Script.newBuilder().setTextBytes(text).setSnapshot(snapshot);
     return conversation

@@ -4,6 +4,8 @@ import com.google.common.base.Ascii;
 import dev.strum.columns.text.BadRow;
 import dev.strum.columns.text.TextFormat;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.stream.Producer;
 import dev.strum.node.door.Deliveries;
 import dev.strum.node.door.Intake;
@@ -39,13 +41,18 @@ record StreamRoute(Intake intake) implements Handler<RoutingContext> {
         .compose(
             post ->
                 Body.read(request, LIMIT, intake)
-                    .compose(body -> Answers.onThreadOf(request, store(post, body))))
+                    .compose(
+                        body ->
+                            Answers.onThreadOf(
+                                request, store(post, body, Sentry.rightsOf(request)))))
         .onComplete(
             answer -> Answers.json(request.response(), 200, answer),
             failure -> Answers.refuse(request, failure, Answers::statusOf));
   }
 
   private static Post readHead(RoutingContext request) {
+    Sentry.rightsOf(request)
+        .require(Grant.Action.INGEST, Grant.Kind.STREAM, request.pathParam("name"));
     MIMEHeader type = request.parsedHeaders().contentType();
     String format = FORMATS.get(Ascii.toLowerCase(type.value()));
     if (format == null) {
@@ -62,9 +69,9 @@ record StreamRoute(Intake intake) implements Handler<RoutingContext> {
             .map(key -> Intake.checkId("an " + KEY_HEADER, key)));
   }
 
-  private CompletableFuture<JsonObject> store(Post post, Body body) {
+  private CompletableFuture<JsonObject> store(Post post, Body body, Rights rights) {
     return intake
-        .require(post.stream)
+        .require(post.stream, rights)
         .thenComposeAsync(
             stream -> {
               Deliveries.Parsed text = parse(post, body, stream);

@@ -55,15 +55,17 @@ public record TopicRoutes(Switchboard board, Intake intake) {
         request,
         MESSAGE_LIMIT,
         intake,
-        payload -> published(List.of(Switchboard.event(topic, payload, qos, retain))));
+        payload -> published(request, List.of(Switchboard.event(topic, payload, qos, retain))));
   }
 
   private Future<JsonObject> publishAll(RoutingContext request) {
-    return Body.process(request, BATCH_LIMIT, intake, lines -> published(eventsOf(lines)));
+    return Body.process(request, BATCH_LIMIT, intake, lines -> published(request, eventsOf(lines)));
   }
 
-  private CompletableFuture<JsonObject> published(List<Event> events) {
-    return board.publish(events).thenApply(done -> JsonObject.of("published", events.size()));
+  private CompletableFuture<JsonObject> published(RoutingContext request, List<Event> events) {
+    return board
+        .publish(Sentry.rightsOf(request), events)
+        .thenApply(done -> JsonObject.of("published", events.size()));
   }
 
   private void subscribe(RoutingContext request) {
@@ -81,7 +83,7 @@ public record TopicRoutes(Switchboard board, Intake intake) {
   }
 
   private Future<JsonObject> list(RoutingContext request) {
-    return Answers.onThreadOf(request, board.named().names())
+    return Answers.onThreadOf(request, named(request).names())
         .map(names -> JsonObject.of("names", new JsonArray(names)));
   }
 
@@ -92,8 +94,7 @@ public record TopicRoutes(Switchboard board, Intake intake) {
         SELECTION_LIMIT,
         intake,
         body ->
-            board
-                .named()
+            named(request)
                 .create(name, TopicJson.selection(Fields.parse(Body.textOf(body))))
                 .thenApply(existed -> JsonObject.of("existed", existed)));
   }
@@ -101,18 +102,22 @@ public record TopicRoutes(Switchboard board, Intake intake) {
   private Future<JsonObject> pull(RoutingContext request) {
     long max = number(request, "max").orElse((long) NamedSubscriptions.DEFAULT_PULL_MESSAGES);
     return Answers.onThreadOf(
-            request, board.named().pull(request.pathParam("name"), number(request, "ack"), max))
+            request, named(request).pull(request.pathParam("name"), number(request, "ack"), max))
         .map(TopicJson::of);
   }
 
   private Future<JsonObject> delete(RoutingContext request) {
     String name = request.pathParam("name");
-    return Answers.onThreadOf(request, board.named().delete(name))
+    return Answers.onThreadOf(request, named(request).delete(name))
         .compose(
             existed ->
                 existed
                     ? Future.succeededFuture(new JsonObject())
                     : Future.failedFuture(NamedSubscriptions.unknown(name)));
+  }
+
+  private NamedSubscriptions.Shelf named(RoutingContext request) {
+    return board.named(Sentry.rightsOf(request));
   }
 
   private static List<Event> eventsOf(ByteString body) {

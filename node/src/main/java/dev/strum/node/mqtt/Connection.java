@@ -1,9 +1,14 @@
 package dev.strum.node.mqtt;
 
+import static dev.strum.node.mqtt.Violation.require;
+
 import com.google.common.base.Throwables;
+import dev.strum.columns.UserException;
+import dev.strum.engine.rights.Rights;
 import dev.strum.pubsub.RefusedException;
 import dev.strum.pubsub.session.Client;
 import dev.strum.pubsub.session.Delivery;
+import dev.strum.pubsub.session.Greeting;
 import dev.strum.pubsub.session.Session;
 import dev.strum.ring.Async;
 import dev.strum.ring.Outcomes;
@@ -49,6 +54,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
   /** Null until the client has been accepted. */
   private @Nullable Dialogue dialogue;
 
+  private Rights rights = Rights.NONE;
   private String name = "a client";
   private boolean isBlocked;
   private boolean hasEnded;
@@ -129,9 +135,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     return !hasEnded && context.channel().isWritable();
   }
 
+  /** A session may have subscribed under a token with more rights than this one. */
   @Override
   public boolean send(Delivery delivery, long nowMicros) {
-    return outlet.publish(delivery, nowMicros);
+    return rights.mayReceive(delivery.event().topic()) && outlet.publish(delivery, nowMicros);
   }
 
   @Override
@@ -198,25 +205,40 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     outlet.limitTo(Terms.maxPacketBytes(packet));
     Terms terms = Terms.of(packet);
     name = "the client '" + terms.greeting().clientId() + "'";
+    require(
+        services.cover().suffices(context.channel()),
+        Reason.NOT_AUTHORIZED,
+        "MQTT from this address needs TLS; see 'strum node --plain-mqtt'");
     block();
     Outcomes.on(
         this,
-        services.sessions().open(terms.greeting(), this),
-        session -> onSession(session, terms),
-        failure ->
-            end(
-                Async.cause(failure) instanceof RefusedException
-                    ? Reason.QUOTA_EXCEEDED
-                    : Reason.BUSY,
-                Async.describe(failure)));
+        services.guard().admit(Terms.tokenOf(packet), context.channel()),
+        granted -> onAdmitted(granted, terms),
+        this::refuse);
   }
 
-  private void onSession(Session session, Terms terms) {
+  private void onAdmitted(Rights granted, Terms terms) {
+    rights = granted;
+    Greeting greeting = terms.greetingOf(rights);
+    Outcomes.on(
+        this,
+        services.sessions().open(greeting, this),
+        session -> onSession(session, greeting, terms),
+        this::refuse);
+  }
+
+  private void refuse(Throwable failure) {
+    Throwable cause = Async.cause(failure);
+    Reason reason = cause instanceof RefusedException ? Reason.QUOTA_EXCEEDED : Reason.BUSY;
+    end(cause instanceof UserException ? Reason.BAD_TOKEN : reason, Async.describe(failure));
+  }
+
+  private void onSession(Session session, Greeting greeting, Terms terms) {
     if (hasEnded) {
       session.close(false, terms.greeting().expirySeconds());
       return;
     }
-    dialogue = new Dialogue(session, terms.greeting(), outlet, this, services);
+    dialogue = new Dialogue(session, greeting, rights, outlet, this, services);
     if (context.channel().isActive()) {
       Duration silence = Duration.ofSeconds(terms.keepAliveSeconds()).multipliedBy(3).dividedBy(2);
       context.pipeline().replace(IdleStateHandler.class, null, watchdog(silence));

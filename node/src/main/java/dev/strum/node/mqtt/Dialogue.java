@@ -4,7 +4,8 @@ import static dev.strum.node.mqtt.Violation.require;
 import static io.netty.handler.codec.mqtt.MqttProperties.REASON_STRING;
 import static io.netty.handler.codec.mqtt.MqttProperties.SESSION_EXPIRY_INTERVAL;
 
-import com.google.common.collect.Streams;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.Conditions;
 import dev.strum.node.door.Failures;
 import dev.strum.pubsub.session.Greeting;
@@ -18,7 +19,9 @@ import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
 import io.netty.handler.codec.mqtt.MqttReasonCodes.SubAck;
 import io.netty.handler.codec.mqtt.MqttSubscribeMessage;
 import io.netty.handler.codec.mqtt.MqttUnsubscribeMessage;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,6 +34,7 @@ final class Dialogue {
 
   private final Session session;
   private final Greeting greeting;
+  private final Rights rights;
   private final Outlet outlet;
   private final Executor loop;
   private final Executor parsers;
@@ -39,13 +43,20 @@ final class Dialogue {
   private boolean keepsWill = true;
   private int expirySeconds;
 
-  Dialogue(Session session, Greeting greeting, Outlet outlet, Executor loop, Services services) {
+  Dialogue(
+      Session session,
+      Greeting greeting,
+      Rights rights,
+      Outlet outlet,
+      Executor loop,
+      Services services) {
     this.session = session;
     this.greeting = greeting;
+    this.rights = rights;
     this.outlet = outlet;
     this.loop = loop;
     parsers = services.parsers();
-    publications = new Publications(greeting.clientId(), services.nowMicros());
+    publications = new Publications(greeting.clientId(), rights, services.nowMicros());
     expirySeconds = greeting.expirySeconds();
   }
 
@@ -113,14 +124,21 @@ final class Dialogue {
 
   private void subscribe(int packetId, List<Request> requests, CompletableFuture<Void> answered) {
     session.subscribe(
-        requests,
+        requests.stream().filter(this::isAllowed).toList(),
         refusals -> {
-          outlet.suback(
-              packetId,
-              Streams.zip(requests.stream(), refusals.stream(), Dialogue::codeOf).toList(),
-              refusals.stream().flatMap(Optional::stream).findFirst());
+          Iterator<Optional<String>> next = refusals.iterator();
+          List<SubAck> codes = new ArrayList<>();
+          for (Request request : requests) {
+            codes.add(isAllowed(request) ? codeOf(request, next.next()) : SubAck.NOT_AUTHORIZED);
+          }
+          outlet.suback(packetId, codes, refusals.stream().flatMap(Optional::stream).findFirst());
           answered.complete(null);
         });
+  }
+
+  private boolean isAllowed(Request request) {
+    return rights.allows(
+        Grant.Action.SUBSCRIBE, Grant.Kind.TOPIC, request.interest().filter().toString());
   }
 
   private CompletableFuture<?> unsubscribe(MqttUnsubscribeMessage packet) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.strum.columns.UserException;
 import dev.strum.node.door.Capacity;
 import dev.strum.node.door.Quota;
+import dev.strum.node.security.Guard;
 import dev.strum.pubsub.Broker;
 import dev.strum.pubsub.session.Greeting;
 import dev.strum.pubsub.session.Sessions;
@@ -24,6 +25,7 @@ import io.netty.handler.codec.mqtt.MqttEncoder;
 import io.netty.handler.stream.ChunkedWriteHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
@@ -46,13 +48,15 @@ public final class MqttDoor implements Closeable {
           new DefaultThreadFactory("strum-mqtt", true),
           NioIoHandler.newFactory(SelectorProvider.provider(), () -> gathering));
   private final Complaints log = new Complaints(loop);
+  private final Cover cover;
   private final Channel server;
   private volatile @Nullable Services services;
   private int connections;
   private int refusals;
 
   /** Takes a port, or any free one for 0. Clients wait there until it {@link #serve}s. */
-  public MqttDoor(String host, int port) {
+  public MqttDoor(InetAddress host, int port, Cover cover) {
+    this.cover = cover;
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loop)
@@ -74,7 +78,7 @@ public final class MqttDoor implements Closeable {
           UserException.Category.BAD_OPTION,
           ("cannot listen for MQTT on %s:%d: %s; each node on a machine needs a port of its own,"
                   + " so choose another with --mqtt-port, or 0 for no MQTT")
-              .formatted(host, port, Async.describe(bound.cause())));
+              .formatted(host.getHostAddress(), port, Async.describe(bound.cause())));
     }
     server = bound.channel();
   }
@@ -83,9 +87,9 @@ public final class MqttDoor implements Closeable {
     return (InetSocketAddress) server.localAddress();
   }
 
-  public void serve(Site site, Broker broker, Quota receiving, Executor parsers) {
+  public void serve(Site site, Broker broker, Quota receiving, Executor parsers, Guard guard) {
     Sessions sessions = new Sessions(site, broker, Capacity.MQTT_QUEUE_BYTES);
-    services = new Services(sessions, site.nowMicros(), receiving, parsers);
+    services = new Services(sessions, site.nowMicros(), receiving, parsers, guard, cover);
     server.config().setAutoRead(true);
   }
 
@@ -131,5 +135,6 @@ public final class MqttDoor implements Closeable {
             framer,
             new MqttDecoder(Framer.MAX_PACKET_BYTES, Greeting.MAX_CLIENT_ID_BYTES, true),
             new Connection(shared, framer, log));
+    cover.offer(channel);
   }
 }

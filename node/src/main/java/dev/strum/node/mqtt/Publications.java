@@ -5,9 +5,12 @@ import static io.netty.handler.codec.mqtt.MqttProperties.TOPIC_ALIAS;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.topic.ResultTopics;
 import dev.strum.proto.EventProperties;
 import dev.strum.pubsub.Event;
+import dev.strum.ring.Async;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.mqtt.MqttFixedHeader;
 import io.netty.handler.codec.mqtt.MqttPublishMessage;
@@ -26,13 +29,24 @@ final class Publications {
   private static final Set<Integer> ALLOWED = Properties.ofMessageAnd(TOPIC_ALIAS);
 
   private final String clientId;
+  private final Rights rights;
   private final LongSupplier nowMicros;
   private final Map<Integer, String> aliases = new HashMap<>();
   private int aliasedCharacters;
 
-  Publications(String clientId, LongSupplier nowMicros) {
+  Publications(String clientId, Rights rights, LongSupplier nowMicros) {
+    this.rights = rights;
     this.clientId = clientId;
     this.nowMicros = nowMicros;
+  }
+
+  /** Throws a {@link Violation} unless the client may publish there. */
+  static void check(Rights rights, String topic) {
+    require(!ResultTopics.includes(topic), Reason.NOT_AUTHORIZED, ResultTopics.REFUSAL);
+    if (!rights.mayPublish(topic)) {
+      Grant needed = new Grant(Grant.Action.PUBLISH, Grant.Kind.TOPIC, topic);
+      throw new Violation(Reason.NOT_AUTHORIZED, Async.describe(rights.refusal(needed)));
+    }
   }
 
   Event eventOf(MqttPublishMessage packet) {
@@ -49,7 +63,7 @@ final class Publications {
       expiresMicros = properties.expirySeconds().map(this::after).orElse(Event.NEVER);
     }
     require(!topic.isEmpty(), Reason.PROTOCOL_ERROR, "a PUBLISH needs a topic, or a known alias");
-    require(!ResultTopics.includes(topic), Reason.NOT_AUTHORIZED, ResultTopics.REFUSAL);
+    check(rights, topic);
     ByteString payload = UnsafeByteOperations.unsafeWrap(ByteBufUtil.getBytes(packet.payload()));
     try {
       return new Event(topic, payload, qos, header.isRetain(), expiresMicros, passed, clientId);

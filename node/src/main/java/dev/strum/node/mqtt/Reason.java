@@ -11,6 +11,7 @@ enum Reason {
   FAULT(0x83, 0x83),
   UNSUPPORTED_VERSION(0x84, 0x82),
   CLIENT_ID_INVALID(0x85, 0x82),
+  BAD_TOKEN(0x86, 0x87),
   NOT_AUTHORIZED(0x87, 0x87),
   BUSY(0x89, 0x89),
   STOPPING(0x88, 0x8B),
@@ -50,6 +51,8 @@ enum Reason {
           Optional.of(MqttConnectReturnCode.CONNECTION_REFUSED_UNACCEPTABLE_PROTOCOL_VERSION);
       case CLIENT_ID_INVALID ->
           Optional.of(MqttConnectReturnCode.CONNECTION_REFUSED_IDENTIFIER_REJECTED);
+      case BAD_TOKEN ->
+          Optional.of(MqttConnectReturnCode.CONNECTION_REFUSED_BAD_USER_NAME_OR_PASSWORD);
       case NOT_AUTHORIZED -> Optional.of(MqttConnectReturnCode.CONNECTION_REFUSED_NOT_AUTHORIZED);
       case BUSY, STOPPING, QUOTA_EXCEEDED ->
           Optional.of(MqttConnectReturnCode.CONNECTION_REFUSED_SERVER_UNAVAILABLE);

@@ -1,6 +1,7 @@
 package dev.strum.node.mqtt;
 
 import dev.strum.node.door.Quota;
+import dev.strum.node.security.Guard;
 import dev.strum.pubsub.session.Sessions;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
@@ -11,4 +12,10 @@ import java.util.function.LongSupplier;
  * @param nowMicros the ring's clock
  * @param parsers for conditions, which take too long for the event loop
  */
-record Services(Sessions sessions, LongSupplier nowMicros, Quota receiving, Executor parsers) {}
+record Services(
+    Sessions sessions,
+    LongSupplier nowMicros,
+    Quota receiving,
+    Executor parsers,
+    Guard guard,
+    Cover cover) {}

@@ -10,10 +10,11 @@ import static io.netty.handler.codec.mqtt.MqttProperties.REQUEST_RESPONSE_INFORM
 import static io.netty.handler.codec.mqtt.MqttProperties.SESSION_EXPIRY_INTERVAL;
 import static io.netty.handler.codec.mqtt.MqttProperties.TOPIC_ALIAS_MAXIMUM;
 import static io.netty.handler.codec.mqtt.MqttProperties.WILL_DELAY_INTERVAL;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
 import com.google.protobuf.ByteString;
-import dev.strum.engine.topic.ResultTopics;
+import dev.strum.engine.rights.Rights;
 import dev.strum.proto.mqtt.Will;
 import dev.strum.pubsub.session.Greeting;
 import dev.strum.pubsub.topic.Topics;
@@ -68,7 +69,7 @@ record Terms(Greeting greeting, int keepAliveSeconds, boolean wantsCauses) {
     require(
         !properties.has(AUTHENTICATION_METHOD),
         Reason.BAD_AUTHENTICATION_METHOD,
-        "Strum has no authentication");
+        "give the token as the password");
     require(
         !properties.has(AUTHENTICATION_DATA),
         Reason.PROTOCOL_ERROR,
@@ -97,6 +98,26 @@ record Terms(Greeting greeting, int keepAliveSeconds, boolean wantsCauses) {
         properties.flag(REQUEST_PROBLEM_INFORMATION).orElse(true));
   }
 
+  /** The token is the password, and the user name does not matter. */
+  static Optional<String> tokenOf(MqttConnectMessage connect) {
+    return Optional.ofNullable(connect.payload().passwordInBytes())
+        .map(bytes -> new String(bytes, UTF_8));
+  }
+
+  /**
+   * The greeting as the ring is to know it. Throws a {@link Violation} if its will is not allowed.
+   */
+  Greeting greetingOf(Rights rights) {
+    greeting.will().ifPresent(will -> Publications.check(rights, will.getTopic()));
+    return new Greeting(
+        rights.prefix() + greeting.clientId(),
+        greeting.isIdAssigned(),
+        greeting.cleanStart(),
+        greeting.expirySeconds(),
+        greeting.will(),
+        greeting.receiveMaximum());
+  }
+
   private static Optional<Will> willOf(MqttConnectMessage connect) {
     MqttConnectVariableHeader header = connect.variableHeader();
     if (!header.isWillFlag()) {
@@ -115,7 +136,6 @@ record Terms(Greeting greeting, int keepAliveSeconds, boolean wantsCauses) {
     } catch (IllegalArgumentException wrong) {
       throw new Violation(Reason.TOPIC_NAME_INVALID, "in the will, " + wrong.getMessage());
     }
-    require(!ResultTopics.includes(topic), Reason.NOT_AUTHORIZED, ResultTopics.REFUSAL);
     Properties properties = new Properties(connect.payload().willProperties(), OF_WILL);
     Will.Builder will =
         Will.newBuilder()

@@ -1,7 +1,7 @@
 package dev.strum.node.mqtt;
 
+import dev.strum.ring.transport.Dialer;
 import io.vertx.core.Handler;
-import io.vertx.core.Vertx;
 import io.vertx.core.http.ServerWebSocket;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetSocket;
@@ -17,8 +17,8 @@ public final class WebSocketRelay implements Handler<ServerWebSocket> {
   private final NetClient client;
   private final SocketAddress door;
 
-  public WebSocketRelay(Vertx vertx, MqttDoor door) {
-    this.client = vertx.createNetClient();
+  public WebSocketRelay(Dialer dialer, MqttDoor door) {
+    this.client = dialer.sockets();
     this.door = SocketAddress.inetSocketAddress(door.address());
   }
 

@@ -3,9 +3,12 @@ package dev.strum.node.topic;
 import com.google.common.cache.CacheBuilder;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.DisplacedException;
 import dev.strum.node.door.Intake;
 import dev.strum.pubsub.Event;
+import dev.strum.pubsub.Interest;
 import dev.strum.pubsub.Mailbox;
 import dev.strum.pubsub.Mailboxes;
 import dev.strum.ring.Async;
@@ -18,6 +21,7 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Subscriptions that clients pull from by name, through any node and with no session. Each is a
@@ -60,10 +64,65 @@ public final class NamedSubscriptions {
     this.parsers = parsers;
   }
 
-  /** Makes one, or changes what it takes from now on, and tells whether it existed. */
-  public CompletableFuture<Boolean> create(String name, Selection selection) {
-    check(name);
-    return CompletableFuture.supplyAsync(selection::parse, parsers)
+  /** The subscriptions that one client can see. */
+  public final class Shelf {
+    private final Rights rights;
+
+    Shelf(Rights rights) {
+      this.rights = rights;
+    }
+
+    /** Makes one, or changes what it takes from now on, and tells whether it existed. */
+    public CompletableFuture<Boolean> create(String name, Selection selection) {
+      return NamedSubscriptions.this.create(own(name), () -> selection.parse(rights));
+    }
+
+    /**
+     * Acknowledges, and then reads. If there is nothing to read, it waits for a few seconds. A
+     * token with more rights may have made the subscription, so each message is checked.
+     *
+     * @param ack the {@code next} of an earlier page
+     */
+    public CompletableFuture<Page> pull(String name, Optional<Long> ack, long maxMessages) {
+      return NamedSubscriptions.this
+          .pull(own(name), ack, maxMessages)
+          .thenApply(
+              page ->
+                  new Page(
+                      page.events.stream()
+                          .filter(event -> rights.mayReceive(event.topic()))
+                          .toList(),
+                      page.next,
+                      page.dropped));
+    }
+
+    /** In order. */
+    public CompletableFuture<List<String>> names() {
+      rights.requireAny(Grant.Action.SUBSCRIBE, Grant.Kind.TOPIC);
+      String prefix = PREFIX + rights.prefix();
+      return mailboxes
+          .names()
+          .thenApply(
+              all ->
+                  all.stream()
+                      .filter(name -> name.startsWith(prefix))
+                      .map(name -> name.substring(prefix.length()))
+                      .toList());
+    }
+
+    /** Tells whether there was one. */
+    public CompletableFuture<Boolean> delete(String name) {
+      return NamedSubscriptions.this.delete(own(name));
+    }
+
+    private String own(String name) {
+      rights.requireAny(Grant.Action.SUBSCRIBE, Grant.Kind.TOPIC);
+      return rights.prefix() + Intake.checkId("a subscription's name", name);
+    }
+  }
+
+  private CompletableFuture<Boolean> create(String name, Supplier<Interest> selection) {
+    return CompletableFuture.supplyAsync(selection, parsers)
         .thenCompose(
             interest ->
                 withReader(
@@ -76,13 +135,7 @@ public final class NamedSubscriptions {
                     }));
   }
 
-  /**
-   * Acknowledges, and then reads. If there is nothing to read, it waits for a few seconds.
-   *
-   * @param ack the {@code next} of an earlier page
-   */
-  public CompletableFuture<Page> pull(String name, Optional<Long> ack, long maxMessages) {
-    check(name);
+  private CompletableFuture<Page> pull(String name, Optional<Long> ack, long maxMessages) {
     if (maxMessages < 0 || maxMessages > Switchboard.MAX_BATCH_MESSAGES || ack.orElse(0L) < 0) {
       throw new UserException(
           UserException.Category.BAD_VALUE,
@@ -105,21 +158,7 @@ public final class NamedSubscriptions {
                     : CompletableFuture.failedFuture(failure));
   }
 
-  /** In order. */
-  public CompletableFuture<List<String>> names() {
-    return mailboxes
-        .names()
-        .thenApply(
-            all ->
-                all.stream()
-                    .filter(name -> name.startsWith(PREFIX))
-                    .map(name -> name.substring(PREFIX.length()))
-                    .toList());
-  }
-
-  /** Tells whether there was one. */
-  public CompletableFuture<Boolean> delete(String name) {
-    check(name);
+  private CompletableFuture<Boolean> delete(String name) {
     readers.remove(name);
     return mailboxes.delete(PREFIX + name);
   }
@@ -200,9 +239,5 @@ public final class NamedSubscriptions {
               List<Event> events = page.letters().stream().map(Mailbox.Letter::event).toList();
               return new Page(events, page.next(), page.lost());
             });
-  }
-
-  private static void check(String name) {
-    Intake.checkId("a subscription's name", name);
   }
 }

@@ -1,5 +1,6 @@
 package dev.strum.node.topic;
 
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.DisplacedException;
 import dev.strum.pubsub.Event;
 import dev.strum.pubsub.Interest;
@@ -72,6 +73,7 @@ public final class Push implements AutoCloseable {
   }
 
   private final Switchboard board;
+  private final Rights rights;
   private final Context context;
   private final Terms terms;
   private final Client client;
@@ -90,8 +92,9 @@ public final class Push implements AutoCloseable {
   /** Whether {@link #sendNext} is sure to be called. */
   private boolean isSending = true;
 
-  Push(Switchboard board, Context context, Terms terms, Client client) {
+  Push(Switchboard board, Rights rights, Context context, Terms terms, Client client) {
     this.board = board;
+    this.rights = rights;
     this.context = context;
     this.terms = terms;
     this.client = client;
@@ -108,7 +111,7 @@ public final class Push implements AutoCloseable {
   }
 
   void start() {
-    here(CompletableFuture.supplyAsync(terms.selection::parse, board.parsers))
+    here(CompletableFuture.supplyAsync(() -> terms.selection.parse(rights), board.parsers))
         .map(interest -> interest.sharedBy(terms.group))
         .compose(interest -> establish(interest).compose(established -> sendRetained(interest)))
         .onComplete(sent -> sendNext(), this::fail);

@@ -1,6 +1,8 @@
 package dev.strum.node.topic;
 
 import dev.strum.columns.UserException;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.Conditions;
 import dev.strum.pubsub.Interest;
 import dev.strum.pubsub.topic.TopicFilter;
@@ -15,11 +17,13 @@ public record Selection(String filter, String where) {
   /**
    * This may load the SQL grammar, and so is no work for a network thread.
    *
-   * @throws UserException if either part is malformed
+   * @throws UserException if either part is malformed, or the client may not have all of those
+   *     topics
    */
-  Interest parse() {
+  Interest parse(Rights rights) {
     TopicFilter topics =
         filter.isEmpty() ? TopicFilter.ALL : Switchboard.checked(() -> TopicFilter.parse(filter));
+    rights.require(Grant.Action.SUBSCRIBE, Grant.Kind.TOPIC, topics.toString());
     Interest all = Interest.in(topics);
     return where.isEmpty() ? all : all.where(Conditions.parse(where));
   }

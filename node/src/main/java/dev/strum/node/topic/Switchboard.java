@@ -2,6 +2,8 @@ package dev.strum.node.topic;
 
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.topic.ResultTopics;
 import dev.strum.pubsub.Broker;
 import dev.strum.pubsub.Event;
@@ -12,7 +14,10 @@ import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** A node's broker, for clients who may ask for anything. Any thread may call. */
+/**
+ * A node's broker, for clients who may ask for anything, and have a right to some. Any thread may
+ * call.
+ */
 public final class Switchboard {
   /** A message is acknowledged unless its publisher says otherwise. */
   public static final int DEFAULT_QOS = 1;
@@ -73,20 +78,28 @@ public final class Switchboard {
     }
   }
 
-  /** Takes what {@link #event} made, and completes as {@link Broker#publish} does. */
-  public CompletableFuture<Void> publish(List<Event> events) {
+  /**
+   * Takes what {@link #event} made, and completes as {@link Broker#publish} does. It publishes none
+   * unless the client may publish all.
+   */
+  public CompletableFuture<Void> publish(Rights rights, List<Event> events) {
+    for (Event event : events) {
+      if (!rights.mayPublish(event.topic())) {
+        throw rights.refusal(new Grant(Grant.Action.PUBLISH, Grant.Kind.TOPIC, event.topic()));
+      }
+    }
     return broker.publish(events);
   }
 
   /** Begins to push messages to a client, which is called on the context, and not yet. */
-  public Push subscribe(Context context, Push.Terms terms, Push.Client client) {
-    Push push = new Push(this, context, terms, client);
+  public Push subscribe(Rights rights, Context context, Push.Terms terms, Push.Client client) {
+    Push push = new Push(this, rights, context, terms, client);
     context.runOnContext(unused -> push.start());
     return push;
   }
 
-  public NamedSubscriptions named() {
-    return named;
+  public NamedSubscriptions.Shelf named(Rights rights) {
+    return named.new Shelf(rights);
   }
 
   /** The broker refuses malformed text as an illegal argument. */

@@ -1,6 +1,7 @@
 package dev.strum.node.websocket;
 
 import dev.strum.columns.UserException;
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.Failures;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -24,6 +25,7 @@ public final class Socket {
 
   private final Context context;
   private final ServerWebSocket wire;
+  private final Rights rights;
   private final Map<String, Service> services;
   private final Map<Service, Service.Client> clients = new LinkedHashMap<>();
   private int openRequests;
@@ -31,10 +33,15 @@ public final class Socket {
   private boolean paused;
   private boolean closed;
 
-  Socket(Context context, ServerWebSocket wire, Map<String, Service> services) {
+  Socket(Context context, ServerWebSocket wire, Rights rights, Map<String, Service> services) {
     this.context = context;
     this.wire = wire;
+    this.rights = rights;
     this.services = services;
+  }
+
+  public Rights rights() {
+    return rights;
   }
 
   public Context context() {

@@ -1,15 +1,22 @@
 package dev.strum.node.websocket;
 
+import static com.google.common.net.HttpHeaders.SEC_WEBSOCKET_PROTOCOL;
+
+import com.google.common.base.Splitter;
+import dev.strum.columns.UserException;
+import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.Quota;
+import io.vertx.core.Future;
 import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.ServerWebSocket;
-import io.vertx.core.json.JsonObject;
-import io.vertx.ext.web.Router;
-import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +28,9 @@ public final class Sockets {
 
   /** For a client to read why its socket is closed. */
   private static final int LINGER_SECONDS = 2;
+
+  /** Most MQTT clients ask for {@code /mqtt} unless they are told otherwise. */
+  public static final List<String> PATHS = List.of("/v1/ws", "/mqtt");
 
   private static final String MQTT = "mqtt";
 
@@ -51,32 +61,28 @@ public final class Sockets {
     mqtt = broker;
   }
 
-  /** Most MQTT clients ask for {@code /mqtt} unless they are told otherwise. */
-  public void addTo(Router router) {
-    router.get("/v1/ws").handler(this::upgrade);
-    router.get("/mqtt").handler(this::upgrade);
+  /** Asks for the client's rights unless the socket is the broker's, which asks for itself. */
+  public Future<Void> upgrade(HttpServerRequest request, Supplier<Future<Rights>> admission) {
+    if (!request.canUpgradeToWebSocket()) {
+      return Future.failedFuture(
+          new UserException(UserException.Category.BAD_OPTION, "this path takes only WebSockets"));
+    }
+    String protocols = Objects.requireNonNullElse(request.getHeader(SEC_WEBSOCKET_PROTOCOL), "");
+    boolean isMqtt = Splitter.on(',').trimResults().splitToList(protocols).contains(MQTT);
+    return (isMqtt ? Future.succeededFuture(Rights.NONE) : admission.get())
+        .onSuccess(rights -> request.toWebSocket().onSuccess(wire -> start(request, wire, rights)))
+        .mapEmpty();
   }
 
-  private void upgrade(RoutingContext request) {
-    if (!request.request().canUpgradeToWebSocket()) {
-      request.response().setStatusCode(400);
-      request.json(JsonObject.of("error", "this path takes only WebSockets"));
-      return;
+  private void start(HttpServerRequest request, ServerWebSocket wire, Rights rights) {
+    Meter.attach(request.connection(), wire, receiving);
+    Socket socket = new Socket(Vertx.currentContext(), wire, rights, services);
+    if (!MQTT.equals(wire.subProtocol())) {
+      socket.start();
+    } else if (mqtt == null) {
+      socket.close("this node serves no MQTT");
+    } else {
+      mqtt.handle(wire);
     }
-    request
-        .request()
-        .toWebSocket()
-        .onSuccess(
-            wire -> {
-              Meter.attach(request.request().connection(), wire, receiving);
-              Socket socket = new Socket(request.vertx().getOrCreateContext(), wire, services);
-              if (!MQTT.equals(wire.subProtocol())) {
-                socket.start();
-              } else if (mqtt == null) {
-                socket.close("this node serves no MQTT");
-              } else {
-                mqtt.handle(wire);
-              }
-            });
   }
 }

@@ -49,16 +49,25 @@ public record TopicService(Switchboard board) implements Service {
       Optional<String> name = request.optionalText("name");
       return switch (operation) {
         case "publish" ->
-            board.publish(List.of(TopicJson.event(request))).thenApply(done -> new JsonObject());
+            board
+                .publish(socket.rights(), List.of(TopicJson.event(request)))
+                .thenApply(done -> new JsonObject());
         case "subscribe" ->
             name.isPresent()
-                ? existed(board.named().create(name.get(), TopicJson.selection(request)))
+                ? existed(
+                    board.named(socket.rights()).create(name.get(), TopicJson.selection(request)))
                 : subscribe(request);
         case "unsubscribe" ->
-            existed(name.isPresent() ? board.named().delete(name.get()) : unsubscribe(request));
+            existed(
+                name.isPresent()
+                    ? board.named(socket.rights()).delete(name.get())
+                    : unsubscribe(request));
         case "pull" -> pull(request);
         default ->
-            board.named().names().thenApply(names -> JsonObject.of("names", new JsonArray(names)));
+            board
+                .named(socket.rights())
+                .names()
+                .thenApply(names -> JsonObject.of("names", new JsonArray(names)));
       };
     }
 
@@ -78,7 +87,8 @@ public record TopicService(Switchboard board) implements Service {
               request.flag("lossy").orElse(false),
               !request.flag("skip_retained").orElse(false));
       Notifier notifier = new Notifier(++lastNumber);
-      pushes.put(notifier.number, board.subscribe(socket.context(), terms, notifier));
+      pushes.put(
+          notifier.number, board.subscribe(socket.rights(), socket.context(), terms, notifier));
       return notifier.answer;
     }
 
@@ -103,7 +113,7 @@ public record TopicService(Switchboard board) implements Service {
         throw tooMany(MAX_OPEN_PULLS + " pulls open, and none while answers are unread,");
       }
       return CompletableFuture.completedFuture(name)
-          .thenCompose(same -> board.named().pull(name, ack, max))
+          .thenCompose(same -> board.named(socket.rights()).pull(name, ack, max))
           .whenComplete((page, failure) -> pulls.release())
           .thenApply(TopicJson::of);
     }

@@ -5,13 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strum.columns.UserException;
 import dev.strum.ring.Peer;
-import dev.strum.ring.election.Algorithm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -66,20 +63,10 @@ class DataFolderTest {
   }
 
   private Peer start(String name, String address) throws IOException {
-    var options =
-        new NodeOptions(
-            path,
-            Optional.ofNullable(name),
-            0,
-            OptionalInt.empty(),
-            List.of(),
-            List.of(),
-            Algorithm.BULLY,
-            OptionalInt.empty(),
-            List.of());
+    NodeOptions options = name == null ? NodeOptions.of(path) : NodeOptions.of(path).named(name);
     try (DataFolder folder = DataFolder.open(path)) {
       Identity.prepare(folder, options);
-      return Identity.begin(folder, options, address);
+      return Identity.begin(folder, options, address, false);
     }
   }
 }

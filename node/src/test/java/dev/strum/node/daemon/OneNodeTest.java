@@ -185,7 +185,7 @@ class OneNodeTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"--bind, 127.0.0.2, no authentication yet", "--name, two words, --name takes"})
+  @CsvSource({"--bind, 0.0.0.0, needs --advertise", "--name, two words, --name takes"})
   void aFlagThatCannotBeHonouredIsRefused(String flag, String value, String cause)
       throws Exception {
     assertRefusal(start("unused", "--port", "0", flag, value), cause);

@@ -12,7 +12,6 @@ import dev.strum.node.daemon.Node;
 import dev.strum.node.daemon.NodeOptions;
 import dev.strum.pubsub.session.Greeting;
 import dev.strum.pubsub.session.Session;
-import dev.strum.ring.election.Algorithm;
 import io.netty.handler.codec.mqtt.MqttVersion;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -24,7 +23,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -255,15 +253,6 @@ class MqttDoorTest {
   }
 
   private static NodeOptions options(String data, int mqttPort) {
-    return new NodeOptions(
-        folder.resolve(data),
-        Optional.empty(),
-        0,
-        OptionalInt.of(mqttPort),
-        List.of(),
-        List.of(),
-        Algorithm.BULLY,
-        OptionalInt.empty(),
-        List.of());
+    return NodeOptions.of(folder.resolve(data)).onPorts(0, OptionalInt.of(mqttPort));
   }
 }

@@ -15,7 +15,6 @@ import dev.strum.client.TopicMessage;
 import dev.strum.columns.UserException;
 import dev.strum.node.daemon.Node;
 import dev.strum.node.daemon.NodeOptions;
-import dev.strum.ring.election.Algorithm;
 import io.vertx.core.json.JsonObject;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -28,7 +27,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -64,16 +62,10 @@ class TopicDoorsTest {
       List<String> seeds = nodes.isEmpty() ? List.of() : List.of(address(0));
       nodes.add(
           Node.start(
-              new NodeOptions(
-                  folder.resolve(name),
-                  Optional.of(name),
-                  0,
-                  OptionalInt.of(0),
-                  seeds,
-                  List.of(),
-                  Algorithm.BULLY,
-                  OptionalInt.empty(),
-                  List.of())));
+              NodeOptions.of(folder.resolve(name))
+                  .named(name)
+                  .onPorts(0, OptionalInt.of(0))
+                  .joining(seeds)));
     }
     nodes.forEach(node -> clients.add(StrumClient.connect(node.self().address())));
     awaitTolerance();

@@ -62,6 +62,25 @@ public final class TopicFilter {
     return start > topic.length();
   }
 
+  /** Whether it matches every topic that another does. */
+  public boolean covers(TopicFilter other) {
+    if (Topics.isReserved(other.text) && isWildcard(levels.get(0))) {
+      return false;
+    }
+    for (int at = 0; at < levels.size(); at++) {
+      String level = levels.get(at);
+      if (level.equals(REST)) {
+        return true;
+      }
+      if (at == other.levels.size()
+          || other.levels.get(at).equals(REST)
+          || !(level.equals(ONE) || level.equals(other.levels.get(at)))) {
+        return false;
+      }
+    }
+    return levels.size() == other.levels.size();
+  }
+
   /** How many levels come before the first wildcard, or all of them if there is none. */
   public int literalLevels() {
     int count = 0;

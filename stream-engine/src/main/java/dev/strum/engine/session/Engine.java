@@ -9,6 +9,7 @@ import dev.strum.engine.dispatch.Dispatcher;
 import dev.strum.engine.dispatch.SelfTest;
 import dev.strum.engine.query.Audience;
 import dev.strum.engine.query.Queries;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.session.execution.OutsideTables;
 import dev.strum.engine.session.lasting.Definitions;
 import dev.strum.engine.session.lasting.Exports;
@@ -130,8 +131,8 @@ public final class Engine implements AutoCloseable {
   }
 
   /** A client's session. It holds nothing between scripts that needs to be freed. */
-  public Session openSession() {
-    return new Session(outside, memory, parallelism, Optional.of(this));
+  public Session openSession(Rights rights) {
+    return new Session(outside, memory, parallelism, Optional.of(this), rights);
   }
 
   /** Stops writing the results of lasting queries to outside tables. */

@@ -2,6 +2,8 @@ package dev.strum.engine.session;
 
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.query.Query;
+import dev.strum.engine.rights.Grant;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.session.execution.Cancellation;
 import dev.strum.engine.session.execution.OutsideTables;
 import dev.strum.engine.session.lasting.Definitions;
@@ -12,8 +14,12 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** A venue as the compiler sees it. Looking for a name starts no ring. */
-record RingView(Venue venue, OutsideTables outside, boolean snapshot, Cancellation cancellation)
+/**
+ * A venue as the compiler sees it. Looking for a name starts no ring. A stream that the client has
+ * no rights to is out of sight, or errors would tell of its columns.
+ */
+record RingView(
+    Venue venue, OutsideTables outside, Rights rights, boolean snapshot, Cancellation cancellation)
     implements Surroundings {
   @Override
   public boolean isBounded(Table table) {
@@ -50,7 +56,11 @@ record RingView(Venue venue, OutsideTables outside, boolean snapshot, Cancellati
 
   @Override
   public Optional<Table> findStream(String name) {
-    return ask(engine -> engine.streams().find(name), Optional.empty());
+    Optional<Table> found = ask(engine -> engine.streams().find(name), Optional.empty());
+    if (found.isPresent() && !isKnown(found.get())) {
+      throw rights.refusal(new Grant(Grant.Action.QUERY, Grant.Kind.STREAM, name));
+    }
+    return found;
   }
 
   @Override
@@ -60,7 +70,9 @@ record RingView(Venue venue, OutsideTables outside, boolean snapshot, Cancellati
 
   @Override
   public List<Table> streams() {
-    return ask(engine -> engine.streams().list(), List.of());
+    return ask(engine -> engine.streams().list(), List.<Table>of()).stream()
+        .filter(this::isKnown)
+        .toList();
   }
 
   @Override
@@ -74,6 +86,10 @@ record RingView(Venue venue, OutsideTables outside, boolean snapshot, Cancellati
     return ask(engine -> engine.queries().list(), List.<Query>of()).stream()
         .map(Definitions::flowOf)
         .toList();
+  }
+
+  private boolean isKnown(Table stream) {
+    return rights.knows(Grant.Kind.STREAM, Flow.streamOf(stream));
   }
 
   private <T> T ask(Function<Engine, CompletableFuture<T>> question, T withNoRing) {

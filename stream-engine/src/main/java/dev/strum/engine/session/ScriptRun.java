@@ -39,6 +39,7 @@ final class ScriptRun {
   private final Script script;
   private final Optional<Bookmark> from;
   private final Venue venue;
+  private final Clearance clearance;
   private final OutsideTables outside;
   private final Memory memory;
   private final Cancellation cancellation;
@@ -47,12 +48,14 @@ final class ScriptRun {
       Script script,
       Optional<Bookmark> from,
       Venue venue,
+      Clearance clearance,
       OutsideTables outside,
       Memory memory,
       Cancellation cancellation) {
     this.script = script;
     this.from = from;
     this.venue = venue;
+    this.clearance = clearance;
     this.outside = outside;
     this.memory = memory;
     this.cancellation = cancellation;
@@ -60,6 +63,7 @@ final class ScriptRun {
 
   /** Changes or looks at the ring as a statement says, and gives the rest of its work. */
   Work begin(Statement statement, int number, Settings settings) {
+    clearance.check(statement);
     if (statement instanceof Statement.Select select) {
       return select(select, number, settings);
     } else if (statement instanceof Statement.Insert insert) {
@@ -70,7 +74,8 @@ final class ScriptRun {
     } else if (statement instanceof Statement.Tell tell) {
       return telling(tell.rows());
     } else if (statement instanceof Statement.Show show) {
-      return telling(venue.engine().listings().of(show.subject()));
+      return telling(
+          clearance.narrow(show, cancellation.await(venue.engine().listings().of(show.subject()))));
     } else if (statement instanceof Statement.ShowEvents events) {
       return telling(venue.engine().listings().events(events.query()));
     } else if (statement instanceof Statement.ShowTasks tasks) {

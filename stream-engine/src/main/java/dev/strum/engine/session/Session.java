@@ -4,6 +4,8 @@ import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.plan.Statement;
+import dev.strum.engine.plan.Table;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.session.execution.Cancellation;
 import dev.strum.engine.session.execution.OutsideTables;
 import dev.strum.engine.session.execution.Script;
@@ -51,6 +53,7 @@ public final class Session {
   private final OutsideTables outside;
   private final Memory memory;
   private final Optional<Engine> node;
+  private final Rights rights;
   private final SqlCompiler compiler;
   private Settings settings;
 
@@ -66,15 +69,17 @@ public final class Session {
 
   /** As above, with other memory for its state than the process's share. */
   public Session(Map<String, Connector> connectors, Memory memory, int parallelism) {
-    this(new OutsideTables(connectors), memory, parallelism, Optional.empty());
+    this(new OutsideTables(connectors), memory, parallelism, Optional.empty(), Rights.ALL);
   }
 
-  Session(OutsideTables outside, Memory memory, int parallelism, Optional<Engine> node) {
+  Session(
+      OutsideTables outside, Memory memory, int parallelism, Optional<Engine> node, Rights rights) {
+    this.rights = rights;
     this.memory = memory;
     this.outside = outside;
     this.node = node;
     settings = new Settings(parallelism);
-    compiler = new SqlCompiler(outside::check, set -> settings.with(set.key(), set.value()));
+    compiler = new SqlCompiler(this::checkTable, set -> settings.with(set.key(), set.value()));
   }
 
   /**
@@ -99,13 +104,12 @@ public final class Session {
         node.isPresent()
             ? new Venue.OnNode(node.get(), listener)
             : new Standalone(outside, memory, settings.parallelism(), listener, cancellation)) {
-      ScriptRun run = new ScriptRun(script, from, venue, outside, memory, cancellation);
+      RingView ring = new RingView(venue, outside, rights, script.snapshot(), cancellation);
+      Clearance clearance = new Clearance(rights, ring);
+      ScriptRun run = new ScriptRun(script, from, venue, clearance, outside, memory, cancellation);
       SqlCompiler.CheckedScript checked =
           compiler.check(
-              script.text(),
-              script.origin(),
-              new RingView(venue, outside, script.snapshot(), cancellation),
-              from.map(Bookmark::statement).orElse(0));
+              script.text(), script.origin(), ring, from.map(Bookmark::statement).orElse(0));
       for (int next = 0; next < checked.size(); next++) {
         cancellation.check();
         int number = next;
@@ -120,5 +124,10 @@ public final class Session {
       }
       venue.finish();
     }
+  }
+
+  private void checkTable(Table table) {
+    Clearance.checkTable(rights, table);
+    outside.check(table);
   }
 }

@@ -33,11 +33,16 @@ public record Flow(String query, String sql, List<Table> inputs, String target, 
     Set<String> names = NameLists.newSet();
     for (Table table : tables) {
       if (table.isStream()) {
-        names.add(table.name().replaceFirst(StreamOptions.REJECTS_SUFFIX + "$", ""));
+        names.add(streamOf(table));
         StreamOptions.of(table).owner().ifPresent(names::add);
       }
     }
     return names;
+  }
+
+  /** The name of a stream, or of the one whose rejects it holds. */
+  public static String streamOf(Table stream) {
+    return stream.name().replaceFirst(StreamOptions.REJECTS_SUFFIX + "$", "");
   }
 
   /** The outside tables among these, and those from which rows flow into the others. */

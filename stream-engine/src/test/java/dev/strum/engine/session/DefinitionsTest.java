@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strum.columns.UserException;
 import dev.strum.engine.plan.Statement;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.session.execution.Cancellation;
 import dev.strum.engine.session.execution.OutsideTables;
 import dev.strum.engine.session.execution.Settings;
@@ -207,7 +208,8 @@ class DefinitionsTest {
 
   private Statement bind(String sql) {
     Venue venue = new Venue.OnNode(node.engine, new Client());
-    RingView ring = new RingView(venue, new OutsideTables(Map.of()), false, new Cancellation());
+    RingView ring =
+        new RingView(venue, new OutsideTables(Map.of()), Rights.ALL, false, new Cancellation());
     return new SqlCompiler(table -> {}).check(sql, "test", ring, 0).bind(0).orElseThrow();
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.session.execution.Script;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +76,8 @@ class FollowingTest {
               gate.join();
             }
           };
-      slow.add(client.start(node.engine.openSession(), new Script(query, "slow")).awaitSink());
+      slow.add(
+          client.start(node.engine.openSession(Rights.ALL), new Script(query, "slow")).awaitSink());
     }
     Client quick = node.start("CREATE STREAM result AS " + query + "; TABLE result");
     List<String> rows = quick.awaitRows(5);

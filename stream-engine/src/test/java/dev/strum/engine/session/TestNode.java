@@ -3,6 +3,7 @@ package dev.strum.engine.session;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.rights.Rights;
 import dev.strum.engine.session.execution.Cancellation;
 import dev.strum.engine.session.execution.Execution;
 import dev.strum.engine.session.execution.Script;
@@ -40,12 +41,12 @@ final class TestNode implements AutoCloseable {
   }
 
   Client start(String sql) {
-    return new Client().start(engine.openSession(), new Script(sql, "test"));
+    return new Client().start(engine.openSession(Rights.ALL), new Script(sql, "test"));
   }
 
   Client resume(String sql, ByteString cursor) {
     return new Client()
-        .start(engine.openSession(), new Script(sql, "test", false, Optional.of(cursor)));
+        .start(engine.openSession(Rights.ALL), new Script(sql, "test", false, Optional.of(cursor)));
   }
 
   List<String> run(String sql) {
@@ -54,7 +55,7 @@ final class TestNode implements AutoCloseable {
 
   List<String> snapshot(String sql) {
     Script script = new Script(sql, "test", true, Optional.empty());
-    return new Client().start(engine.openSession(), script).join().rows();
+    return new Client().start(engine.openSession(Rights.ALL), script).join().rows();
   }
 
   /** Ends a stream, and so whatever follows it. */

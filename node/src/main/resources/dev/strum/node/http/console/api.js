@@ -1,9 +1,13 @@
 // The node's HTTP interface, which is all that the console uses.
 
+import { askForToken, authorization } from './token.js';
+
 async function request(path, options) {
-  const response = await fetch(path, options);
-  if (!response.ok) throw new Error((await response.json()).error);
-  return response;
+  const response = await fetch(path, { ...options, headers: authorization() });
+  if (response.ok) return response;
+  const { error } = await response.json();
+  if (response.status === 401) askForToken(error);
+  throw new Error(error);
 }
 
 export const get = async (path, signal) => (await request(path, { signal })).json();

@@ -5,6 +5,7 @@ import editor from './editor.js';
 import queries from './queries.js';
 import ring from './ring.js';
 import streams from './streams.js';
+import { offerSignOut } from './token.js';
 import topics from './topics.js';
 
 /** A page fills its element, and keeps it current until its signal ends. */
@@ -27,4 +28,5 @@ function open() {
 }
 
 addEventListener('hashchange', open);
+offerSignOut();
 open();
