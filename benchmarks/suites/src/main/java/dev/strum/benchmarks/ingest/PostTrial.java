@@ -14,6 +14,7 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientAgent;
 import io.vertx.core.http.HttpClientConnection;
+import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpConnectOptions;
 import io.vertx.core.http.HttpMethod;
@@ -32,20 +33,28 @@ public final class PostTrial implements AutoCloseable {
   public static final int CONNECTIONS = 100;
 
   private static final int ANSWER_LIMIT_MILLIS = 60_000;
-  private static final RequestOptions POST =
+  private final RequestOptions post =
       new RequestOptions()
           .setMethod(HttpMethod.POST)
           .setURI("/v1/streams/readings")
           .putHeader("Content-Type", "application/json");
 
   private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
-  private final HttpClientAgent client = vertx.createHttpClient();
+  private final HttpClientAgent client;
   private final List<HttpClientConnection> connections = new ArrayList<>();
   private final Ring ring;
   private final List<Buffer> bodies;
 
   public PostTrial(Ring ring, Input input) {
     this.ring = ring;
+    HttpClientOptions options = new HttpClientOptions();
+    ring.token()
+        .ifPresent(
+            token -> {
+              token.trust().secure(options);
+              post.putHeader("Authorization", token.authorization());
+            });
+    client = vertx.createHttpClient(options);
     InputText text = new InputText(input, Workload.JSON);
     bodies =
         input
@@ -86,7 +95,7 @@ public final class PostTrial implements AutoCloseable {
       return;
     }
     connection
-        .request(POST)
+        .request(post)
         .compose(
             request ->
                 request

@@ -13,6 +13,7 @@ import dev.strum.client.Results;
 import dev.strum.client.Script;
 import dev.strum.client.SqlSession;
 import dev.strum.client.StrumClient;
+import dev.strum.client.Token;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Schema;
 import dev.strum.columns.Values;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
@@ -34,15 +36,25 @@ public final class Ring implements AutoCloseable {
   private final List<ProcessBuilder> commands = new ArrayList<>();
   private final List<Process> processes = new ArrayList<>();
   private final List<String> addresses = new ArrayList<>();
+  private final Optional<Token> token;
   private final StrumClient client;
   private final SqlSession session;
 
-  /** Returns once every node serves, and a ring of three could lose one. */
   public Ring(Path launcher, Path folder, int size, List<String> javaOptions)
       throws IOException, InterruptedException {
+    this(launcher, folder, size, javaOptions, false);
+  }
+
+  /** Returns once every node serves, and a ring of three could lose one. */
+  public Ring(Path launcher, Path folder, int size, List<String> javaOptions, boolean isSecured)
+      throws IOException, InterruptedException {
+    String tokenFile = folder.resolve(name(0)).resolve("admin.token").toString();
     for (int node = 0; node < size; node++) {
       List<String> options = new ArrayList<>(List.of("--name", name(node)));
       options.addAll(node == 0 ? List.of() : List.of("--join", address(0)));
+      if (isSecured) {
+        options.addAll(node == 0 ? List.of("--secure") : List.of("--token", tokenFile));
+      }
       addresses.add(Servers.freeAddress());
       ProcessBuilder command =
           NodeProcess.command(launcher, folder.resolve(name(node)), address(node), options);
@@ -53,10 +65,11 @@ public final class Ring implements AutoCloseable {
       processes.add(Servers.launch(command));
       Servers.awaitReady(process(node), name(node));
     }
+    token = isSecured ? Optional.of(Token.from(tokenFile)) : Optional.empty();
     if (size >= 3) {
       awaitTolerance();
     }
-    client = StrumClient.connect(addresses, StrumClient.DEFAULT_PATIENCE);
+    client = StrumClient.connect(addresses, token, StrumClient.DEFAULT_PATIENCE);
     session = client.session();
   }
 
@@ -74,6 +87,10 @@ public final class Ring implements AutoCloseable {
 
   public Process process(int node) {
     return processes.get(node);
+  }
+
+  Optional<Token> token() {
+    return token;
   }
 
   StrumClient client() {
@@ -100,7 +117,7 @@ public final class Ring implements AutoCloseable {
   }
 
   void awaitTolerance() throws IOException, InterruptedException {
-    NodeProcess.awaitTolerance(address(0));
+    NodeProcess.awaitTolerance(address(0), token);
   }
 
   public void execute(String sql) {

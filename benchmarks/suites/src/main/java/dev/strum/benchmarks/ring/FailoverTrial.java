@@ -9,6 +9,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,7 +45,7 @@ public final class FailoverTrial {
 
   public Recovery kill(NodeProcess victim) throws IOException, InterruptedException {
     Outage outage = time(() -> victim.process().destroyForcibly().waitFor());
-    NodeProcess.awaitTolerance(witness.address());
+    NodeProcess.awaitTolerance(witness.address(), Optional.empty());
     return new Recovery(outage, secondsSince(struckNanos));
   }
 
@@ -57,7 +58,7 @@ public final class FailoverTrial {
   }
 
   private Outage time(Fault fault) throws IOException, InterruptedException {
-    NodeProcess.awaitTolerance(witness.address());
+    NodeProcess.awaitTolerance(witness.address(), Optional.empty());
     writeEveryArc("before");
     URI changes = URI.create("http://" + watcher.address() + "/v1/catalog/changes?namespace=user");
     try (Stream<String> lines =

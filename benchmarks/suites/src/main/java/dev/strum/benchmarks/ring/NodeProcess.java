@@ -1,6 +1,7 @@
 package dev.strum.benchmarks.ring;
 
 import com.google.common.base.CharMatcher;
+import dev.strum.client.Token;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** A real node, started through the launcher, which gives its process over to Java. */
@@ -42,10 +44,18 @@ public record NodeProcess(Process process, String address, double readySeconds) 
   }
 
   /** Waits until the node at this address says that its ring could lose any one node. */
-  public static void awaitTolerance(String address) throws IOException, InterruptedException {
-    HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    HttpRequest status =
-        HttpRequest.newBuilder(URI.create("http://" + address + "/v1/status")).build();
+  public static void awaitTolerance(String address, Optional<Token> token)
+      throws IOException, InterruptedException {
+    HttpClient.Builder settings = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+    String scheme = token.isPresent() ? "https://" : "http://";
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(scheme + address + "/v1/status"));
+    if (token.isPresent()) {
+      settings.sslContext(token.get().trust().context());
+      request.header("Authorization", token.get().authorization());
+    }
+    HttpClient client = settings.build();
+    HttpRequest status = request.build();
     long deadlineNanos = System.nanoTime() + REPAIR_LIMIT.toNanos();
     while (!TOLERANT.matcher(client.send(status, BodyHandlers.ofString()).body()).find()) {
       if (System.nanoTime() > deadlineNanos) {

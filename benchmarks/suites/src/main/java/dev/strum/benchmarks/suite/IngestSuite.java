@@ -48,6 +48,7 @@ final class IngestSuite implements Callable<Integer> {
     LATENCY,
     BACKLOG,
     POSTS,
+    TLS,
     QUERIES,
     RECOVERY,
     RESTART;
@@ -118,6 +119,7 @@ final class IngestSuite implements Callable<Integer> {
       case LATENCY -> latency(folder);
       case BACKLOG -> backlog(folder);
       case POSTS -> posts(folder);
+      case TLS -> tls(folder);
       case QUERIES -> queries(folder);
       case RECOVERY -> recovery(folder);
       case RESTART -> restart(folder);
@@ -299,6 +301,35 @@ final class IngestSuite implements Callable<Integer> {
           runs.rowsPerCpuSecond(),
           runs.flushesPerSecond());
       report.target("one-row posts: each is stored (a second)", runs.rowsPerSecond(), true);
+    }
+  }
+
+  private void tls(Path folder) throws Exception {
+    Trial bulk = trial(Workload.TUMBLE, 10_000_000);
+    Trial single = trial(Workload.JSON, 50_000);
+    Input rows = single.inputs().get(0);
+    report.header(
+        "ring",
+        "million rows a second by gRPC",
+        "million rows a CPU-second",
+        "one-row posts a second",
+        "posts a CPU-second");
+    for (String kind : List.of("open", "secured")) {
+      Path own = folder.resolve(kind);
+      try (Ring ring =
+          new Ring(Suites.launcher(), own, 3, Jvms.heap("1g"), kind.equals("secured"))) {
+        Checksum expected = Reference.ofReadings(bulk.inputs().get(0));
+        ServerRuns batches = repeat(bulk, expected, new ThroughputTrial(ring, bulk)::store);
+        try (PostTrial trial = new PostTrial(ring, rows)) {
+          ServerRuns posts = repeat(single, Reference.ofReadings(rows), trial::run);
+          report.row(
+              kind,
+              batches.rowsPerSecond() / 1e6,
+              batches.rowsPerCpuSecond() / 1e6,
+              posts.rowsPerSecond(),
+              posts.rowsPerCpuSecond());
+        }
+      }
     }
   }
 
