@@ -13,6 +13,9 @@
       <source>${project.build.directory}/strum.jar</source>
     </file>
     <file>
+      <source>src/main/archive/Dockerfile</source>
+    </file>
+    <file>
       <source>src/main/archive/strum.service</source>
     </file>
   </files>

@@ -10,6 +10,8 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.grpc.common.ServiceMethod;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -261,6 +263,24 @@ public final class StrumClient implements AutoCloseable {
   public boolean deleteSubscription(String name) {
     return ask(TopicWire.DELETE, DeleteSubscriptionRequest.newBuilder().setName(name).build())
         .getExisted();
+  }
+
+  /**
+   * Copies the ring, as of one moment, to a new file that only its owner may read. If that fails,
+   * there is no such file.
+   */
+  public BackupInfo backUp(Path file) throws IOException {
+    return new BackupCalls(nodes).backUp(file);
+  }
+
+  /**
+   * Gives a backup to this ring, which must have none of its names. If that fails, it may be tried
+   * again.
+   *
+   * @throws UserException before anything is changed, if the file is not whole or a name is taken
+   */
+  public BackupInfo restore(Path file) throws IOException {
+    return new BackupCalls(nodes).restore(file);
   }
 
   private <Q, A> A ask(ServiceMethod<A, Q> method, Q request) {

@@ -1,6 +1,7 @@
 package dev.strum.ring.catalog;
 
 import com.google.protobuf.ByteString;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -30,6 +31,15 @@ public interface Catalog {
 
   /** A whole namespace. Each arc's share is as of one moment during the call. */
   CompletableFuture<Listing> list(String namespace);
+
+  /** The namespaces that have entries and begin with some text, in order. */
+  CompletableFuture<List<String>> namespaces(String prefix);
+
+  /**
+   * Writes an entry of another ring's catalog, if its key has no value here. Its revision is then
+   * above the one that it had there, and so above every epoch that came of that.
+   */
+  CompletableFuture<Outcome> adopt(Entry entry);
 
   /** Writes whatever is there, and gives the new revision. */
   CompletableFuture<Long> put(Key key, ByteString value);

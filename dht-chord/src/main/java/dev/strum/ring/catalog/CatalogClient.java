@@ -9,6 +9,7 @@ import dev.strum.proto.ArcMessage;
 import dev.strum.proto.ArcRequest;
 import dev.strum.proto.ArcRequest.Scan;
 import dev.strum.proto.ArcRequest.Write;
+import dev.strum.ring.Async;
 import dev.strum.ring.NodeId;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -62,6 +63,30 @@ public final class CatalogClient implements Catalog, AutoCloseable {
         IntStream.range(0, arcCount).mapToObj(arc -> scan(arc, first, new HashMap<>())).toList();
     return CompletableFuture.allOf(shares.toArray(CompletableFuture<?>[]::new))
         .thenApply(done -> merge(shares.stream().map(CompletableFuture::join).toList()));
+  }
+
+  @Override
+  public CompletableFuture<List<String>> namespaces(String prefix) {
+    Scan scan = Scan.newBuilder().setNamespace(prefix).setSamplesNamespaces(true).build();
+    ArcRequest request = ArcRequest.newBuilder().setScan(scan).build();
+    return Async.all(IntStream.range(0, arcCount).mapToObj(arc -> arcs.ask(arc, request)).toList())
+        .thenApply(
+            answers ->
+                answers.stream()
+                    .flatMap(answer -> answer.getPage().getEntriesList().stream())
+                    .map(ArcEntry::getNamespace)
+                    .distinct()
+                    .sorted()
+                    .toList());
+  }
+
+  @Override
+  public CompletableFuture<Outcome> adopt(Entry entry) {
+    return write(
+        entry.key(),
+        setting(entry.key(), entry.value())
+            .setExpectedRevision(ABSENT)
+            .setRevisionFloor(entry.revision()));
   }
 
   @Override

@@ -36,6 +36,8 @@ public final class Main {
           StatusCommand.class,
           RemovalCommand.Retire.class,
           RemovalCommand.Forget.class,
+          BackupCommand.Backup.class,
+          BackupCommand.Restore.class,
           CatalogCommand.class,
           TokenCommand.class,
           DemoCommand.class,

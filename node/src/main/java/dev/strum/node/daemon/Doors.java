@@ -1,6 +1,7 @@
 package dev.strum.node.daemon;
 
 import dev.strum.engine.session.Engine;
+import dev.strum.node.backup.Backups;
 import dev.strum.node.door.Arrival;
 import dev.strum.node.door.ByteBudget;
 import dev.strum.node.door.Capacity;
@@ -60,7 +61,13 @@ final class Doors implements AutoCloseable {
 
   /** Gives the routes of HTTP. */
   Router open(
-      Vertx vertx, Port port, Engine engine, Broker broker, Groups groups, RingOperations ring) {
+      Vertx vertx,
+      Port port,
+      Engine engine,
+      Broker broker,
+      Groups groups,
+      RingOperations ring,
+      Backups backups) {
     ByteBudget storing = new ByteBudget(Capacity.STORING_BYTES);
     Intake intake = new Intake(engine.streams(), storing, receiving, parsers);
     Sessions sessions = new Sessions(engine, scripts);
@@ -68,6 +75,7 @@ final class Doors implements AutoCloseable {
         new Switchboard(broker, parsers, Streaming.nowMicros(ring.clock()), Capacity.QUEUE_BYTES);
     StrumService service = new StrumService(vertx, guard, ring.census()::members, intake, sessions);
     service.serveTopics(topics, intake);
+    service.serveBackups(backups, scripts);
     port.serveClients(service);
     Router router = Api.router(vertx, guard, ring.catalog().catalog(), ring, intake, sessions);
     Api.addMetrics(router, () -> Metrics.scrape(ring, engine, scripts));

@@ -10,6 +10,7 @@ import dev.strum.client.Token;
 import dev.strum.engine.query.Queries;
 import dev.strum.engine.session.Engine;
 import dev.strum.log.replication.ReplicatedLogs;
+import dev.strum.node.backup.Backups;
 import dev.strum.node.http.Gate;
 import dev.strum.node.http.Port;
 import dev.strum.node.mqtt.Cover;
@@ -261,7 +262,8 @@ public final class Node implements AutoCloseable {
             engine,
             broker,
             new Groups(site),
-            new RingOperations(ringId, transport, catalog, logs, clock, registry, census));
+            new RingOperations(ringId, transport, catalog, logs, clock, registry, census),
+            new Backups(ringId, site, logs, engine, broker));
     var unused = chores.scheduleWithFixedDelay(new Observer(chord, clock), 0, 1, TimeUnit.SECONDS);
   }
 

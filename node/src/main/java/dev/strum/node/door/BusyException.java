@@ -1,8 +1,8 @@
 package dev.strum.node.door;
 
-/** This node has no room for a request just now. It may have later, and so may another. */
+/** This node cannot serve a request just now. It may later, and so may another. */
 public final class BusyException extends RuntimeException {
-  BusyException(String message) {
+  public BusyException(String message) {
     super(message);
   }
 }

@@ -3,6 +3,7 @@ package dev.strum.node.grpc;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.Descriptors.GenericDescriptor;
+import dev.strum.proto.api.BackupPiece;
 import dev.strum.proto.api.Messages;
 import dev.strum.proto.api.SqlRequest;
 import io.grpc.reflection.v1.ServerReflectionRequest;
@@ -21,7 +22,10 @@ final class Reflection {
   static final List<String> PACKAGES = List.of("grpc.reflection.v1", "grpc.reflection.v1alpha");
 
   private static final List<FileDescriptor> FILES =
-      List.of(SqlRequest.getDescriptor().getFile(), Messages.getDescriptor().getFile());
+      List.of(
+          SqlRequest.getDescriptor().getFile(),
+          Messages.getDescriptor().getFile(),
+          BackupPiece.getDescriptor().getFile());
 
   private Reflection() {}
 

@@ -3,6 +3,7 @@ package dev.strum.node.grpc;
 import com.google.protobuf.Message;
 import dev.strum.engine.rights.Grant;
 import dev.strum.engine.rights.Rights;
+import dev.strum.node.backup.Backups;
 import dev.strum.node.door.Descriptions;
 import dev.strum.node.door.Intake;
 import dev.strum.node.door.Quota;
@@ -34,6 +35,7 @@ import io.vertx.grpc.server.GrpcServerOptions;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -112,6 +114,11 @@ public final class StrumService implements Handler<HttpServerRequest> {
   /** Call it before the port serves. */
   public void serveTopics(Switchboard board, Intake intake) {
     new TopicCalls(board, intake).addTo(new Methods(PACKAGE, "Topics"));
+  }
+
+  /** Call it before the port serves, with threads that may block. */
+  public void serveBackups(Backups backups, Executor threads) {
+    new BackupCalls(backups, threads).addTo(new Methods(PACKAGE, "Backups"));
   }
 
   @Override

@@ -31,7 +31,7 @@ public final class NamedSubscriptions {
   public static final int DEFAULT_PULL_MESSAGES = 100;
 
   /** Keeps them apart from MQTT's sessions. */
-  private static final String PREFIX = "named/";
+  public static final String PREFIX = "named/";
 
   private static final String RULE = "selection";
   private static final int MAX_READERS = 10_000;

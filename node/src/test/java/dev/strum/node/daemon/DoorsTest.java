@@ -291,7 +291,7 @@ class DoorsTest {
       call.send(ServerReflectionRequest.newBuilder().setListServices(""));
       assertThat(call.next().getListServicesResponse().getServiceList())
           .map(ServiceResponse::getName)
-          .containsExactly("strum.v1.Strum", "strum.v1.Topics");
+          .containsExactly("strum.v1.Strum", "strum.v1.Topics", "strum.v1.Backups");
       call.send(ServerReflectionRequest.newBuilder().setFileContainingSymbol("strum.v1.Strum.Sql"));
       assertThat(call.next().getFileDescriptorResponse().getFileDescriptorProtoList())
           .containsExactly(SqlRequest.getDescriptor().getFile().toProto().toByteString());

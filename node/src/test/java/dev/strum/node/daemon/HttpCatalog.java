@@ -19,6 +19,7 @@ import dev.strum.ring.catalog.Watcher;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -60,6 +61,16 @@ record HttpCatalog(NodeProcess node) implements Catalog {
 
   @Override
   public CompletableFuture<Listing> list(String namespace) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<List<String>> namespaces(String prefix) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<Outcome> adopt(Entry entry) {
     throw new UnsupportedOperationException();
   }
 

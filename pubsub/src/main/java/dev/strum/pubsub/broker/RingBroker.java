@@ -134,6 +134,15 @@ public final class RingBroker implements Broker {
     return post.patiently(enter().thenCompose(entered -> meshes.setMode(topic, mode)), SILENCE);
   }
 
+  /** Completes once every node goes by an entry that a restore has put in the directory. */
+  public CompletableFuture<Void> announce(String entryName) {
+    return post.patiently(
+        enter()
+            .thenCompose(entered -> directory.read(entryName))
+            .thenComposeAsync(found -> found.map(directory::spread).orElse(DONE), post.host()),
+        SILENCE);
+  }
+
   @Override
   public CompletableFuture<List<TopicInfo>> topics() {
     return listing.topics();

@@ -75,7 +75,7 @@ final class Reader implements Mailbox {
   }
 
   static LogId logOf(Notice notice) {
-    return new LogId(MailboxSteward.KIND, notice.entry().getMailbox().getLog());
+    return RingMailboxes.logOf(notice.entry().getMailbox());
   }
 
   static Map<String, Rule> rulesOf(Notice notice) {

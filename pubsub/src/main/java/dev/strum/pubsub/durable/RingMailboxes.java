@@ -88,6 +88,10 @@ public final class RingMailboxes implements Mailboxes {
                     .toList());
   }
 
+  public static LogId logOf(DirectoryEntry.Mailbox listing) {
+    return new LogId(MailboxSteward.KIND, listing.getLog());
+  }
+
   private static String entryName(String name) {
     checkArgument(
         !name.isEmpty() && Utf8.encodedLength(name) <= MAX_NAME_BYTES,

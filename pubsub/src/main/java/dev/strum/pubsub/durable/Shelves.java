@@ -34,7 +34,7 @@ import java.util.stream.IntStream;
 /** A ring's retained events, spread by topic over a few logs. Any thread may call. */
 public final class Shelves {
   /** Stored data depends on this, and on which shelf a topic has. */
-  private static final List<LogId> LOGS =
+  public static final List<LogId> LOGS =
       IntStream.range(0, 8).mapToObj(shelf -> new LogId(ShelfSteward.KIND, "" + shelf)).toList();
 
   private static final String ENTRY = Notice.nameOf(KindCase.SHELVES, "");

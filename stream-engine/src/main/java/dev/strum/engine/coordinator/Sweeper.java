@@ -2,18 +2,22 @@ package dev.strum.engine.coordinator;
 
 import dev.strum.engine.checkpoint.Journal;
 import dev.strum.engine.query.Errands;
+import dev.strum.engine.query.RestoreMark;
 import dev.strum.engine.query.StoredQuery;
 import dev.strum.engine.worker.Workshop;
 import dev.strum.log.LogId;
 import dev.strum.ring.catalog.Mirror;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Frees the journals and roles of queries that are gone, which a crash or a deposed coordinator may
  * leave behind. Both are made only after their query's entry, under a name that is never used
- * again, so one that has no entry has no use for good. Use it on the host's thread.
+ * again, so one that has no entry has no use for good, unless it is being restored. Use it on the
+ * host's thread.
  */
 final class Sweeper {
   /** As a rule, their owners have freed them by then, and a sweep asks the catalog nothing. */
@@ -45,9 +49,19 @@ final class Sweeper {
     var unusedJournals =
         errands
             .insist(() -> Journal.list(workshop.logs()))
+            .thenCompose(this::unlessRestoring)
             .thenAccept(journals -> journals.forEach(this::sweepJournal));
     var unusedRoles =
         site.elections().recorded().thenAccept(roles -> roles.forEach(this::sweepRole));
+  }
+
+  /** A restore is marked before its first journal is made, and until its last entry is. */
+  private CompletableFuture<List<LogId>> unlessRestoring(List<LogId> journals) {
+    return journals.stream().allMatch(journal -> isKnown(journal.name()))
+        ? CompletableFuture.completedFuture(List.of())
+        : errands
+            .insist(new RestoreMark(site.catalog())::isUnfinished)
+            .thenApply(isRestoring -> isRestoring ? List.of() : journals);
   }
 
   private void sweepJournal(LogId journal) {
@@ -67,7 +81,7 @@ final class Sweeper {
   /** The mirror may not have heard of a new query, so the catalog has the last word. */
   private void ifGone(String uniqueName, Runnable free) {
     var key = StoredQuery.keyOfUnique(uniqueName);
-    if (!isThe(uniqueName, queries.get(key.name()))) {
+    if (!isKnown(uniqueName)) {
       var unused =
           errands
               .insist(() -> site.catalog().get(key))
@@ -78,6 +92,10 @@ final class Sweeper {
                     }
                   });
     }
+  }
+
+  private boolean isKnown(String uniqueName) {
+    return isThe(uniqueName, queries.get(StoredQuery.keyOfUnique(uniqueName).name()));
   }
 
   private static boolean isThe(String uniqueName, Optional<StoredQuery> found) {

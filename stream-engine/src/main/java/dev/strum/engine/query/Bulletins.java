@@ -1,5 +1,6 @@
 package dev.strum.engine.query;
 
+import com.google.protobuf.ByteString;
 import dev.strum.engine.plan.Table;
 import dev.strum.proto.Bulletin;
 import dev.strum.proto.Messages;
@@ -14,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
  * whose every revision has a meaning. Any thread may call.
  */
 public record Bulletins(Catalog catalog) {
-  private static final String NAMESPACE = "bulletins";
+  public static final String NAMESPACE = "bulletins";
   private static final int FORMAT_VERSION = 1;
 
   /** Whether a query's result has a topic. */
@@ -30,8 +31,11 @@ public record Bulletins(Catalog catalog) {
   }
 
   public CompletableFuture<Long> put(Table result, Bulletin bulletin) {
-    return catalog.put(
-        key(result), bulletin.toBuilder().setFormatVersion(FORMAT_VERSION).build().toByteString());
+    return catalog.put(key(result), encode(bulletin));
+  }
+
+  public static ByteString encode(Bulletin bulletin) {
+    return bulletin.toBuilder().setFormatVersion(FORMAT_VERSION).build().toByteString();
   }
 
   public CompletableFuture<Boolean> delete(Table result) {
@@ -44,7 +48,7 @@ public record Bulletins(Catalog catalog) {
   }
 
   /** By the stream's id, so that nothing left of one query can touch a later one of its name. */
-  private static Key key(Table result) {
+  public static Key key(Table result) {
     return new Key(NAMESPACE, Long.toHexString(result.streamId().orElseThrow()));
   }
 }

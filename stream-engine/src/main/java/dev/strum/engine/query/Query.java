@@ -89,6 +89,24 @@ public record Query(
     return new Query(name, "", List.of(), target, false, false, 1, false, Optional.empty());
   }
 
+  /** The same, with another node to write to its outside table. */
+  public Query exportingFrom(NodeId node) {
+    return new Query(
+        name,
+        sql,
+        stages,
+        target,
+        ownsTarget,
+        timed,
+        parallelism,
+        startsNow,
+        idleTimeout,
+        terms,
+        shedding,
+        export.map(was -> new Export(was.table, node)),
+        stretch);
+  }
+
   public boolean isOutline() {
     return stages.isEmpty();
   }

@@ -27,6 +27,7 @@ import dev.strum.ring.site.Site;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** A node's streams and lasting queries, and the sessions that use them. Any thread may call. */
@@ -133,6 +134,12 @@ public final class Engine implements AutoCloseable {
   /** A client's session. It holds nothing between scripts that needs to be freed. */
   public Session openSession(Rights rights) {
     return new Session(outside, memory, parallelism, Optional.of(this), rights);
+  }
+
+  /** Begins what follows from the streams and queries that a restore has put in the catalog. */
+  public CompletableFuture<Void> takeUpRestored() {
+    exports.resumeRestored(queries);
+    return definitions.announceStreams();
   }
 
   /** Stops writing the results of lasting queries to outside tables. */

@@ -10,6 +10,7 @@ import dev.strum.log.placement.Placement;
 import dev.strum.log.placement.Placements;
 import dev.strum.log.placement.Planner;
 import dev.strum.log.placement.Roll;
+import dev.strum.log.replication.Desk.Addressee;
 import dev.strum.proto.LogQuestion;
 import dev.strum.proto.LogReply;
 import dev.strum.ring.Async;
@@ -55,8 +56,13 @@ final class Asker {
     this.desk = desk;
   }
 
-  void ask(LogId log, ByteString request, Duration patience, CompletableFuture<ByteString> result) {
-    var errand = new Errand(log, request, result);
+  void ask(
+      LogId log,
+      Addressee addressee,
+      ByteString request,
+      Duration patience,
+      CompletableFuture<ByteString> result) {
+    var errand = new Errand(log, addressee, request, result);
     errands.put(log, errand);
     Host.Alarm deadline =
         host.schedule(Comparators.min(patience, LONGEST_PATIENCE), errand::giveUp);
@@ -74,7 +80,9 @@ final class Asker {
   CompletableFuture<ByteString> receive(Frame<LogQuestion> question) {
     LogId log = LogId.parse(question.header().getLog());
     placements.hear(log, question.header().getNews());
-    return desk.answer(log, question.bulk())
+    Addressee addressee =
+        question.header().getIsForCustodian() ? Addressee.CUSTODIAN : Addressee.STEWARD;
+    return desk.answer(log, addressee, question.bulk())
         .thenApply(answer -> Frame.join(LogReply.getDefaultInstance(), List.of(answer)))
         .exceptionallyAsync(
             failure -> {
@@ -95,6 +103,7 @@ final class Asker {
   /** One request, through all its tries. */
   private final class Errand {
     private final LogId log;
+    private final Addressee addressee;
     private final ByteString request;
     private final CompletableFuture<ByteString> result;
     private Optional<Peer> target = Optional.empty();
@@ -106,8 +115,10 @@ final class Asker {
     private long retryMillis = FIRST_RETRY_MILLIS;
     private String lastCause = "its primary does not answer";
 
-    Errand(LogId log, ByteString request, CompletableFuture<ByteString> result) {
+    Errand(
+        LogId log, Addressee addressee, ByteString request, CompletableFuture<ByteString> result) {
       this.log = log;
+      this.addressee = addressee;
       this.request = request;
       this.result = result;
     }
@@ -130,7 +141,7 @@ final class Asker {
         lookUp(thisTry);
       } else if (target.get().id().equals(host.self().id())) {
         alarm = host.schedule(TRY_LIMIT, () -> retry(thisTry, "its primary does not answer"));
-        var answer = desk.answer(log, request);
+        var answer = desk.answer(log, addressee, request);
         var unused = answer.thenAccept(result::complete);
         Outcomes.on(host, answer, done -> {}, failure -> retry(thisTry, Async.describe(failure)));
       } else {
@@ -182,7 +193,10 @@ final class Asker {
     }
 
     private void call(Peer peer, int thisTry) {
-      var question = LogQuestion.newBuilder().setLog(log.toString());
+      var question =
+          LogQuestion.newBuilder()
+              .setLog(log.toString())
+              .setIsForCustodian(addressee == Addressee.CUSTODIAN);
       if (thisTry > 0) {
         question.setNews(placements.newsOf(log));
       }

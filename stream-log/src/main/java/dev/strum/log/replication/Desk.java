@@ -12,6 +12,7 @@ import dev.strum.ring.Outcomes;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -23,6 +24,12 @@ final class Desk {
   /** While a log waits for a copy, each new try of a request is left open. */
   private static final int MAX_OPEN_REQUESTS = 65_536;
 
+  /** Who answers a request. */
+  enum Addressee {
+    STEWARD,
+    CUSTODIAN
+  }
+
   private record Office(Steward steward, OpenFutures openRequests) {}
 
   private final Host host;
@@ -30,6 +37,7 @@ final class Desk {
   private final Tails tails;
   private final Map<String, Function<Primary, Steward>> kinds = new ConcurrentHashMap<>();
   private final Map<LogId, Office> offices = new HashMap<>();
+  private final Map<LogId, Custodian> custodians = new HashMap<>();
 
   Desk(Host host, Keeper keeper, Tails tails) {
     this.host = host;
@@ -43,12 +51,21 @@ final class Desk {
   }
 
   /** A failure means that the asker should try again. */
-  CompletableFuture<ByteString> answer(LogId log, ByteString request) {
+  CompletableFuture<ByteString> answer(LogId log, Addressee addressee, ByteString request) {
     Term term = keeper.term(log);
     Function<Primary, Steward> stewards = kinds.get(log.kind());
     if (term == null || !term.isOpen()) {
       keeper.hurry(log);
       return refusal(term == null ? "it has no primary" : "too few of its copies answer");
+    }
+    if (addressee == Addressee.CUSTODIAN) {
+      return custodians
+          .computeIfAbsent(log, absent -> new Custodian(host, term, () -> offices.containsKey(log)))
+          .answer(request);
+    }
+    var pause = Optional.ofNullable(custodians.get(log)).flatMap(Custodian::pause);
+    if (pause.isPresent()) {
+      return pause.get().thenComposeAsync(over -> answer(log, addressee, request), host);
     }
     if (stewards == null) {
       return refusal("its primary is still starting");
@@ -71,6 +88,7 @@ final class Desk {
   }
 
   void onTermEnded(LogId log) {
+    Optional.ofNullable(custodians.remove(log)).ifPresent(Custodian::close);
     Office office = offices.remove(log);
     if (office != null) {
       office.steward.close();

@@ -15,6 +15,7 @@ import dev.strum.log.placement.Placement;
 import dev.strum.log.placement.Placements;
 import dev.strum.log.placement.Planner;
 import dev.strum.log.placement.Roll;
+import dev.strum.log.replication.Desk.Addressee;
 import dev.strum.log.store.Space;
 import dev.strum.log.store.Store;
 import dev.strum.proto.LogQuestion;
@@ -46,6 +47,9 @@ public final class ReplicatedLogs implements Logs {
 
   /** For what takes only a few answers from the catalog. */
   private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  /** Several times what a failover takes. */
+  private static final Duration CUSTODY_PATIENCE = Duration.ofSeconds(30);
 
   private static final long LONGEST_POLL_MILLIS = 100;
 
@@ -116,9 +120,11 @@ public final class ReplicatedLogs implements Logs {
   @Override
   public CompletableFuture<ByteString> ask(LogId log, ByteString request, Duration patience) {
     checkArgument(request.size() <= MAX_BYTES, "a request of %s bytes", request.size());
-    var result = new CompletableFuture<ByteString>();
-    host.execute(() -> asker.ask(log, request, patience, result));
-    return result;
+    return ask(log, Addressee.STEWARD, request, patience);
+  }
+
+  public Custody custody() {
+    return new Custody((log, request) -> ask(log, Addressee.CUSTODIAN, request, CUSTODY_PATIENCE));
   }
 
   @Override
@@ -204,6 +210,13 @@ public final class ReplicatedLogs implements Logs {
         () -> isLoaded && lineupsWith(node).isEmpty(),
         patience,
         () -> "no other node has yet taken " + lineupsWith(node).size() + " of its copies of logs");
+  }
+
+  private CompletableFuture<ByteString> ask(
+      LogId log, Addressee addressee, ByteString request, Duration patience) {
+    var result = new CompletableFuture<ByteString>();
+    host.execute(() -> asker.ask(log, addressee, request, patience, result));
+    return result;
   }
 
   private void load() {

@@ -44,7 +44,6 @@ final class Term implements Primary {
 
   private final Context context;
   private final Copy copy;
-  private final Tails.Tail tail;
   private final List<Follower> followers = new ArrayList<>();
   private final Waiters awaitingDurable = new Waiters();
   private final Waiters awaitingRound = new Waiters();
@@ -58,9 +57,15 @@ final class Term implements Primary {
 
   private State state = State.PROMISING;
   private Placement placement;
+  private Tails.Tail tail;
   private List<ByteString> unwritten = new ArrayList<>();
   private boolean isFlushScheduled;
   private long start;
+
+  /** Where its steward has trimmed it to, which is past the start while that is put off. */
+  private long wantedStart;
+
+  private boolean putsOffTrimming;
   private long syncedEnd;
 
   /** Counts the calls to {@link #confirm}. A receipt vouches for those made before its shipment. */
@@ -141,8 +146,9 @@ final class Term implements Primary {
   @Override
   public void trim(long start) {
     checkArgument(start <= durableEnd(), "%s is trimmed past what is durable", log());
-    if (start > this.start) {
-      this.start = start;
+    wantedStart = Math.max(wantedStart, start);
+    if (wantedStart > this.start && !putsOffTrimming) {
+      this.start = wantedStart;
       flushSoon();
     }
   }
@@ -150,6 +156,20 @@ final class Term implements Primary {
   @Override
   public boolean isFull() {
     return copy.isFull() || placement.lineup().inSync().stream().anyMatch(context.roll::isFull);
+  }
+
+  void putOffTrimming(boolean putsOff) {
+    putsOffTrimming = putsOff;
+    trim(wantedStart);
+  }
+
+  /** Has a log with no records go on from a later offset, as if it had been trimmed there. */
+  void beginAt(long offset) {
+    checkState(start == end() && offset > start, "%s cannot begin at %s", log(), offset);
+    tail.close();
+    tail = context.tails.open(offset);
+    start = offset;
+    copy.trim(offset);
   }
 
   long epoch() {
@@ -244,7 +264,8 @@ final class Term implements Primary {
     openReads.fail(ended());
   }
 
-  private CompletableFuture<List<ByteString>> read(long from, long to, int enoughBytes) {
+  /** Durable records, from {@link #start} on. */
+  CompletableFuture<List<ByteString>> read(long from, long to, int enoughBytes) {
     if (state == State.ENDED) {
       return failedFuture(ended());
     }

@@ -69,6 +69,9 @@ final class ArcState {
   Page scan(Scan scan) {
     String namespace = scan.getNamespace();
     Page.Builder page = Page.newBuilder().setRevision(revision);
+    if (scan.getSamplesNamespaces()) {
+      return page.addAllEntries(samples(namespace)).build();
+    }
     if (!scan.getAfterName().isEmpty()) {
       News.Builder since = news(Map.of(namespace, scan.getAfterRevision()));
       page.addAllChanges(since.getChangesList()).setRestarted(since.containsHorizons(namespace));
@@ -115,7 +118,8 @@ final class ArcState {
       return Written.newBuilder().setRevision(old.getRevision()).build();
     }
     var change = ArcEntry.newBuilder().setNamespace(name.namespace()).setName(name.name());
-    change.setRevision(++revision);
+    revision = Math.max(revision, write.getRevisionFloor()) + 1;
+    change.setRevision(revision);
     if (write.hasValue()) {
       change.setValue(write.getValue());
       change.setDefiner(old.hasValue() ? old.getDefiner() : write.getWriter());
@@ -124,6 +128,16 @@ final class ArcState {
     history.add(entry);
     entries.compute(name, (same, replaced) -> entry.hasValue() ? entry : null);
     return Written.newBuilder().setApplied(true).setRevision(find(name).getRevision()).build();
+  }
+
+  private List<ArcEntry> samples(String prefix) {
+    List<ArcEntry> samples = new ArrayList<>();
+    for (var first = entries.ceilingEntry(new Name(prefix, ""));
+        first != null && first.getKey().namespace().startsWith(prefix);
+        first = entries.ceilingEntry(new Name(first.getKey().namespace() + '\0', ""))) {
+      samples.add(first.getValue().toBuilder().clearValue().build());
+    }
+    return samples;
   }
 
   private ArcEntry find(Name name) {

@@ -21,8 +21,8 @@ import java.util.function.Supplier;
  * closes only if nobody has written it since it looked for queries. So either the DROP sees the
  * query, or the query sees the DROP.
  */
-record Claims(Catalog catalog, Streams streams) {
-  private static final String NAMESPACE = "stream-claims";
+public record Claims(Catalog catalog, Streams streams) {
+  public static final String NAMESPACE = "stream-claims";
   private static final ByteString OPEN = ByteString.copyFromUtf8("open");
   private static final ByteString CLOSED = ByteString.copyFromUtf8("closed");
 

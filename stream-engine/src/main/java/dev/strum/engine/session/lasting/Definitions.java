@@ -21,6 +21,7 @@ import dev.strum.engine.stream.StreamOptions;
 import dev.strum.engine.stream.Streams;
 import dev.strum.engine.topic.Junction;
 import dev.strum.pubsub.Mode;
+import dev.strum.ring.Async;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
@@ -99,6 +100,13 @@ public final class Definitions {
     return terms.deadline().isEmpty() && terms.requires().isEmpty()
         ? completedFuture(Optional.empty())
         : queries.warning(query.name()).exceptionally(failure -> Optional.empty());
+  }
+
+  /** Completes once every node that is up stores the topics of all streams. */
+  public CompletableFuture<Void> announceStreams() {
+    return streams
+        .list()
+        .thenCompose(all -> Async.whenAll(all.stream().map(junction::defined).toList()));
   }
 
   public static Flow flowOf(Query query) {

@@ -113,6 +113,13 @@ public final class Exports implements Exporter, AutoCloseable {
     persist("finding exports", closing, () -> closing.await(queries.list()).forEach(this::start));
   }
 
+  /** Takes up the exports that a restore has given to this node, if it has folders. */
+  public void resumeRestored(Queries queries) {
+    if (isResumed) {
+      resume(queries);
+    }
+  }
+
   /** Does what must come before a query is created, if it is an export. */
   CompletableFuture<Void> prepare(Query query) {
     if (query.export().isEmpty()) {
@@ -179,23 +186,47 @@ public final class Exports implements Exporter, AutoCloseable {
   private void drain(Query query, Cancellation end, String job)
       throws IOException, InterruptedException {
     Table stream = query.target();
-    Table table = query.export().orElseThrow().table();
     if (!end.await(streams.exists(stream))) {
       return;
     }
-    long first =
-        Math.max(
-            end.await(streams.oldest(stream)).get(0).offset(),
-            end.await(bulletins.find(stream)).map(Bulletin::getPublishedTo).orElse(0L));
-    String writer = HexFormat.of().toHexDigits(stream.streamId().orElseThrow());
+    long oldest = end.await(streams.oldest(stream)).get(0).offset();
+    Bulletin bulletin = end.await(bulletins.find(stream)).orElse(Bulletin.getDefaultInstance());
+    if (bulletin.hasSuccession()) {
+      bulletin = succeeded(query, bulletin, oldest);
+      end.await(bulletins.put(stream, bulletin));
+    }
     Plan.Scan scan =
         new Plan.Scan(stream, IntStream.range(0, stream.stored().size()).boxed().toList());
-    try (Deposit deposit = outside.connectorOf(table).deposit(table, writer, first);
+    try (Deposit deposit = open(query, bulletin, oldest);
         PartitionSource source =
             streams.follow(
                 scan, 0, new Position(deposit.offset(), Watermarks.NONE), Reading.COMMITTED)) {
       new Copy(stream, source, deposit, end, job).run();
     }
+  }
+
+  /**
+   * Where a restored export goes on, and under what name. What the old ring stored beyond the
+   * backup's end is no position in this ring's stream.
+   */
+  private Bulletin succeeded(Query query, Bulletin bulletin, long oldest) throws IOException {
+    try (Deposit old = open(query, bulletin, oldest)) {
+      return Bulletin.newBuilder()
+          .setPublishedTo(Math.min(old.offset(), bulletin.getSuccession().getSharedEnd()))
+          .setWriter(bulletin.getSuccession().getWriter())
+          .build();
+    }
+  }
+
+  private Deposit open(Query query, Bulletin bulletin, long oldest) throws IOException {
+    Table table = query.export().orElseThrow().table();
+    String writer =
+        bulletin.hasWriter()
+            ? bulletin.getWriter()
+            : HexFormat.of().toHexDigits(query.target().streamId().orElseThrow());
+    return outside
+        .connectorOf(table)
+        .deposit(table, writer, Math.max(oldest, bulletin.getPublishedTo()));
   }
 
   /** One try at moving a stream's rows into a deposit. */

@@ -32,7 +32,7 @@ import java.util.function.UnaryOperator;
  * that follows a change meets the old definition, as it could with a watch that lags.
  */
 public final class Definitions {
-  private static final String NAMESPACE = "streams";
+  public static final String NAMESPACE = "streams";
   private static final Duration LEASE = Duration.ofMillis(50);
 
   /** The lease, and a margin for clocks that run at different rates. */
