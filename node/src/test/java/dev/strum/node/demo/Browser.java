@@ -23,6 +23,7 @@ final class Browser implements AutoCloseable {
   Browser(String site, Path profile) {
     this.site = site;
     ChromeOptions options = new ChromeOptions().setBinary(onPath("chromium"));
+    options.setAcceptInsecureCerts(true);
     options.addArguments("--headless", "--disable-gpu", "--disable-quic", "--window-size=1280,900");
     options.addArguments("--disable-background-networking", "--disable-component-update");
     options.addArguments("--disable-dev-shm-usage", "--user-data-dir=" + profile);
