@@ -61,7 +61,7 @@ public final class CatalogClient implements Catalog, AutoCloseable {
     Scan first = Scan.newBuilder().setNamespace(namespace).build();
     List<CompletableFuture<Share>> shares =
         IntStream.range(0, arcCount).mapToObj(arc -> scan(arc, first, new HashMap<>())).toList();
-    return CompletableFuture.allOf(shares.toArray(CompletableFuture<?>[]::new))
+    return Async.whenAll(shares)
         .thenApply(done -> merge(shares.stream().map(CompletableFuture::join).toList()));
   }
 

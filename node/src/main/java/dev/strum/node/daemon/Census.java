@@ -9,6 +9,7 @@ import dev.strum.node.daemon.RingStatus.Sighting;
 import dev.strum.proto.Messages;
 import dev.strum.proto.NodeRecord;
 import dev.strum.proto.NodeReport;
+import dev.strum.ring.Async;
 import dev.strum.ring.Calls;
 import dev.strum.ring.Peer;
 import dev.strum.ring.chord.ChordNode;
@@ -109,7 +110,7 @@ record Census(
     Map<Long, CompletableFuture<Sighting>> visits = new HashMap<>();
     Stream.concat(records.stream(), Stream.of(self))
         .forEach(record -> visits.computeIfAbsent(record.getPeer().getId(), id -> visit(record)));
-    return CompletableFuture.allOf(visits.values().toArray(CompletableFuture<?>[]::new))
+    return Async.whenAll(visits.values())
         .thenApply(done -> visits.values().stream().map(CompletableFuture::join).toList());
   }
 

@@ -8,6 +8,7 @@ import dev.strum.engine.query.QueryStatus;
 import dev.strum.engine.session.Engine;
 import dev.strum.engine.stream.StreamStatus;
 import dev.strum.log.replication.LogStatus;
+import dev.strum.ring.Async;
 import dev.strum.ring.clock.ClockStatus;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.ClassLoaderMetrics;
@@ -68,7 +69,7 @@ final class Metrics {
       parts.add(forEach(engine.streams()::list, stream -> describe(stream, engine)));
       parts.add(forEach(engine.queries()::list, query -> describe(query, engine)));
     }
-    return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
+    return Async.whenAll(parts)
         .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
         .handleAsync((done, failure) -> finish(failure == null), executor);
   }
@@ -151,11 +152,6 @@ final class Metrics {
 
   private static <T> CompletableFuture<?> forEach(
       Supplier<CompletableFuture<List<T>>> items, Function<T, CompletableFuture<?>> work) {
-    return items
-        .get()
-        .thenCompose(
-            all ->
-                CompletableFuture.allOf(
-                    all.stream().map(work).toArray(CompletableFuture<?>[]::new)));
+    return items.get().thenCompose(all -> Async.whenAll(all.stream().map(work).toList()));
   }
 }

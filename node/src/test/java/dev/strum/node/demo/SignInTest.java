@@ -24,7 +24,8 @@ class SignInTest {
             .named("walnut")
             .exposed(Exposure.onLoopback(true, Optional.empty()));
     try (Node node = Node.start(options);
-        Browser browser = new Browser("https://" + node.self().address(), folder.resolve("profile"))) {
+        Browser browser =
+            new Browser("https://" + node.self().address(), folder.resolve("profile"))) {
       browser.open("ring");
       browser.find(FIELD).sendKeys("guess", Keys.ENTER);
       assertThat(browser.find("//dialog//p[@class='alert']").getText()).contains("not a token");

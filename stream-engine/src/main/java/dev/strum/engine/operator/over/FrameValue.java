@@ -4,30 +4,21 @@ import dev.strum.columns.Column;
 import dev.strum.engine.operator.sequence.Cursors;
 import dev.strum.engine.operator.sequence.History;
 import dev.strum.engine.plan.OverCall;
-import java.util.List;
 
 /** Runs {@link OverCall.Value}. In a cumulative frame it pins the row that holds the answer. */
-final class FrameValue implements Calculation {
+final class FrameValue extends FrameSearch {
   private final OverCall.Value call;
-  private final MovingFrame frame;
-  private final History history;
   private final Cursors seen = new Cursors();
   private final Cursors found = new Cursors();
 
   FrameValue(OverCall.Value call, MovingFrame frame, History history) {
+    super(frame, history);
     this.call = call;
-    this.frame = frame;
-    this.history = history;
   }
 
   @Override
-  public List<Column> next(int[] rows) {
-    Column values = history.argument(call.argument());
-    int[] answers = new int[rows.length];
-    for (int i = 0; i < rows.length; i++) {
-      answers[i] = search(history.key(rows[i]), values, frame.before[i], frame.last[i]);
-    }
-    return List.of(history.argumentOrNull(call.argument(), answers));
+  int argument() {
+    return call.argument();
   }
 
   @Override
@@ -35,7 +26,8 @@ final class FrameValue implements Calculation {
     return seen.bytes() + found.bytes();
   }
 
-  private int search(int key, Column values, int before, int last) {
+  @Override
+  int search(int key, Column values, int before, int last) {
     int known = found.get(key);
     int answer = known > before ? known : History.NONE;
     int row = Math.max(seen.get(key), before);

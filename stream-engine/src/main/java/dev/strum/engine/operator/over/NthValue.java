@@ -5,13 +5,10 @@ import dev.strum.engine.operator.sequence.Cursors;
 import dev.strum.engine.operator.sequence.History;
 import dev.strum.engine.operator.sequence.Registers;
 import dev.strum.engine.plan.OverCall;
-import java.util.List;
 
 /** Runs {@link OverCall.NthValue}. In a cumulative frame it pins the rows up to the answer. */
-final class NthValue implements Calculation {
+final class NthValue extends FrameSearch {
   private final OverCall.NthValue call;
-  private final MovingFrame frame;
-  private final History history;
 
   /** How many values there are after the row that {@link #left}, up to the one {@link #reached}. */
   private final Registers counts = new Registers();
@@ -20,19 +17,13 @@ final class NthValue implements Calculation {
   private final Cursors reached = new Cursors();
 
   NthValue(OverCall.NthValue call, MovingFrame frame, History history) {
+    super(frame, history);
     this.call = call;
-    this.frame = frame;
-    this.history = history;
   }
 
   @Override
-  public List<Column> next(int[] rows) {
-    Column values = history.argument(call.argument());
-    int[] answers = new int[rows.length];
-    for (int i = 0; i < rows.length; i++) {
-      answers[i] = search(history.key(rows[i]), values, frame.before[i], frame.last[i]);
-    }
-    return List.of(history.argumentOrNull(call.argument(), answers));
+  int argument() {
+    return call.argument();
   }
 
   @Override
@@ -40,7 +31,8 @@ final class NthValue implements Calculation {
     return counts.bytes() + left.bytes() + reached.bytes();
   }
 
-  private int search(int key, Column values, int before, int last) {
+  @Override
+  int search(int key, Column values, int before, int last) {
     long count = counts.get(key);
     int row = reached.get(key);
     for (int gone = left.get(key); gone < Math.min(before, row); ) {

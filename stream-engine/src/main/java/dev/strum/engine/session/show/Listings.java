@@ -28,6 +28,7 @@ import dev.strum.engine.stream.StreamStatus;
 import dev.strum.engine.stream.Streams;
 import dev.strum.engine.topic.Junction;
 import dev.strum.pubsub.TopicInfo;
+import dev.strum.ring.Async;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.Comparator;
@@ -210,19 +211,16 @@ public final class Listings {
   private static <T, S> CompletableFuture<List<Seen<T, S>>> look(
       CompletableFuture<List<T>> items, Function<T, CompletableFuture<S>> status) {
     return items.thenCompose(
-        all -> {
-          List<CompletableFuture<Seen<T, S>>> answers =
-              all.stream()
-                  .map(
-                      item ->
-                          status
-                              .apply(item)
-                              .handle(
-                                  (answer, failure) ->
-                                      new Seen<>(item, Optional.ofNullable(answer))))
-                  .toList();
-          return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
-              .thenApply(done -> answers.stream().map(CompletableFuture::join).toList());
-        });
+        all ->
+            Async.all(
+                all.stream()
+                    .map(
+                        item ->
+                            status
+                                .apply(item)
+                                .handle(
+                                    (answer, failure) ->
+                                        new Seen<>(item, Optional.ofNullable(answer))))
+                    .toList()));
   }
 }
