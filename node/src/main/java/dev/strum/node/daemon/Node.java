@@ -19,7 +19,6 @@ import dev.strum.node.security.Exposure;
 import dev.strum.node.security.Security;
 import dev.strum.node.security.Tls;
 import dev.strum.node.security.Tokens;
-import dev.strum.proto.NewerFormatException;
 import dev.strum.proto.NodeRecord;
 import dev.strum.proto.NodeState;
 import dev.strum.pubsub.broker.RingBroker;
@@ -311,11 +310,7 @@ public final class Node implements AutoCloseable {
   }
 
   private void onFault(Throwable fault) {
-    ended.completeExceptionally(
-        fault instanceof NewerFormatException
-            ? fault
-            : new IllegalStateException(
-                "the node stops rather than go on after a fault in Strum; it was " + self, fault));
+    ended.completeExceptionally(Faults.explain(fault, self.toString()));
   }
 
   private <T> T on(Host host, Supplier<T> work) {
