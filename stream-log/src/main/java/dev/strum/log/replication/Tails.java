@@ -18,11 +18,16 @@ final class Tails {
   /** About what the heap spends on a record beside its bytes. */
   private static final int RECORD_OVERHEAD_BYTES = 64;
 
-  /** A record in the cache, which is the oldest of its tail by the time that its turn comes. */
-  private record Cached(Tail tail, int bytes) {}
+  /** A record's place in the queue for eviction. It is stale if the record has gone out of turn. */
+  private record Cached(Tail tail, long offset) {
+    boolean isStale() {
+      return offset < tail.start;
+    }
+  }
 
   private final long limitBytes;
   private final Deque<Cached> cache = new ArrayDeque<>();
+  private long staleCount;
   private long cachedBytes;
   private long pendingBytes;
 
@@ -35,6 +40,10 @@ final class Tails {
 
   Tail open(long end) {
     return new Tail(end);
+  }
+
+  long cachedBytes() {
+    return cachedBytes;
   }
 
   boolean isCongested() {
@@ -91,17 +100,32 @@ final class Tails {
         int bytes = cost(recordAt(durableEnd));
         pendingBytes -= bytes;
         cachedBytes += bytes;
-        cache.add(new Cached(this, bytes));
+        cache.add(new Cached(this, durableEnd));
       }
       while (cachedBytes > limitBytes) {
         Cached oldest = cache.remove();
-        cachedBytes -= oldest.bytes;
-        oldest.tail.evictOldest();
+        if (oldest.isStale()) {
+          staleCount--;
+        } else {
+          oldest.tail.evictOldest();
+        }
+      }
+    }
+
+    /** Frees the records before an offset, which must be durable, for nobody will read them. */
+    void trim(long offset) {
+      for (; start < offset; staleCount++) {
+        evictOldest();
+      }
+      if (2 * staleCount > cache.size()) {
+        cache.removeIf(Cached::isStale);
+        staleCount = 0;
       }
     }
 
     /** From now on it only counts its records. */
     void close() {
+      trim(durableEnd);
       for (long offset = durableEnd; offset < end(); offset++) {
         pendingBytes -= cost(recordAt(offset));
       }
@@ -115,9 +139,7 @@ final class Tails {
     }
 
     private void evictOldest() {
-      if (isClosed) {
-        return;
-      }
+      cachedBytes -= cost(recordAt(start));
       records.set((int) (start++ - firstOffset), null);
       int evicted = (int) (start - firstOffset);
       if (2 * evicted >= records.size()) {

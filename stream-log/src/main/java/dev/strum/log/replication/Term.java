@@ -149,6 +149,7 @@ final class Term implements Primary {
     wantedStart = Math.max(wantedStart, start);
     if (wantedStart > this.start && !putsOffTrimming) {
       this.start = wantedStart;
+      tail.trim(wantedStart);
       flushSoon();
     }
   }
