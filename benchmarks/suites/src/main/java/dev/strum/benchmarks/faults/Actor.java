@@ -33,11 +33,16 @@ final class Actor {
     newestId.accumulateAndGet(id, Math::max);
   }
 
-  /** Says so if it has not come as far as a row, and throws what has ended it. */
-  Optional<String> shortfall(int id) {
+  /** Throws what has ended it, if anything. */
+  void checkSound() {
     if (failure != null) {
       throw new Violation(thread.getName() + " has failed", failure);
     }
+  }
+
+  /** Says so if it has not come as far as a row. */
+  Optional<String> shortfall(int id) {
+    checkSound();
     return newestId.get() >= id
         ? Optional.empty()
         : Optional.of(

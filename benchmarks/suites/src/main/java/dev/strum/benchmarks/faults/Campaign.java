@@ -21,7 +21,6 @@ public final class Campaign {
 
   private final Cluster cluster;
   private final Workload workload;
-  private final Stopwatch running = Stopwatch.createUnstarted();
   private final List<Outcome> outcomes = new ArrayList<>();
 
   public Campaign(Cluster cluster, Workload workload) {
@@ -39,7 +38,7 @@ public final class Campaign {
       throws IOException, InterruptedException {
     Random random = new Random(seed);
     List<Fault> pack = new ArrayList<>();
-    running.start();
+    Stopwatch running = Stopwatch.createStarted();
     try {
       while (running.elapsed().compareTo(length) < 0) {
         if (pack.isEmpty()) {
@@ -66,12 +65,7 @@ public final class Campaign {
     new Strike(cluster, workload, random, this::note).inflict(fault);
     Stopwatch recovery = Stopwatch.createStarted();
     workload.awaitFlow("recover");
-    Patience.await(
-        "repair itself",
-        () -> {
-          cluster.checkNoneHasCrashed();
-          return cluster.unreadiness();
-        });
+    cluster.await("repair itself", cluster::unreadiness);
     outcomes.add(new Outcome(fault, recovery.elapsed()));
     note("  recovered after " + recovery);
   }

@@ -26,20 +26,25 @@ public final class Cluster {
   private static final Duration STATUS_LIMIT = Duration.ofSeconds(10);
 
   private final List<Machine> members = new CopyOnWriteArrayList<>();
+  private final Network network = new Network();
   private final Access access;
   private Machine spare;
 
   /** Returns once every node serves. */
   public Cluster(Setup setup) throws IOException, InterruptedException {
     Files.createDirectories(setup.logs());
-    Machine founder = new Machine(1, setup);
+    Machine founder = new Machine(1, network, setup);
     founder.restart();
     members.add(founder);
-    access = new Access();
+    access = new Access(founder.disk.folder());
     for (int number = 2; number <= SIZE; number++) {
-      join(new Machine(number, setup));
+      join(new Machine(number, network, setup));
     }
-    spare = new Machine(SIZE + 1, setup);
+    spare = new Machine(SIZE + 1, network, setup);
+  }
+
+  Network network() {
+    return network;
   }
 
   Access access() {
@@ -101,15 +106,25 @@ public final class Cluster {
     return Access.json(access.send(access.request(member, "/v1/status", STATUS_LIMIT)));
   }
 
-  /** What a node says of itself in the status. */
-  JsonNode report(Machine member) throws IOException, InterruptedException {
-    return Streams.stream(status(member).path("nodes"))
+  /** What one node's status says of another, or of itself. */
+  JsonNode report(Machine witness, Machine member) throws IOException, InterruptedException {
+    return Streams.stream(status(witness).path("nodes"))
         .filter(node -> node.path("name").asText().equals(member.name()))
         .findAny()
-        .orElseThrow(() -> new IOException(member + " does not list itself"));
+        .orElseThrow(() -> new IOException(witness + " does not list " + member));
   }
 
-  void checkNoneHasCrashed() {
+  /** Waits for something during which no node may stop. */
+  void await(String aim, Patience.Obstacle obstacle) throws InterruptedException {
+    Patience.await(
+        aim,
+        () -> {
+          checkNoneHasCrashed();
+          return obstacle.find();
+        });
+  }
+
+  private void checkNoneHasCrashed() {
     for (Machine member : members) {
       if (member.hasCrashed()) {
         throw new Violation(member + " has stopped by itself; see " + member.log());
@@ -133,7 +148,7 @@ public final class Cluster {
 
   private void join(Machine machine) throws IOException {
     String seeds = members.stream().map(Machine::address).collect(joining(","));
-    machine.launch(List.of("--join", seeds));
+    machine.launch(List.of("--join", seeds, "--token", access.token().text()));
     machine.awaitReady();
     members.add(machine);
   }

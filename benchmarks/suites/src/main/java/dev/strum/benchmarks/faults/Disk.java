@@ -62,8 +62,8 @@ final class Disk {
     MoreFiles.deleteDirectoryContents(folder, RecursiveDeleteOption.ALLOW_INSECURE);
   }
 
-  /** Inverts a byte in the first half of a file of records, and names the file, if there is one. */
-  Optional<String> damage(Random random) throws IOException {
+  /** Inverts a byte in the first half of a file of records, and gives the file, if there is one. */
+  Optional<Path> damage(Random random) throws IOException {
     List<Path> candidates;
     try (Stream<Path> files = Files.list(folder.resolve("logs/rocksdb"))) {
       candidates =
@@ -84,7 +84,7 @@ final class Disk {
       file.seek(position);
       file.write(~original);
     }
-    return Optional.of(chosen.getFileName().toString());
+    return Optional.of(chosen);
   }
 
   private Path ballast() {

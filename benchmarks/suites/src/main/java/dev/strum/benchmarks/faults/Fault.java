@@ -9,6 +9,16 @@ public enum Fault {
   /** Every node is killed at once. */
   BLACKOUT,
   PAUSE,
+  /** A node can reach nobody, and nobody can reach it. */
+  UNPLUG,
+  /** A node is cut off from the others, but not from its clients. */
+  PARTITION,
+  /**
+   * Its packets to the others are lost, or theirs to it: all, or those of the calls one side makes.
+   */
+  ONE_WAY,
+  /** Two nodes cannot reach each other. */
+  CUT,
   /** A stop by SIGTERM, and then a restart. */
   DRAIN,
   /** A node loses its disk, and is forgotten and replaced. */

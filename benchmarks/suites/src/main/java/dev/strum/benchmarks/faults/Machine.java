@@ -15,42 +15,44 @@ import org.jspecify.annotations.Nullable;
 
 /** The place of one node: an address, a disk and a clock, and the process while it runs. */
 final class Machine {
+  static final int PORT = 7400;
+  static final int MQTT_PORT = 1883;
+
   private static final Duration STOP_LIMIT = Duration.ofMinutes(1);
 
   final Disk disk;
   final WallClock clock;
 
-  private final int number;
+  private final String name;
+  private final String host;
   private final Cluster.Setup setup;
   private @Nullable Process process;
 
-  Machine(int number, Cluster.Setup setup) throws IOException, InterruptedException {
-    this.number = number;
+  Machine(int number, Network network, Cluster.Setup setup)
+      throws IOException, InterruptedException {
+    name = "n" + number;
+    host = network.plugIn(name, number);
     this.setup = setup;
-    disk = new Disk(Path.of("/run", name()));
-    clock = new WallClock(Path.of("/run", name() + ".clock"));
+    disk = new Disk(Path.of("/run", name));
+    clock = new WallClock(Path.of("/run", name + ".clock"));
     Files.deleteIfExists(log());
   }
 
   String name() {
-    return "n" + number;
+    return name;
   }
 
   String host() {
-    return "127.0.0.1";
+    return host;
   }
 
   String address() {
-    return host() + ":" + (7400 + number);
-  }
-
-  int mqttPort() {
-    return 1883 + number;
+    return host() + ":" + PORT;
   }
 
   /** What all of its processes have printed. */
   Path log() {
-    return setup.logs().resolve(name() + ".log");
+    return setup.logs().resolve(name + ".log");
   }
 
   int countInLog(String text) throws IOException {
@@ -59,10 +61,10 @@ final class Machine {
 
   /** Starts a node, and does not wait for it. */
   void launch(List<String> options) throws IOException {
-    List<String> command = new ArrayList<>();
-    command.addAll(List.of(setup.launcher().toString(), "node", "--name", name()));
+    List<String> command = new ArrayList<>(Network.enter(name));
+    command.addAll(List.of(setup.launcher().toString(), "node", "--name", name));
     command.addAll(List.of("--data", disk.folder().toString()));
-    command.addAll(List.of("--port", "" + (7400 + number), "--mqtt-port", "" + mqttPort()));
+    command.addAll(List.of("--bind", host, "--port", "" + PORT, "--mqtt-port", "" + MQTT_PORT));
     command.addAll(options);
     var builder = new ProcessBuilder(command).redirectError(Redirect.appendTo(log().toFile()));
     builder
@@ -78,7 +80,7 @@ final class Machine {
   }
 
   void awaitReady() throws IOException {
-    Servers.awaitReady(process(), name());
+    Servers.awaitReady(process(), name);
   }
 
   void restart() throws IOException {
@@ -101,24 +103,24 @@ final class Machine {
   }
 
   /** Sends a signal, such as STOP or CONT. */
-  void signal(String name) throws IOException, InterruptedException {
-    Servers.signal(process(), name);
+  void signal(String signal) throws IOException, InterruptedException {
+    Servers.signal(process(), signal);
   }
 
   /** For a node that has been told to stop. */
   void awaitCleanExit() throws InterruptedException {
     if (!process().waitFor(STOP_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
-      throw new Violation(name() + " did not stop");
+      throw new Violation(name + " did not stop");
     }
     if (process().exitValue() != 0) {
-      throw new Violation(name() + " stopped with the status " + process().exitValue());
+      throw new Violation(name + " stopped with the status " + process().exitValue());
     }
     process = null;
   }
 
   @Override
   public String toString() {
-    return name();
+    return name;
   }
 
   private Process process() {

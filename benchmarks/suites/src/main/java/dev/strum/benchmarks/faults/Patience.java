@@ -4,7 +4,6 @@ import com.google.common.base.Stopwatch;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 
 /** Waits for what the ring must come to do. It judges whether, and not how fast. */
 final class Patience {
@@ -16,6 +15,10 @@ final class Patience {
   interface Obstacle {
     /** What is still amiss, if anything. */
     Optional<String> find() throws IOException, InterruptedException;
+  }
+
+  interface Condition {
+    boolean holds() throws IOException, InterruptedException;
   }
 
   interface Attempt {
@@ -44,8 +47,8 @@ final class Patience {
         });
   }
 
-  static void until(String aim, BooleanSupplier isDone) throws InterruptedException {
-    await(aim, () -> isDone.getAsBoolean() ? Optional.empty() : Optional.of("it takes too long"));
+  static void until(String aim, Condition condition) throws InterruptedException {
+    await(aim, () -> condition.holds() ? Optional.empty() : Optional.of("it takes too long"));
   }
 
   /** The pause between two tries. */

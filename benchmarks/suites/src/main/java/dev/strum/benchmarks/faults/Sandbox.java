@@ -34,7 +34,8 @@ public final class Sandbox {
     List<String> command = new ArrayList<>();
     command.addAll(List.of("setpriv", "--pdeathsig", "KILL", "unshare", "--map-root-user"));
     command.addAll(List.of("--net", "--mount", "--pid", "--mount-proc", "--kill-child"));
-    command.addAll(List.of(ProcessHandle.current().info().command().orElseThrow()));
+    command.add(ProcessHandle.current().info().command().orElseThrow());
+    // The program there is a light load, and should leave the cores to what it measures.
     command.addAll(List.of("-D" + MARK + "=true", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1"));
     // ProcessHandle gives no arguments once they pass a page, as a class path does.
     Splitter.on('\0')

@@ -2,6 +2,8 @@ package dev.strum.benchmarks.faults;
 
 import com.google.common.base.Stopwatch;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +24,7 @@ final class Strike {
   private static final String REPAIRED = "damaged logs are discarded";
 
   private final Cluster cluster;
+  private final Network network;
   private final Workload workload;
   private final Mover mover;
   private final Random random;
@@ -33,6 +36,7 @@ final class Strike {
     this.workload = workload;
     this.random = random;
     this.diary = diary;
+    network = cluster.network();
     mover = new Mover(cluster, workload);
     victim = any(cluster.members());
   }
@@ -51,6 +55,10 @@ final class Strike {
       case KILL -> kill();
       case BLACKOUT -> blackOut();
       case PAUSE -> pause();
+      case UNPLUG -> unplug();
+      case PARTITION -> partition();
+      case ONE_WAY -> cutOneWay();
+      case CUT -> cutLink();
       case DRAIN -> drain();
       case WIPE -> wipe();
       case SWAP -> swap();
@@ -85,6 +93,51 @@ final class Strike {
     victim.signal("STOP");
     holdWithService();
     victim.signal("CONT");
+  }
+
+  private void unplug() throws IOException, InterruptedException {
+    network.unplug(victim);
+    holdWithService();
+    network.heal();
+  }
+
+  private void partition() throws IOException, InterruptedException {
+    for (Machine other : cluster.others(victim)) {
+      network.cut(victim, other);
+      network.cut(other, victim);
+    }
+    Machine witness = any(cluster.others(victim));
+    Patience.until(
+        "miss " + victim,
+        () -> cluster.report(witness, victim).path("state").asText().equals("down"));
+    hold();
+    network.heal();
+  }
+
+  private void cutOneWay() throws IOException, InterruptedException {
+    boolean isOutward = random.nextBoolean();
+    boolean isOfCalls = random.nextBoolean();
+    diary.accept("  " + (isOfCalls ? "calls" : "packets") + (isOutward ? " from it" : " to it"));
+    for (Machine other : cluster.others(victim)) {
+      Machine from = isOutward ? victim : other;
+      Machine to = isOutward ? other : victim;
+      if (isOfCalls) {
+        network.cutCalls(from, to);
+      } else {
+        network.cut(from, to);
+      }
+    }
+    hold();
+    network.heal();
+  }
+
+  private void cutLink() throws IOException, InterruptedException {
+    Machine other = any(cluster.others(victim));
+    diary.accept("  from " + other);
+    network.cut(victim, other);
+    network.cut(other, victim);
+    holdWithService();
+    network.heal();
   }
 
   private void drain() throws IOException, InterruptedException {
@@ -128,7 +181,8 @@ final class Strike {
 
   /** The ring's time must stay where it was, so the node's offset undoes its skew. */
   private Optional<String> skewUnnoticed(Duration skew) throws IOException, InterruptedException {
-    double offsetSeconds = cluster.report(victim).path("clock_offset_micros").asLong() / 1e6;
+    double offsetSeconds =
+        cluster.report(victim, victim).path("clock_offset_micros").asLong() / 1e6;
     return Math.abs(offsetSeconds + (double) skew.toSeconds()) < 2
         ? Optional.empty()
         : Optional.of(victim + " has an offset of " + offsetSeconds + " s");
@@ -148,23 +202,23 @@ final class Strike {
 
   private void makeRoom() throws IOException, InterruptedException {
     victim.disk.makeRoom();
-    superviseUntil("recover", cluster::unreadiness);
+    superviseUntil("recover", workload.newRowsFlow());
+    superviseUntil("repair itself", cluster::unreadiness);
   }
 
+  /** A file that the kill left half written is simply deleted. Any other must be found out. */
   private void corrupt() throws IOException, InterruptedException {
     victim.kill();
-    Optional<String> file = victim.disk.damage(random);
-    diary.accept("  " + file.map(name -> "in " + name).orElse("but it has stored too little"));
-    long repairs = victim.countInLog(REPAIRED);
+    Optional<Path> file = victim.disk.damage(random);
+    diary.accept("  " + file.map(path -> "in " + path).orElse("but it has stored too little"));
+    int repairs = victim.countInLog(REPAIRED);
     victim.restart();
-    if (file.isPresent()) {
-      superviseUntil(
-          "repair the damage",
-          () ->
-              victim.countInLog(REPAIRED) > repairs
-                  ? Optional.empty()
-                  : Optional.of(victim + " has not said so"));
-    }
+    superviseUntil(
+        "repair the damage",
+        () ->
+            victim.countInLog(REPAIRED) > repairs
+                ? Optional.empty()
+                : file.filter(Files::exists).map(path -> path + " is still there"));
   }
 
   /** A node stops when its disk fails it. This starts it again, as its supervisor would. */

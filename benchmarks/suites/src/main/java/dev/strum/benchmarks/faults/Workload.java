@@ -50,7 +50,7 @@ public final class Workload {
       throws InterruptedException {
     this.cluster = cluster;
     isAudited = retention.isEmpty();
-    Patience.await("form", cluster::unreadiness);
+    cluster.await("form", cluster::unreadiness);
     client = cluster.access().client(cluster.member(0));
     define(retention.map(time -> time.toSeconds() + " s").orElse("none"));
     for (Query query : Query.values()) {
@@ -74,18 +74,14 @@ public final class Workload {
     return ledger.acknowledged().cardinality();
   }
 
-  /** Waits until every sender has stored a new row, and every reader has a result of one. */
-  void awaitFlow(String aim) throws InterruptedException {
+  /** Clears once every sender has stored a row made after this call, and every reader has one. */
+  Patience.Obstacle newRowsFlow() {
     int id = ledger.nextId();
-    Patience.await(
-        aim,
-        () -> {
-          cluster.checkNoneHasCrashed();
-          return sentence(
-              Stream.concat(senders.stream(), readers.stream())
-                  .flatMap(actor -> actor.shortfall(id).stream())
-                  .toList());
-        });
+    return () -> sentence(actors().flatMap(actor -> actor.shortfall(id).stream()).toList());
+  }
+
+  void awaitFlow(String aim) throws InterruptedException {
+    cluster.await(aim, newRowsFlow());
   }
 
   /** Ends the input, and waits until the {@link Checker} finds nothing. */
@@ -94,7 +90,7 @@ public final class Workload {
       sender.stop();
     }
     client.execute("ALTER STREAM readings ADVANCE TO TIMESTAMP '2999-01-01 00:00:00'");
-    Patience.await("give the batch answer", () -> sentence(check()));
+    cluster.await("give the batch answer", () -> sentence(check()));
   }
 
   /** The rows of a SELECT over what is committed, or of a SHOW. */
@@ -105,6 +101,7 @@ public final class Workload {
   }
 
   private List<String> check() {
+    actors().forEach(Actor::checkSound);
     Checker checker = new Checker();
     checker.checkInput(ledger, rows("SELECT * FROM readings").stream().map(Reading::of).iterator());
     for (Query query : Query.values()) {
@@ -115,6 +112,10 @@ public final class Workload {
           .forEach(each -> checker.checkResult("what " + each.reader + " got", answer, each.rows));
     }
     return checker.findings();
+  }
+
+  private Stream<Actor> actors() {
+    return Stream.concat(senders.stream(), readers.stream());
   }
 
   private Tally tally(String select) {

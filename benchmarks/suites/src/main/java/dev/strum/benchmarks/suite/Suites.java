@@ -32,7 +32,8 @@ public final class Suites {
   private Suites() {}
 
   public static void main(String[] arguments) {
-    System.exit(new CommandLine(new Suites()).execute(arguments));
+    System.exit(
+        new CommandLine(new Suites()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
   }
 
   static Path launcher() {
