@@ -29,7 +29,10 @@ public class ExpressionBenchmark extends RowBenchmark {
     CAST(Variant.PLAIN, "CAST(temp AS DECIMAL(6, 1))"),
     TIME(Variant.PLAIN, "EXTRACT(HOUR FROM ts)"),
     LIKE(Variant.TEXT_KEYS, "sensor LIKE '%-12%'"),
-    TEXT(Variant.TEXT_KEYS, "UPPER(SUBSTRING(sensor, 4))");
+    TEXT(Variant.TEXT_KEYS, "UPPER(SUBSTRING(sensor, 4))"),
+    REGEXP(Variant.TEXT_KEYS, "REGEXP_EXTRACT(sensor, '-([0-9]+)', 1)"),
+    JSON(Variant.TEXT_KEYS, "JSON_VALUE('{\"id\": \"' || sensor || '\"}', '$.id')"),
+    JAVA(Variant.PLAIN, "fahrenheit(temp)");
 
     private final Variant variant;
     private final String sql;

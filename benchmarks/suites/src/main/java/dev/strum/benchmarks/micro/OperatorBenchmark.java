@@ -67,6 +67,6 @@ public class OperatorBenchmark extends RowBenchmark {
 
   @Benchmark
   public void run(Blackhole sink) {
-    input.traffic().feed(input.step(), sink::consume, sink::consume);
+    input.run(sink);
   }
 }

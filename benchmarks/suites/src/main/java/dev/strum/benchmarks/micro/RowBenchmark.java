@@ -53,8 +53,13 @@ public abstract class RowBenchmark {
   }
 
   static Plan plan(Trial trial, String select, Surroundings surroundings) {
-    String script = String.join(";", trial.inputTables(Path.of(""))) + ";" + select;
+    String script =
+        String.join(";", trial.inputTables(Path.of("")))
+            + ";"
+            + JavaFunctions.DECLARATIONS
+            + select;
     var checked = new SqlCompiler(table -> {}).check(script, "benchmark", surroundings, 0);
-    return ((Statement.Select) checked.after(-1).get(0)).plan();
+    List<Statement> statements = checked.after(-1);
+    return ((Statement.Select) statements.get(statements.size() - 1)).plan();
   }
 }

@@ -14,7 +14,7 @@ import org.openjdk.jmh.infra.Blackhole;
 
 /**
  * The operators on each key's rows in order, fed as in {@link OperatorBenchmark}. The cost of a row
- * should grow neither with {@link #sensors} nor with {@link #length}, which is that of a frame, a
+ * should grow neither with the {@link Crowd} nor with {@link #length}, which is that of a frame, a
  * pattern's window or a gap.
  */
 public class SequenceBenchmark extends RowBenchmark {
@@ -23,7 +23,7 @@ public class SequenceBenchmark extends RowBenchmark {
     OVER_ROWS(
         "SELECT AVG(temp) OVER (PARTITION BY sensor ORDER BY ts ROWS %d PRECEDING) FROM readings"),
     OVER_RANGE(
-        "SELECT MAX(temp) OVER (ORDER BY ts RANGE INTERVAL '%d' MILLISECOND PRECEDING) FROM readings"),
+        "SELECT MAX(temp) OVER (PARTITION BY sensor ORDER BY ts RANGE INTERVAL '%d00' MILLISECOND PRECEDING) FROM readings"),
     LAG("SELECT LAG(temp, %d) OVER (PARTITION BY sensor ORDER BY ts) FROM readings"),
     EMA(
         "SELECT EMA(temp, INTERVAL '%d' SECOND) OVER (PARTITION BY sensor ORDER BY ts) FROM readings"),
@@ -32,7 +32,7 @@ public class SequenceBenchmark extends RowBenchmark {
     WINDOW_TOP(
         """
         SELECT sensor FROM TUMBLE(TABLE readings, DESCRIPTOR(ts), INTERVAL '10' SECOND)
-        QUALIFY ROW_NUMBER() OVER (PARTITION BY window_end ORDER BY temp DESC) <= %d
+        QUALIFY ROW_NUMBER() OVER (PARTITION BY sensor / 100, window_end ORDER BY temp DESC) <= %d
         """),
     SESSION(
         """
@@ -40,6 +40,8 @@ public class SequenceBenchmark extends RowBenchmark {
         FROM SESSION(TABLE readings PARTITION BY sensor, DESCRIPTOR(ts), INTERVAL '%d0' MILLISECOND)
         GROUP BY sensor, window_start, window_end
         """),
+    SESSION_ROWS(
+        "SELECT temp, window_end FROM SESSION(TABLE readings PARTITION BY sensor, DESCRIPTOR(ts), INTERVAL '%d0' MILLISECOND)"),
     ASOF(
         "SELECT a.temp, b.hum FROM readings a ASOF JOIN others b MATCH_CONDITION a.ts >= b.ts ON a.sensor = b.sensor"),
     MATCH(
@@ -74,24 +76,24 @@ public class SequenceBenchmark extends RowBenchmark {
   @Param({"10", "100"})
   public int length;
 
-  @Param({"1000", "10000"})
-  public int sensors;
-
-  @Param("PLAIN")
-  public Variant variant;
+  @Param({"FEW", "MANY"})
+  public Crowd crowd;
 
   private Traffic.Arriving input;
 
   @Setup
   public void setUp() {
     Trial trial =
-        new Trial(walk == Example.ASOF ? Workload.INTERVAL_JOIN : Workload.OVER, variant, ROWS);
+        new Trial(
+            walk == Example.ASOF ? Workload.INTERVAL_JOIN : Workload.OVER, Variant.PLAIN, ROWS);
     List<Stage> stages = Planner.stages(plan(trial, walk.sql.formatted(length)));
-    input = Traffic.into(Step.Sequence.class::isInstance, stages, trial, sensors);
+    input =
+        Traffic.into(
+            Step.Sequence.class::isInstance, stages, trial, crowd, trial.variant().sensors());
   }
 
   @Benchmark
   public void run(Blackhole sink) {
-    input.traffic().feed(input.step(), sink::consume, sink::consume);
+    input.run(sink);
   }
 }

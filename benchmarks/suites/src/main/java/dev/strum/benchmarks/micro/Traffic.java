@@ -3,8 +3,6 @@ package dev.strum.benchmarks.micro;
 import dev.strum.benchmarks.strum.Batches;
 import dev.strum.benchmarks.workload.Trial;
 import dev.strum.columns.Batch;
-import dev.strum.columns.Column;
-import dev.strum.columns.LongColumn;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.connector.Positions;
 import dev.strum.engine.operator.Operator;
@@ -14,38 +12,54 @@ import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.Memory;
 import dev.strum.engine.task.Pipeline;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import org.openjdk.jmh.infra.Blackhole;
 
 /** All that reaches one step of a plan, as a turn for each block of the query's input. */
-record Traffic(List<Turn> turns) {
+record Traffic(List<Turn> turns, Crowd crowd) {
   record Arrival(int input, Batch batch) {}
 
   /** Some batches, and the watermark that follows them. */
   record Turn(List<Arrival> arrivals, long watermark) {}
 
-  /** As often as a session flushes, at some millions of rows a second. */
-  private static final int TURNS_PER_FLUSH = 64;
-
   /** A step, and what reaches it. */
-  record Arriving(Step step, Traffic traffic) {}
+  record Arriving(Step step, Traffic traffic) {
+    void run(Blackhole sink) {
+      for (int run = 0; run < traffic.crowd.runs(); run++) {
+        traffic.feed(step, sink::consume, sink::consume);
+      }
+    }
+  }
 
   /** What reaches the first step of some kind. */
   static Arriving into(Class<? extends Step> kind, List<Stage> stages, Trial trial) {
-    return into(kind::isInstance, stages, trial, trial.variant().sensors());
+    return into(kind::isInstance, stages, trial, Crowd.MANY, trial.variant().sensors());
   }
 
-  /** What reaches the first wanted step from at most so many sensors, if they have numbers. */
-  static Arriving into(Predicate<Step> isWanted, List<Stage> stages, Trial trial, int sensors) {
+  /** What reaches the last step of some kind from a crowd, which in all has so many keys. */
+  static Arriving intoLast(
+      Class<? extends Step> kind, List<Stage> stages, Trial trial, Crowd crowd, int keys) {
+    Step last =
+        stages.stream()
+            .flatMap(stage -> stage.steps().stream())
+            .filter(kind::isInstance)
+            .reduce((earlier, later) -> later)
+            .orElseThrow();
+    return into(last::equals, stages, trial, crowd, keys);
+  }
+
+  /** The same for the first step that is wanted. */
+  static Arriving into(
+      Predicate<Step> isWanted, List<Stage> stages, Trial trial, Crowd crowd, int keys) {
     List<Traffic> outputs = new ArrayList<>();
     for (Stage stage : stages) {
       Traffic traffic =
           stage.origin() instanceof Stage.Read read
-              ? of(read, trial, sensors)
+              ? of(read, trial, crowd, keys)
               : into(stage, outputs);
       for (Step step : stage.steps()) {
         if (isWanted.test(step)) {
@@ -71,15 +85,12 @@ record Traffic(List<Turn> turns) {
       }
       turns.add(new Turn(arrivals, watermark));
     }
-    return new Traffic(turns);
+    return new Traffic(turns, outputs.get(0).crowd);
   }
 
-  private static Traffic of(Stage.Read read, Trial trial, int sensors) {
+  private static Traffic of(Stage.Read read, Trial trial, Crowd crowd, int keys) {
     int side = trial.workload().query().tables().indexOf(read.scan().table().name());
-    List<Batch> batches =
-        Batches.of(trial.inputs().get(side)).stream()
-            .map(rows -> withSensors(rows, sensors))
-            .toList();
+    List<Batch> batches = crowd.of(Batches.of(trial.inputs().get(side)), keys);
     List<Turn> turns = new ArrayList<>();
     for (int i = 0; i < batches.size(); i++) {
       long watermark = i + 1 < batches.size() ? batches.get(i + 1).watermark() : Watermarks.END;
@@ -87,16 +98,7 @@ record Traffic(List<Turn> turns) {
           Positions.select(batches.get(i), read.scan().columns(), (long) i << Integer.SIZE);
       turns.add(new Turn(List.of(new Arrival(0, rows)), watermark));
     }
-    return new Traffic(turns);
-  }
-
-  private static Batch withSensors(Batch rows, int sensors) {
-    List<Column> columns = new ArrayList<>(rows.columns());
-    if (rows.column(0) instanceof LongColumn numbers) {
-      columns.set(
-          0, LongColumn.of(Arrays.stream(numbers.values()).map(n -> n % sensors).toArray()));
-    }
-    return new Batch(columns, rows.size(), rows.watermark());
+    return new Traffic(turns, crowd);
   }
 
   /** What a step makes of this traffic. */
@@ -111,7 +113,7 @@ record Traffic(List<Turn> turns) {
               new Turn(given.stream().filter(each -> !each.batch.isEmpty()).toList(), watermark));
           given.clear();
         });
-    return new Traffic(output);
+    return new Traffic(output, crowd);
   }
 
   /** Runs a new operator, and passes on its rows and its watermark at the end of each turn. */
@@ -127,7 +129,7 @@ record Traffic(List<Turn> turns) {
       for (Arrival arrival : turn.arrivals) {
         operator.process(arrival.input, arrival.batch).forEachRemaining(rows);
       }
-      if (flushes && ++taken % TURNS_PER_FLUSH == 0) {
+      if (flushes && ++taken % crowd.batchesPerFlush() == 0) {
         operator.flush().forEachRemaining(rows);
       }
       if (turn.watermark > watermark) {

@@ -3,12 +3,14 @@ package dev.strum.benchmarks.micro;
 import dev.strum.benchmarks.workload.Trial;
 import dev.strum.benchmarks.workload.Variant;
 import dev.strum.benchmarks.workload.Workload;
+import dev.strum.engine.plan.Lifetime;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.planner.Planner;
 import dev.strum.engine.sql.Surroundings;
 import java.util.List;
+import java.util.Optional;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
@@ -16,10 +18,13 @@ import org.openjdk.jmh.infra.Blackhole;
 
 /**
  * The operators on live rows that have no window, fed as in {@link OperatorBenchmark}. The cost of
- * a row that reaches one should not grow with {@link #keys}, except for cache misses, and for the
- * changes that it gives: more keys have more top rows.
+ * a row should not grow with the {@link Crowd}, except for cache misses.
  */
 public class UpdatingBenchmark extends RowBenchmark {
+  private static final int KEYS = 100_000;
+  private static final Lifetime HOUR = new Lifetime(3_600_000_000L);
+  private static final String MEANS = "SELECT AVG(temp) FROM a GROUP BY k";
+
   /** Both inputs under keys from a range, and two ways to have one row for each key. */
   private static final String VIEWS =
       """
@@ -29,7 +34,7 @@ public class UpdatingBenchmark extends RowBenchmark {
         last_rows AS (SELECT * FROM b QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY ts DESC) = 1)
       """;
 
-  /** Updating rows that are the same whatever the keys: one for each of a million sensors. */
+  /** Updating rows: one for each sensor, of which a key has ten. */
   private static final String LATEST =
       """
       (SELECT MOD(sensor, %1$d) AS k, temp FROM readings
@@ -61,6 +66,10 @@ public class UpdatingBenchmark extends RowBenchmark {
         "SELECT temp FROM "
             + LATEST
             + " QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY temp DESC) <= 3"),
+    AGGREGATE(Step.UpdateAggregate.class, MEANS),
+    DISTINCT(Step.UpdateAggregate.class, "SELECT COUNT(DISTINCT temp) FROM a GROUP BY k"),
+    STAMP(Step.Stamp.class, MEANS),
+    EXPIRING(Step.UpdateAggregate.class, MEANS),
     AGGREGATE_OF_UPDATES(
         Step.UpdateAggregate.class, "SELECT AVG(temp), MAX(temp) FROM " + LATEST + " GROUP BY k");
 
@@ -75,8 +84,7 @@ public class UpdatingBenchmark extends RowBenchmark {
 
   @Param public Example operator;
 
-  @Param({"10000", "100000"})
-  public int keys;
+  @Param public Crowd crowd;
 
   private Traffic.Arriving input;
 
@@ -90,19 +98,16 @@ public class UpdatingBenchmark extends RowBenchmark {
             return operator == Example.LOOKUP && table.name().equals("others");
           }
         };
+    boolean expires = operator == Example.STAMP || operator == Example.EXPIRING;
     List<Stage> stages =
-        Planner.stages(plan(trial, (VIEWS + operator.sql).formatted(keys), surroundings));
-    Step last =
-        stages.stream()
-            .flatMap(stage -> stage.steps().stream())
-            .filter(operator.kind::isInstance)
-            .reduce((earlier, later) -> later)
-            .orElseThrow();
-    input = Traffic.into(last::equals, stages, trial, trial.variant().sensors());
+        Planner.stages(
+            plan(trial, (VIEWS + operator.sql).formatted(KEYS), surroundings),
+            expires ? Optional.of(HOUR) : Optional.empty());
+    input = Traffic.intoLast(operator.kind, stages, trial, crowd, KEYS);
   }
 
   @Benchmark
   public void run(Blackhole sink) {
-    input.traffic().feed(input.step(), sink::consume, sink::consume);
+    input.run(sink);
   }
 }
