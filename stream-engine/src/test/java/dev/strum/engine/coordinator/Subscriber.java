@@ -49,6 +49,10 @@ final class Subscriber {
     return position.watermark() == Watermarks.END;
   }
 
+  boolean hasReached(Position place) {
+    return position.offset() >= place.offset();
+  }
+
   private void check() {
     if (hasEnded()) {
       return;

@@ -11,6 +11,8 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The connectors 'print' and 'blackhole', fed from standard input. */
 class TrialTablesTest {
@@ -38,11 +40,22 @@ class TrialTablesTest {
     assertThat(printed("INSERT INTO gone SELECT k, MAX(n) FROM live GROUP BY k")).isEmpty();
   }
 
-  @Test
-  void refusesToRead() {
-    assertThatThrownBy(() -> printed("SELECT * FROM gone"))
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          SELECT * FROM gone  | table gone: connector 'blackhole' keeps no rows to read
+          SELECT * FROM shown | table shown: connector 'print' keeps no rows to read
+          INSERT INTO gone SELECT * FROM shown | table shown: connector 'print' keeps no rows to read
+          CREATE TABLE t (n INT) WITH ('connector' = 'print', 'print-identifer' = 'x') | 'print-identifier'
+          CREATE TABLE t (n INT) WITH ('connector' = 'blackhole', 'path' = 'x') | 'path'
+          """)
+  void refusesToReadAndUnknownOptions(String statement, String message) {
+    assertThatThrownBy(() -> printed(statement))
         .isInstanceOf(UserException.class)
-        .hasMessageContaining("connector 'blackhole' keeps no rows to read");
+        .hasMessageContaining(message);
   }
 
   private static List<String> printed(String statement) {

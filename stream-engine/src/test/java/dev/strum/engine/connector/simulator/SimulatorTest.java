@@ -199,6 +199,39 @@ class SimulatorTest {
     assertThat(SourceReader.rows(table.schema().types(), batches)).isEqualTo(rows(table));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"'number-of-rows' = '9000'", "'rows-per-second' = '700'"})
+  void datagenGoesOnFromItsBookmarkAfterARestart(String pace) {
+    Table table =
+        Scans.table(
+            simulator,
+            "id INT, name STRING, seen TIMESTAMP(6), today DATE, ts TIMESTAMP(3), WATERMARK FOR ts AS ts",
+            """
+            'connector' = 'datagen', %s, 'fields.ts.max-past' = '2 s', 'fields.name.null-rate' = '0.1',
+            'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '9000'"""
+                .formatted(pace));
+    nanosPerLook = Duration.ofSeconds(3).toNanos();
+    var nextDay = InstantSource.fixed(Instant.parse("2030-05-07T07:08:30Z"));
+    var restarted = new SimulatorConnector(nextDay, ticker, new LiveSources());
+
+    List<Batch> batches = new ArrayList<>();
+    try (Source first = simulator.resume(Scans.all(table), true, List.of())) {
+      first.start(() -> {});
+      batches.add(first.poll());
+      Source second = restarted.resume(Scans.all(table), true, first.bookmark());
+      List<Batch> rest = SourceReader.drain(List.of(second));
+      rest.forEach(
+          batch ->
+              batches.add(batch.withWatermark(Math.max(batch.watermark(), first.watermark()))));
+    }
+
+    assertThat(batches.get(0).size()).isBetween(1, 8999);
+    SourceReader.assertNoneLate(batches, 4);
+    assertThat(SourceReader.rows(table.schema().types(), batches))
+        .hasSize(9000)
+        .isEqualTo(rows(table));
+  }
+
   private List<Batch> read(Table table, int parallelism) {
     return SourceReader.drain(simulator.read(Scans.all(table), true, parallelism, new Progress()));
   }
