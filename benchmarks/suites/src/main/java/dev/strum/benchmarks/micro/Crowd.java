@@ -5,6 +5,7 @@ import dev.strum.columns.Batch;
 import dev.strum.columns.Column;
 import dev.strum.columns.LongColumn;
 import dev.strum.columns.Watermarks;
+import dev.strum.engine.state.Memory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,9 +23,11 @@ public enum Crowd {
   MANY,
   /**
    * All the keys, but a tenth at a time. The state grows as large as with {@link #MANY}, while no
-   * more of it is in use than with {@link #FEW}. So only the caches part it from the first.
+   * more of it is in use than with {@link #FEW}, which spares most of the further cache misses.
    */
-  MANY_IN_TURN;
+  MANY_IN_TURN,
+  /** The same in blocks of ten times the size, which are then cut no more often than with a few. */
+  MANY_IN_TURN_UNCUT;
 
   private static final int PARTS = 10;
 
@@ -42,6 +45,13 @@ public enum Crowd {
     return this == MANY ? BATCHES_PER_FLUSH : BATCHES_PER_FLUSH / PARTS;
   }
 
+  Memory memory() {
+    Memory usual = Memory.unlimited();
+    return this == MANY_IN_TURN_UNCUT
+        ? new Memory(usual.budget(), PARTS * usual.blockBytes(), usual.coldStore())
+        : usual;
+  }
+
   /** Its input, from readings that have so many keys. */
   List<Batch> of(List<Batch> readings, int keys) {
     if (this == MANY) {
@@ -50,7 +60,7 @@ public enum Crowd {
     List<Batch> few =
         Lists.partition(readings, PARTS).stream().map(some -> ofFirstKeys(some, keys)).toList();
     List<Batch> all = new ArrayList<>(few);
-    for (int part = 1; this == MANY_IN_TURN && part < PARTS; part++) {
+    for (int part = 1; this != FEW && part < PARTS; part++) {
       long before = all.get(all.size() - 1).watermark();
       for (Batch rows : few) {
         Batch later = shifted(rows, part * (keys / PARTS), part * TURN_MICROS);

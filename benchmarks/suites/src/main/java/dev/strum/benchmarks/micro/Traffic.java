@@ -9,7 +9,6 @@ import dev.strum.engine.operator.Operator;
 import dev.strum.engine.operator.Rejects;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Step;
-import dev.strum.engine.state.Memory;
 import dev.strum.engine.task.Pipeline;
 import java.util.ArrayList;
 import java.util.List;
@@ -118,8 +117,7 @@ record Traffic(List<Turn> turns, Crowd crowd) {
 
   /** Runs a new operator, and passes on its rows and its watermark at the end of each turn. */
   void feed(Step step, Consumer<Batch> rows, LongConsumer watermarks) {
-    Operator operator =
-        new Pipeline(List.of(step), Memory.unlimited(), new LongAdder(), Rejects.FAIL);
+    Operator operator = new Pipeline(List.of(step), crowd.memory(), new LongAdder(), Rejects.FAIL);
     long watermark = Watermarks.NONE;
     boolean flushes =
         step.gathersChanges()
