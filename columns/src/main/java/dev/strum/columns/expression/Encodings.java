@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strum.columns.Blob;
 import dev.strum.columns.BytesColumn;
+import dev.strum.columns.Type;
 import dev.strum.columns.UserException.Category;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -23,6 +24,7 @@ final class Encodings {
   static RowFunction kernel(Expression.Call call) {
     return switch (call.function()) {
       case DIGEST -> digest();
+      case HASH_CODE -> hashing(call.arguments().get(0).type());
       case TO_BASE64 -> row -> Base64.getEncoder().encodeToString(bytes(row));
       case FROM_BASE64 -> Encodings::fromBase64;
       case URL_ENCODE -> row -> URLEncoder.encode(row.string(0), UTF_8);
@@ -43,6 +45,13 @@ final class Encodings {
     BytesColumn text = row.operands().bytes(0);
     int[] offsets = text.offsets();
     return Arrays.copyOfRange(text.data(), offsets[row.position()], offsets[row.position() + 1]);
+  }
+
+  private static RowFunction hashing(Type type) {
+    if (type.equals(Type.STRING)) {
+      return row -> (int) Math.abs((long) row.string(0).hashCode());
+    }
+    return type.equals(Type.BIGINT) ? row -> Long.hashCode(row.integer(0)) : row -> row.integer(0);
   }
 
   private static RowFunction digest() {

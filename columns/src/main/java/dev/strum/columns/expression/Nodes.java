@@ -97,7 +97,9 @@ final class Nodes {
           RegularExpressions.kernel(call);
       case CHAR_LENGTH, POSITION, SUBSTRING, LEFT, RIGHT, TRIM, LTRIM, RTRIM, SPLIT_INDEX ->
           Excerpts.kernel(call);
+      case PRINTF -> new Printf();
       case DIGEST,
+          HASH_CODE,
           TO_BASE64,
           FROM_BASE64,
           URL_ENCODE,

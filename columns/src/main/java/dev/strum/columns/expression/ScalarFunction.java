@@ -152,6 +152,10 @@ public enum ScalarFunction {
   TRANSLATE,
   /** A URL, the name of a part, and optionally a key of its query. */
   PARSE_URL,
+  /** A format of {@link java.util.Formatter} and its values. NULL if they do not fit. */
+  PRINTF,
+  /** Text or an integer, to the INT that Flink gives. */
+  HASH_CODE,
   /** Text and the name of an algorithm, to hexadecimal digits. */
   DIGEST,
   TO_BASE64,

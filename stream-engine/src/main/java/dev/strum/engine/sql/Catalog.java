@@ -5,10 +5,12 @@ import dev.strum.engine.plan.Table;
 import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlIdentifier;
 
@@ -80,6 +82,7 @@ final class Catalog {
   }
 
   private final SortedMap<String, Entry> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, Supplier<String>> texts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private KnownStreams streams;
   private Context context = Context.DEFAULT;
 
@@ -91,6 +94,7 @@ final class Catalog {
   Catalog copy() {
     Catalog copy = new Catalog(streams);
     copy.entries.putAll(entries);
+    copy.texts.putAll(texts);
     copy.context = context;
     return copy;
   }
@@ -153,7 +157,25 @@ final class Catalog {
     entries.put(name.getSimple(), entry);
   }
 
+  /** As {@link #put}, with the text of the statement that does so. */
+  void declare(SqlIdentifier name, Supplier<String> text, Entry entry) {
+    put(name, entry);
+    texts.put(name.getSimple(), text);
+  }
+
+  /** The statement that declared a table or a view. */
+  String declaration(SqlIdentifier name) {
+    Entry unused = get(name);
+    Supplier<String> text = texts.get(name.getSimple());
+    if (text == null) {
+      throw Refusal.unsupported(name, "SHOW CREATE of a stream")
+          .advise("DESCRIBE gives its columns");
+    }
+    return text.get();
+  }
+
   void remove(SqlIdentifier name) {
+    texts.remove(name.getSimple());
     entries.remove(name.getSimple());
   }
 }

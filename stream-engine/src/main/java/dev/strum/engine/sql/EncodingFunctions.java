@@ -42,6 +42,15 @@ final class EncodingFunctions {
     functions.add("ENCODE", 2, 2, given -> call(ENCODE, Type.BYTES, given.text(0), charset(given)));
     functions.add(
         "DECODE", 2, 2, given -> call(DECODE, Type.STRING, given.bytes(0), charset(given)));
+    functions.add(
+        "HASH_CODE",
+        1,
+        1,
+        given ->
+            call(
+                ScalarFunction.HASH_CODE,
+                Type.INT,
+                given.get(0).type().isInteger() ? given.get(0) : given.text(0)));
     functions.add("BIN", 1, 1, given -> call(BIN, Type.STRING, given.integer(0)));
     functions.add(
         "HEX",

@@ -204,15 +204,13 @@ final class FromBinder {
     if (unnesting.isPresent()) {
       return unnesting.get().join(left, join, kind, this);
     }
+    Optional<Lateral> lateral = Lateral.of(join.getRight());
+    if (lateral.isPresent()) {
+      return lateral.get().join(left, join, kind, this, queries);
+    }
     Optional<SqlSnapshot> snapshot = snapshotIn(join.getRight());
     From right = bind(join.getRight(), snapshot);
-    for (String table : right.scope().tables()) {
-      if (NameLists.indexOf(table, left.scope().tables()) >= 0) {
-        throw Refusal.invalid(
-                join.getRight(), "two tables of this FROM are called " + Refusal.quote(table))
-            .advise("Give each its own name with AS");
-      }
-    }
+    checkNames(join, left, right);
     int firstColumn = left.tree().columns().nextSetBit(0);
     if (join instanceof SqlAsofJoin asOf) {
       if (snapshot.isPresent()) {
@@ -231,8 +229,18 @@ final class FromBinder {
     return new From(new JoinTree.Leaf(Query.of(rows), firstColumn), joined.scope());
   }
 
+  static void checkNames(SqlJoin join, From left, From right) {
+    for (String table : right.scope().tables()) {
+      if (NameLists.indexOf(table, left.scope().tables()) >= 0) {
+        throw Refusal.invalid(
+                join.getRight(), "two tables of this FROM are called " + Refusal.quote(table))
+            .advise("Give each its own name with AS");
+      }
+    }
+  }
+
   /** Two sides under a join's ON, USING or NATURAL. */
-  private From conditioned(SqlJoin join, JoinKind kind, From left, From right) {
+  From conditioned(SqlJoin join, JoinKind kind, From left, From right) {
     SqlNode on = join.getCondition();
     if (join.isNatural() && on != null) {
       throw Refusal.invalid(on, "a NATURAL JOIN takes neither ON nor USING");

@@ -90,7 +90,7 @@ final class QueryBinder {
         query,
         switch (query.getKind()) {
           case SNAPSHOT -> "FOR SYSTEM_TIME AS OF anywhere but on the right side of a join";
-
+          case LATERAL -> "LATERAL anywhere but before a subquery on the right side of a join";
           default -> query.getKind().name();
         });
   }

@@ -82,9 +82,7 @@ public final class SqlCompiler {
     public Optional<Statement> bind(int number) {
       catalog.see(new KnownStreams(surroundings));
       try {
-        return statements
-            .get(number)
-            .flatMap(new StatementBinder(catalog, checkTable, checkSetting)::bind);
+        return statements.get(number).flatMap(binder(catalog, texts.get(number))::bind);
       } catch (Refusal refusal) {
         throw refusal.in(text, origin);
       }
@@ -123,17 +121,20 @@ public final class SqlCompiler {
     CheckedScript checked = new CheckedScript(text, origin, draft.streams().surroundings());
     try {
       StatementParser parser = new StatementParser(text);
-      StatementBinder binder = new StatementBinder(draft, checkTable, checkSetting);
       for (Optional<Syntax> next = parser.next(); next.isPresent(); next = parser.next()) {
         Optional<Syntax> kept =
             next.filter(each -> checked.size() >= first || each.isDeclaration());
         checked.statements.add(kept);
         checked.texts.add(parser.lastText());
-        checked.drafts.add(kept.flatMap(binder::bind));
+        checked.drafts.add(kept.flatMap(binder(draft, parser.lastText())::bind));
       }
     } catch (Refusal refusal) {
       throw refusal.in(text, origin);
     }
     return checked;
+  }
+
+  private StatementBinder binder(Catalog names, Supplier<String> text) {
+    return new StatementBinder(names, checkTable, checkSetting, text);
   }
 }

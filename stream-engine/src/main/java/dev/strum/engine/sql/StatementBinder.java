@@ -6,6 +6,7 @@ import dev.strum.columns.Type;
 import dev.strum.columns.UserException;
 import dev.strum.columns.WallClock;
 import dev.strum.columns.expression.Expression;
+import dev.strum.engine.connector.Secrets;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
@@ -31,11 +32,17 @@ final class StatementBinder {
   private final Surroundings surroundings;
   private final Consumer<Table> checkTable;
   private final Consumer<Statement.Set> checkSetting;
+  private final Supplier<String> text;
   private final StreamBinder streams;
   private final LastingQueryBinder lasting;
 
+  /** Takes the text of the statement that it is to bind. */
   StatementBinder(
-      Catalog catalog, Consumer<Table> checkTable, Consumer<Statement.Set> checkSetting) {
+      Catalog catalog,
+      Consumer<Table> checkTable,
+      Consumer<Statement.Set> checkSetting,
+      Supplier<String> text) {
+    this.text = text;
     this.catalog = catalog;
     this.checkTable = checkTable;
     this.checkSetting = checkSetting;
@@ -78,6 +85,8 @@ final class StatementBinder {
       return Optional.of(set(set));
     } else if (syntax instanceof Syntax.CreateTable table) {
       return table.isStream() ? streams.create(table) : createTable(table);
+    } else if (syntax instanceof Syntax.CreateTableAs create) {
+      return createTableAs(create);
     } else if (syntax instanceof Syntax.CreateLike like) {
       return bind(Likeness.merge(like, catalog.get(like.source())));
     } else if (syntax instanceof Syntax.CreateView view) {
@@ -202,7 +211,17 @@ final class StatementBinder {
     if (catalog.isNew(syntax.name(), syntax.ifNotExists())) {
       Table table = new TableBinder(syntax).bind();
       Refusal.check(syntax.name().getParserPosition(), () -> checkTable.accept(table));
-      catalog.put(syntax.name(), new Catalog.DeclaredTable(table, Optional.of(syntax)));
+      catalog.declare(syntax.name(), text, new Catalog.DeclaredTable(table, Optional.of(syntax)));
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Statement> createTableAs(Syntax.CreateTableAs syntax) {
+    if (catalog.isNew(syntax.name(), syntax.ifNotExists())) {
+      Schema schema = query(syntax.query()).rows().withUniqueNames().plan().schema();
+      Table table = plainTable(syntax.name(), schema, syntax.options());
+      Refusal.check(syntax.name().getParserPosition(), () -> checkTable.accept(table));
+      catalog.declare(syntax.name(), text, new Catalog.DeclaredTable(table));
     }
     return Optional.empty();
   }
@@ -214,8 +233,9 @@ final class StatementBinder {
       Supplier<Query> bind =
           () -> new QueryBinder(before, checkTable).bind(view.query()).renamed(view.columns());
       Map<ZoneId, Query> byZone = new HashMap<>(Map.of(context.zone(), bind.get()));
-      catalog.put(
+      catalog.declare(
           view.name(),
+          text,
           new Catalog.View(
               zone -> byZone.computeIfAbsent(zone, other -> context.in(other).around(bind))));
     }
@@ -248,6 +268,12 @@ final class StatementBinder {
     if (syntax instanceof Syntax.ShowFunctions show) {
       return new Statement.Tell(JavaFunctions.list(show.withBuiltIn()));
     }
+    if (syntax instanceof Syntax.ShowCreate show) {
+      return new Statement.Tell(
+          new Plan.Constant(
+              Schema.of(new Field("result", Type.STRING)),
+              List.of(List.of(Secrets.maskScript(catalog.declaration(show.name()))))));
+    }
     if (syntax instanceof Syntax.ShowEvents events) {
       return new Statement.ShowEvents(events.query().map(name -> streams.flow(name).query()));
     }
@@ -262,17 +288,15 @@ final class StatementBinder {
       return new Statement.Describe(declared.table());
     }
     Schema schema = entry.read(describe.name()).schema();
+    return new Statement.Describe(plainTable(describe.name(), schema, Map.of()));
+  }
+
+  /** One whose columns are all stored, with no event time. */
+  private static Table plainTable(SqlIdentifier name, Schema schema, Map<String, String> options) {
     List<Expression> columns =
         Scope.of("", schema, 0).columns().stream().map(Scope.Column::value).toList();
-    return new Statement.Describe(
-        new Table(
-            describe.name().getSimple(),
-            schema,
-            List.of(),
-            schema,
-            columns,
-            Optional.empty(),
-            Map.of()));
+    return new Table(
+        name.getSimple(), schema, List.of(), schema, columns, Optional.empty(), options);
   }
 
   private Plan.Constant tables() {

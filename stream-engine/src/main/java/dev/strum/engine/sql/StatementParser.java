@@ -31,10 +31,15 @@ final class StatementParser {
   private static final List<String> OTHER_STARTS =
       List.of("CREATE", "DROP", "INSERT", "EXPLAIN", "SET", "ALTER", "SHOW", "DESCRIBE");
 
+  private static final String NO_DATA = "WITH NO DATA";
+
   private final Grammar grammar;
   private Supplier<String> lastText = () -> "";
 
   private boolean isInSet;
+
+  /** The second half of a CREATE TABLE ... AS, whose first half was given last. */
+  private Optional<Syntax.Insert> filling = Optional.empty();
 
   StatementParser(String script) {
     grammar = new Grammar(script);
@@ -42,6 +47,12 @@ final class StatementParser {
 
   /** The next statement, if the script has one more. */
   Optional<Syntax> next() {
+    if (filling.isPresent()) {
+      Syntax.Insert insert = filling.get();
+      filling = Optional.empty();
+      lastText = insert.text();
+      return Optional.of(insert);
+    }
     do {
       while (grammar.sees(";")) {
         grammar.expect(";");
@@ -55,7 +66,9 @@ final class StatementParser {
       throw grammar.expected("INSERT or END");
     }
     Syntax statement = statement();
-    lastText = grammar.textSince(start);
+    Supplier<String> text = grammar.textSince(start);
+    // A session that is restored declares its tables again, and must not fill them again.
+    lastText = filling.isPresent() ? () -> text.get() + " " + NO_DATA : text;
     if (!grammar.atEnd() && !grammar.accept(";")) {
       boolean startsAnother = grammar.sees("SELECT") || OTHER_STARTS.contains(grammar.word());
       throw startsAnother ? grammar.expected("\";\" before it") : grammar.unexpected();
@@ -166,6 +179,7 @@ final class StatementParser {
     Syntax statement = grammar.sees("CREATE") ? create() : queryOrInsert();
     if (statement instanceof Syntax.CreateTable
         || statement instanceof Syntax.CreateLike
+        || statement instanceof Syntax.CreateTableAs
         || statement instanceof Syntax.CreateView) {
       throw new Refusal(
           Category.INVALID_QUERY,
@@ -265,6 +279,9 @@ final class StatementParser {
       grammar.expect("FUNCTIONS");
       return new Syntax.ShowFunctions(withBuiltIn);
     }
+    if (grammar.accept("CREATE TABLE") || grammar.accept("CREATE VIEW")) {
+      return new Syntax.ShowCreate(grammar.name());
+    }
     if (grammar.accept("TABLES")) {
       return new Syntax.ShowTables();
     }
@@ -277,7 +294,7 @@ final class StatementParser {
       return new Syntax.ShowTasks(grammar.name());
     }
     throw grammar.expected(
-        "NODES, STREAMS, QUERIES, BOARD, TOPICS, EVENTS, TASKS FOR, TABLES or FUNCTIONS");
+        "NODES, STREAMS, QUERIES, BOARD, TOPICS, EVENTS, TASKS FOR, TABLES, FUNCTIONS, CREATE TABLE or CREATE VIEW");
   }
 
   private Syntax queryOrInsert() {
@@ -330,7 +347,7 @@ final class StatementParser {
       return createStreamAs(name, ifNotExists, options, start);
     }
     if (kind != Syntax.Kind.VIEW) {
-      return createTable(name, kind == Syntax.Kind.STREAM, ifNotExists);
+      return createTable(name, kind == Syntax.Kind.STREAM, ifNotExists, start);
     }
     List<SqlNode> columns = grammar.sees("(") ? grammar.names() : List.of();
     skipComment();
@@ -368,12 +385,15 @@ final class StatementParser {
             : "TABLE, VIEW or STREAM");
   }
 
-  private Syntax createTable(SqlIdentifier name, boolean isStream, boolean ifNotExists) {
+  private Syntax createTable(
+      SqlIdentifier name, boolean isStream, boolean ifNotExists, SqlParserPos start) {
     if (grammar.sees("WITH") || grammar.sees("LIKE") || grammar.sees("AS")) {
       Syntax.CreateTable own = withoutColumns(name, isStream, ifNotExists, options());
-      refuse("CREATE TABLE ... ", "AS");
+      if (grammar.accept("AS")) {
+        return createTableAs(own, start);
+      }
       if (!grammar.sees("LIKE")) {
-        throw grammar.expected("the columns before WITH, or LIKE after it");
+        throw grammar.expected("the columns before WITH, or LIKE or AS after it");
       }
       return like(own);
     }
@@ -401,11 +421,20 @@ final class StatementParser {
     skipComment();
     refuse("", "PARTITIONED BY", "DISTRIBUTED");
     Map<String, String> options = options();
-    refuse(isStream ? "CREATE STREAM with both columns and " : "CREATE TABLE ... ", "AS");
+    refuse("CREATE %s with both columns and ".formatted(isStream ? "STREAM" : "TABLE"), "AS");
     Syntax.CreateTable table =
         new Syntax.CreateTable(
             name, isStream, ifNotExists, columns, watermark, primaryKey, options);
     return grammar.sees("LIKE") ? like(table) : table;
+  }
+
+  private Syntax createTableAs(Syntax.CreateTable own, SqlParserPos start) {
+    SqlNode query = query();
+    if (!grammar.accept(NO_DATA)) {
+      filling =
+          Optional.of(new Syntax.Insert(own.name(), List.of(), query, grammar.textSince(start)));
+    }
+    return new Syntax.CreateTableAs(own.name(), own.ifNotExists(), own.options(), query);
   }
 
   private static Syntax.CreateTable withoutColumns(

@@ -18,6 +18,7 @@ sealed interface Syntax {
   default boolean isDeclaration() {
     return this instanceof Set
         || this instanceof CreateView
+        || this instanceof CreateTableAs
         || this instanceof CreateFunction
         || this instanceof DropFunction
         || (this instanceof CreateTable create && !create.isStream())
@@ -81,6 +82,8 @@ sealed interface Syntax {
 
   record Show(Statement.Subject subject) implements Syntax {}
 
+  record ShowCreate(SqlIdentifier name) implements Syntax {}
+
   record ShowTables() implements Syntax {}
 
   record ShowEvents(Optional<SqlIdentifier> query) implements Syntax {}
@@ -98,6 +101,11 @@ sealed interface Syntax {
       Optional<Watermark> watermark,
       List<SqlNode> primaryKey,
       Map<String, String> options)
+      implements Syntax {}
+
+  /** Declares a table with a query's columns. An {@link Insert} of its own fills it. */
+  record CreateTableAs(
+      SqlIdentifier name, boolean ifNotExists, Map<String, String> options, SqlNode query)
       implements Syntax {}
 
   /** CREATE TABLE or CREATE STREAM with a LIKE clause, and what that says of each feature. */

@@ -57,6 +57,7 @@ final class TextFunctions {
     functions.add("NOT LIKE", 2, 3, given -> Logic.not(like(given)));
     functions.add("||", 2, 2, given -> ofAnyValues(CONCAT, given));
     functions.add("CONCAT", 1, Functions.MANY, given -> ofAnyValues(CONCAT, given));
+    functions.add("PRINTF", 1, Functions.MANY, TextFunctions::printf);
     functions.add("CONCAT_WS", 2, Functions.MANY, given -> ofAnyValues(CONCAT_WS, given));
     for (ScalarFunction function : List.of(UPPER, LOWER, INITCAP, REVERSE)) {
       functions.add(function.name(), 1, 1, given -> call(function, Type.STRING, given.text(0)));
@@ -203,5 +204,21 @@ final class TextFunctions {
                 Literals.text("LEADING"), LTRIM, Literals.text("TRAILING"), RTRIM)
             .getOrDefault(given.get(0), TRIM);
     return trim(function, given.pair(2, 1));
+  }
+
+  /** A format sees numbers and truths as they are, and any other value as text. */
+  private static Expression printf(Arguments given) {
+    List<Expression> arguments =
+        given.all(
+            index -> {
+              Type type = given.get(index).type();
+              if (index == 0) {
+                return given.text(0);
+              }
+              return NumberTypes.isNumber(type) || type.equals(Type.BOOLEAN)
+                  ? given.get(index)
+                  : given.as(index, Type.STRING);
+            });
+    return new Expression.Call(ScalarFunction.PRINTF, arguments, Type.STRING);
   }
 }

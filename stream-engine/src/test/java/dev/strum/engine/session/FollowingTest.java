@@ -8,6 +8,7 @@ import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
 import dev.strum.engine.rights.Rights;
 import dev.strum.engine.session.execution.Script;
+import dev.strum.engine.sql.SqlCompiler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -117,6 +118,14 @@ class FollowingTest {
       assertThat(resumed.awaitRows(30 - mark.rows())).isEqualTo(all.subList(mark.rows(), 30));
       resumed.cancel();
     }
+  }
+
+  @Test
+  void aTableThatAQueryFilledIsDeclaredAgainWithoutItsRows() {
+    String create = "CREATE TABLE t WITH ('connector' = 'blackhole') AS SELECT 1 AS n";
+    List<String> declarations = node.start(create).join().declarations();
+    assertThat(declarations).containsExactly(create + " WITH NO DATA");
+    assertThat(new SqlCompiler(table -> {}).compile(declarations.get(0), "test")).isEmpty();
   }
 
   @Test
