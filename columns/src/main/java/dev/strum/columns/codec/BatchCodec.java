@@ -102,7 +102,9 @@ public final class BatchCodec {
     require(source.remaining() >= BATCH_HEADER_BYTES, "it is cut short");
     ByteBuffer in = source.slice().order(ByteOrder.LITTLE_ENDIAN);
     checkVersion(Byte.toUnsignedInt(in.get()));
-    return new Shape(in.getInt(), in.getInt(BATCH_HEADER_BYTES - Integer.BYTES));
+    Shape shape = new Shape(in.getInt(), in.getInt(BATCH_HEADER_BYTES - Integer.BYTES));
+    require(shape.rows >= 0 && shape.columns >= 0, "a negative count");
+    return shape;
   }
 
   private static void checkVersion(int version) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strum.columns.BytesColumnBuilder;
 import dev.strum.columns.Column;
+import dev.strum.columns.TimePatterns;
 import dev.strum.columns.UserException;
 import dev.strum.columns.UserException.Category;
 import dev.strum.columns.Values;
@@ -12,6 +13,7 @@ import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
 
 /**
@@ -36,11 +38,12 @@ final class TimePrinter {
     pattern = row.string(1);
     zone = row.count() > 2 ? WallClock.zoneNamed(row.string(2)) : ZoneOffset.UTC;
     try {
-      formatter = DateTimeFormatter.ofPattern(pattern, Locale.US);
+      formatter =
+          TimePatterns.append(new DateTimeFormatterBuilder(), pattern).toFormatter(Locale.US);
     } catch (IllegalArgumentException malformed) {
       throw unusable(malformed);
     }
-    String letters = pattern.replaceAll("'[^']*'", "'");
+    String letters = TimePatterns.lettersOf(pattern);
     String coarse = letters.replaceFirst("(?<![Sp])S{1,6}$", "");
     fractionDigits = letters.length() - coarse.length();
     if (hasAny(coarse, "SAnN")) {

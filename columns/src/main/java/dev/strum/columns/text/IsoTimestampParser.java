@@ -21,6 +21,7 @@ final class IsoTimestampParser implements Timestamps.Parser {
   private static final int DATE_BYTES = "2027-01-31".length();
   private static final int DATE_TIME_BYTES = "2027-01-31T12:00:00".length();
   private static final int DATE_MINUTE_BYTES = "2027-01-31T12:00".length();
+  private static final int MAX_OFFSET_MINUTES = 18 * 60;
   private static final int DAYS_FROM_MARCH_OF_MINUS_400_TO_1970 = 865_565;
   private static final long FIRST_MONTH = word("0000-00-");
   private static final long LAST_MONTH = word("9999-19-");
@@ -98,7 +99,7 @@ final class IsoTimestampParser implements Timestamps.Parser {
       return INVALID;
     }
     int hours = twoDigits(text, at + 1);
-    if (hours < 0 || hours > 18 || minutes > 59) {
+    if (hours < 0 || minutes > 59 || hours * 60 + minutes > MAX_OFFSET_MINUTES) {
       return INVALID;
     }
     long offsetMicros = (hours * 3600L + minutes * 60L) * MICROS_PER_SECOND;

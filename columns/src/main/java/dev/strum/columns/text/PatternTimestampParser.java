@@ -2,6 +2,7 @@ package dev.strum.columns.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.strum.columns.TimePatterns;
 import dev.strum.columns.UserException;
 import dev.strum.columns.Values;
 import java.time.DateTimeException;
@@ -31,10 +32,8 @@ final class PatternTimestampParser implements Timestamps.Parser {
     try {
       // Only strict resolving refuses 30 February, and it needs an era to go with yyyy.
       formatter =
-          new DateTimeFormatterBuilder()
-              .parseCaseInsensitive()
-              .parseLenient()
-              .appendPattern(pattern)
+          TimePatterns.append(
+                  new DateTimeFormatterBuilder().parseCaseInsensitive().parseLenient(), pattern)
               .parseDefaulting(ChronoField.ERA, 1)
               .toFormatter(Locale.ENGLISH)
               .withResolverStyle(ResolverStyle.STRICT);
@@ -79,7 +78,7 @@ final class PatternTimestampParser implements Timestamps.Parser {
 
   /** Each of these would leave a field at its default without a word. */
   private static void refuseSlips(String pattern) {
-    String letters = pattern.replaceAll("'[^']*'", "");
+    String letters = TimePatterns.lettersOf(pattern);
     if (hasAny(letters, "hK") && !hasAny(letters, "aB")) {
       throw badPattern(pattern, "hh counts to 12 and needs 'a' for AM or PM; HH counts to 23");
     }

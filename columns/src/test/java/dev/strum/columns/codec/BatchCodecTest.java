@@ -59,6 +59,12 @@ class BatchCodecTest {
   }
 
   @Test
+  void aShapeWithANegativeCountIsRefused() {
+    ByteBuffer bytes = BatchCodec.encode(new Batch(List.of(), 3)).putInt(1, -1);
+    assertThatThrownBy(() -> BatchCodec.shape(bytes)).hasMessage("damaged batch: a negative count");
+  }
+
+  @Test
   void rowsWithoutColumnsKeepTheirCount() {
     assertThat(BatchCodec.decode(BatchCodec.encode(new Batch(List.of(), 900))).size())
         .isEqualTo(900);

@@ -66,6 +66,7 @@ class TimestampsTest {
         "2027-01-05 10:00.5",
         "2027-01-05 10:00:00 CET",
         "2027-01-05 10:00:00+25:00",
+        "2027-01-05 10:00:00-18:01",
         "2027-01-05 13:00 PM",
         "2O27-01-05"
       })
@@ -108,7 +109,9 @@ class TimestampsTest {
         "yyyy-MM-DD",
         "yyyy-mm-dd HH:mm",
         "yyyy-mm",
-        "yyyy-MM-ddTHH"
+        "yyyy-MM-ddTHH",
+        "ppHmm",
+        "yyyyyyyyyyyy"
       })
   void refusesAPatternThatWouldMisread(String pattern) {
     assertThatThrownBy(() -> Timestamps.pattern(pattern, ZoneOffset.UTC))

@@ -96,9 +96,10 @@ public final class PlanCodec {
    * The value that was encoded.
    *
    * @throws UserException if a newer Strum stored it
+   * @throws UncheckedIOException if it is damaged
    */
   public static <T> T decode(ByteString bytes, Class<T> type) {
-    int format = Byte.toUnsignedInt(bytes.byteAt(0));
+    int format = bytes.isEmpty() ? 0 : Byte.toUnsignedInt(bytes.byteAt(0));
     if (format > FORMAT) {
       throw new UserException(
           Category.UNSUPPORTED,
@@ -106,7 +107,11 @@ public final class PlanCodec {
               .formatted(format, FORMAT));
     }
     try {
-      return MAPPER.readValue(bytes.substring(1).newInput(), type);
+      T value = format == FORMAT ? MAPPER.readValue(bytes.substring(1).newInput(), type) : null;
+      if (value == null) {
+        throw new IOException("it has no format or no value");
+      }
+      return value;
     } catch (IOException failure) {
       throw new UncheckedIOException("a stored " + type.getName() + " is damaged", failure);
     }

@@ -184,6 +184,14 @@ class PlanCodecTest {
   }
 
   @Test
+  void takesNoBytesOrNoValueForDamage() {
+    for (String stored : List.of("", "\0{}", "\1null")) {
+      assertThatThrownBy(() -> PlanCodec.decode(ByteString.copyFromUtf8(stored), Table.class))
+          .hasMessageContaining("is damaged");
+    }
+  }
+
+  @Test
   void refusesANewerFormat() {
     ByteString newer = ByteString.copyFromUtf8("\2anything");
     assertThatThrownBy(() -> PlanCodec.decode(newer, Table.class))
