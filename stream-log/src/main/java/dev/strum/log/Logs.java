@@ -26,7 +26,7 @@ public interface Logs {
   /** Forgets a log, if it exists. Each copy is freed, at the latest when its node next starts. */
   CompletableFuture<Void> drop(LogId log);
 
-  /** The logs of a kind, as far as this node has heard. */
+  /** The logs of a kind that this node has heard of, which on a large ring are those near it. */
   CompletableFuture<List<LogId>> list(String kind);
 
   /**

@@ -29,8 +29,12 @@ public interface Catalog {
 
   CompletableFuture<Optional<Entry>> get(Key key);
 
-  /** A whole namespace. Each arc's share is as of one moment during the call. */
-  CompletableFuture<Listing> list(String namespace);
+  /** Each arc's share is as of one moment during the call. */
+  CompletableFuture<Listing> list(Selection selection);
+
+  default CompletableFuture<Listing> list(String namespace) {
+    return list(Selection.all(namespace));
+  }
 
   /** The namespaces that have entries and begin with some text, in order. */
   CompletableFuture<List<String>> namespaces(String prefix);
@@ -39,13 +43,16 @@ public interface Catalog {
    * Writes an entry of another ring's catalog, if its key has no value here. Its revision is then
    * above the one that it had there, and so above every epoch that came of that.
    */
-  CompletableFuture<Outcome> adopt(Entry entry);
+  CompletableFuture<Outcome> adopt(Entry entry, boolean isMarked);
 
   /** Writes whatever is there, and gives the new revision. */
   CompletableFuture<Long> put(Key key, ByteString value);
 
   /** Writes only if the key has the expected revision, which may be {@link #ABSENT}. */
   CompletableFuture<Outcome> compareAndSet(Key key, long expectedRevision, ByteString value);
+
+  /** The same, and the entry is {@linkplain Selection#marked marked} until it is deleted. */
+  CompletableFuture<Outcome> compareAndMark(Key key, long expectedRevision, ByteString value);
 
   /** Deletes whatever is there, and tells whether anything was. */
   CompletableFuture<Boolean> delete(Key key);
@@ -54,10 +61,14 @@ public interface Catalog {
   CompletableFuture<Outcome> compareAndDelete(Key key, long expectedRevision);
 
   /**
-   * Reports each change to a namespace after a cursor exactly once, and a key's changes in order.
+   * Reports each change to a selection after a cursor exactly once, and a key's changes in order.
    * It waits out any outage. The first cursor comes from {@link #list}.
    */
-  Watch watch(String namespace, Cursor after, Watcher watcher);
+  Watch watch(Selection selection, Cursor after, Watcher watcher);
+
+  default Watch watch(String namespace, Cursor after, Watcher watcher) {
+    return watch(Selection.all(namespace), after, watcher);
+  }
 
   /**
    * Sends a message, which is not stored, to the namespace's {@linkplain Watch#started started}

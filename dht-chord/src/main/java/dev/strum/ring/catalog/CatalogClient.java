@@ -11,6 +11,8 @@ import dev.strum.proto.ArcRequest.Scan;
 import dev.strum.proto.ArcRequest.Write;
 import dev.strum.ring.Async;
 import dev.strum.ring.NodeId;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -56,11 +58,16 @@ public final class CatalogClient implements Catalog, AutoCloseable {
   }
 
   @Override
-  public CompletableFuture<Listing> list(String namespace) {
-    Key.check("namespace", namespace);
-    Scan first = Scan.newBuilder().setNamespace(namespace).build();
+  public CompletableFuture<Listing> list(Selection selection) {
+    var first = Scan.newBuilder().setNamespace(selection.namespace()).setFilter(selection.filter());
+    selection.onlyKey().map(Key::name).ifPresent(first::setOnlyName);
     List<CompletableFuture<Share>> shares =
-        IntStream.range(0, arcCount).mapToObj(arc -> scan(arc, first, new HashMap<>())).toList();
+        new ArrayList<>(
+            Collections.nCopies(
+                arcCount, CompletableFuture.completedFuture(new Share(Map.of(), 0))));
+    selection
+        .arcs(arcCount)
+        .forEach(arc -> shares.set(arc, scan(arc, first.build(), new HashMap<>())));
     return Async.whenAll(shares)
         .thenApply(done -> merge(shares.stream().map(CompletableFuture::join).toList()));
   }
@@ -81,11 +88,12 @@ public final class CatalogClient implements Catalog, AutoCloseable {
   }
 
   @Override
-  public CompletableFuture<Outcome> adopt(Entry entry) {
+  public CompletableFuture<Outcome> adopt(Entry entry, boolean isMarked) {
     return write(
         entry.key(),
         setting(entry.key(), entry.value())
             .setExpectedRevision(ABSENT)
+            .setMarks(isMarked)
             .setRevisionFloor(entry.revision()));
   }
 
@@ -101,6 +109,12 @@ public final class CatalogClient implements Catalog, AutoCloseable {
   }
 
   @Override
+  public CompletableFuture<Outcome> compareAndMark(
+      Key key, long expectedRevision, ByteString value) {
+    return write(key, setting(key, value).setExpectedRevision(expectedRevision).setMarks(true));
+  }
+
+  @Override
   public CompletableFuture<Boolean> delete(Key key) {
     return write(key, Write.newBuilder()).thenApply(Outcome::applied);
   }
@@ -111,9 +125,8 @@ public final class CatalogClient implements Catalog, AutoCloseable {
   }
 
   @Override
-  public Watch watch(String namespace, Cursor after, Watcher watcher) {
-    Key.check("namespace", namespace);
-    return watches.open(namespace, after, watcher);
+  public Watch watch(Selection selection, Cursor after, Watcher watcher) {
+    return watches.open(selection, after, watcher);
   }
 
   @Override

@@ -27,6 +27,10 @@ public final class MemoryCatalog implements Arcs {
     return new CatalogClient(this, arcs.size(), node, sessions.incrementAndGet());
   }
 
+  void releasePolls() {
+    arcs.forEach(Arc::releasePolls);
+  }
+
   @Override
   public CompletableFuture<ArcAnswer> ask(int arc, ArcRequest request) {
     return arcs.get(arc).handle(request);

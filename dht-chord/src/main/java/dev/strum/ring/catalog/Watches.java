@@ -1,17 +1,21 @@
 package dev.strum.ring.catalog;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.strum.proto.ArcAnswer.News;
 import dev.strum.proto.ArcEntry;
+import dev.strum.proto.ArcFilter;
 import dev.strum.proto.ArcMessage;
 import dev.strum.proto.ArcRequest;
 import dev.strum.ring.NodeId;
+import dev.strum.ring.catalog.arc.Filters;
 import java.lang.System.Logger.Level;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
@@ -29,7 +33,7 @@ final class Watches {
   /** Guards all state, and lets a watcher use the catalog without being re-entered. */
   private final Executor inTurn = MoreExecutors.newSequentialExecutor(Runnable::run);
 
-  private final Map<String, List<Subscription>> byNamespace = new LinkedHashMap<>();
+  private final SetMultimap<Integer, Subscription> byArc = LinkedHashMultimap.create();
   private final long[] lastPolls;
   private final long[] lastMessages;
 
@@ -46,47 +50,44 @@ final class Watches {
     this.session = session;
   }
 
-  Watch open(String namespace, Cursor after, Watcher watcher) {
-    Subscription watch = new Subscription(namespace, after, watcher);
+  Watch open(Selection selection, Cursor after, Watcher watcher) {
+    Subscription watch = new Subscription(selection, after, watcher);
     inTurn.execute(
         () -> {
-          byNamespace.computeIfAbsent(namespace, name -> new ArrayList<>()).add(watch);
+          watch.ownArcs.stream().forEach(arc -> byArc.put(arc, watch));
           if (closed) {
             watch.close();
           }
-          for (int arc = 0; arc < arcCount; arc++) {
-            if (!answeringAtOnce.get(arc)) {
-              poll(arc);
-            }
-          }
+          watch.ownArcs.stream().filter(arc -> !answeringAtOnce.get(arc)).forEach(this::poll);
         });
     return watch;
   }
 
   void close() {
     closed = true;
-    inTurn.execute(() -> all().forEach(Subscription::close));
-  }
-
-  private List<Subscription> all() {
-    return byNamespace.values().stream().flatMap(List::stream).toList();
+    inTurn.execute(() -> byArc.values().forEach(Subscription::close));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A failed poll is simply made again.
   private void poll(int arc) {
     long sequence = ++lastPolls[arc];
     answeringAtOnce.clear(arc);
-    if (closed || byNamespace.isEmpty()) {
+    Set<Subscription> watches = byArc.get(arc);
+    if (closed || watches.isEmpty()) {
       return;
     }
     var poll = ArcRequest.Poll.newBuilder().setSession(session).setSequence(sequence);
     poll.setAfterMessage(lastMessages[arc]);
-    for (Subscription watch : all()) {
+    Map<String, ArcFilter.Builder> filters = new LinkedHashMap<>();
+    for (Subscription watch : watches) {
+      Filters.widen(
+          filters.computeIfAbsent(watch.namespace, first -> ArcFilter.newBuilder()), watch.filter);
       long ofOthers = poll.getAfterRevisionsOrDefault(watch.namespace, Long.MAX_VALUE);
       poll.putAfterRevisions(watch.namespace, Math.min(ofOthers, watch.cursor.revision(arc)));
       poll.setAtOnce(poll.getAtOnce() || !watch.answered.get(arc));
       watch.asked.set(arc);
     }
+    filters.forEach((namespace, filter) -> poll.putFilters(namespace, filter.build()));
     answeringAtOnce.set(arc, poll.getAtOnce());
     arcs.ask(arc, ArcRequest.newBuilder().setPoll(poll).build())
         .whenCompleteAsync(
@@ -103,23 +104,23 @@ final class Watches {
   }
 
   private void deliver(int arc, News news) {
+    List<Subscription> asked =
+        byArc.get(arc).stream().filter(watch -> watch.asked.get(arc)).toList();
     for (ArcEntry change : news.getChangesList()) {
-      watching(change.getNamespace()).forEach(watch -> watch.change(arc, change));
+      asked.forEach(watch -> watch.change(arc, change));
     }
     for (ArcMessage message : news.getMessagesList()) {
-      watching(message.getNamespace()).forEach(watch -> watch.message(arc, message));
+      asked.forEach(watch -> watch.message(arc, message));
     }
     lastMessages[arc] = Math.max(lastMessages[arc], news.getLastMessage());
-    all().stream().filter(watch -> watch.asked.get(arc)).forEach(watch -> watch.finish(arc, news));
-  }
-
-  private List<Subscription> watching(String namespace) {
-    return byNamespace.getOrDefault(namespace, List.of());
+    asked.forEach(watch -> watch.finish(arc, news));
   }
 
   private final class Subscription implements Watch {
     private final String namespace;
+    private final ArcFilter filter;
     private final Watcher watcher;
+    private final BitSet ownArcs = new BitSet();
 
     /** The arcs whose polls speak for this watch. The answer to an earlier poll may have gaps. */
     private final BitSet asked = new BitSet();
@@ -129,8 +130,10 @@ final class Watches {
     private Cursor cursor;
     private volatile boolean ended;
 
-    Subscription(String namespace, Cursor cursor, Watcher watcher) {
-      this.namespace = namespace;
+    Subscription(Selection selection, Cursor cursor, Watcher watcher) {
+      namespace = selection.namespace();
+      filter = selection.filter();
+      selection.arcs(arcCount).forEach(ownArcs::set);
       this.cursor = cursor;
       this.watcher = watcher;
     }
@@ -144,15 +147,13 @@ final class Watches {
     public void close() {
       ended = true;
       started.cancel(false);
-      inTurn.execute(
-          () ->
-              byNamespace.computeIfPresent(
-                  namespace,
-                  (name, watches) -> watches.remove(this) && watches.isEmpty() ? null : watches));
+      inTurn.execute(() -> ownArcs.stream().forEach(arc -> byArc.remove(arc, this)));
     }
 
     void change(int arc, ArcEntry change) {
-      if (asked.get(arc) && change.getRevision() > cursor.revision(arc)) {
+      if (Filters.admits(filter, change)
+          && change.getNamespace().equals(namespace)
+          && change.getRevision() > cursor.revision(arc)) {
         cursor = cursor.advance(arc, change.getRevision());
         Key key = new Key(namespace, change.getName());
         Change told = new Change(key, change.getRevision(), Entry.from(change), cursor);
@@ -161,7 +162,7 @@ final class Watches {
     }
 
     void message(int arc, ArcMessage message) {
-      if (answered.get(arc)) {
+      if (answered.get(arc) && message.getNamespace().equals(namespace)) {
         tell(() -> watcher.received(new NodeId(message.getSender()), message.getBody()));
       }
     }
@@ -170,7 +171,7 @@ final class Watches {
       if (!news.containsHorizons(namespace)) {
         cursor = cursor.advance(arc, news.getRevision());
         answered.set(arc);
-        if (answered.cardinality() == arcCount) {
+        if (answered.equals(ownArcs)) {
           started.complete(null);
         }
       } else if (cursor.revision(arc) < news.getHorizonsOrThrow(namespace)) {

@@ -7,6 +7,7 @@ import dev.strum.proto.Parcel;
 import dev.strum.ring.FailureDetector;
 import dev.strum.ring.Host;
 import dev.strum.ring.Peer;
+import dev.strum.ring.Vicinity;
 import dev.strum.ring.catalog.Catalog;
 import java.util.HashMap;
 import java.util.List;
@@ -22,20 +23,27 @@ import java.util.function.Consumer;
 public final class Elections {
   private final Host host;
   private final Algorithm algorithm;
+  private final Vicinity vicinity;
   private final Liveness liveness;
   private final Register register;
   private final Map<String, Role> roles = new HashMap<>();
+
+  /** For a node that may as well know of every role. */
+  public Elections(Host host, Catalog catalog, Algorithm algorithm) {
+    this(host, catalog, Vicinity.WHOLE, algorithm);
+  }
 
   /**
    * Joins in elections.
    *
    * @param algorithm for the rounds that this node opens. In others' rounds it uses theirs.
    */
-  public Elections(Host host, Catalog catalog, Algorithm algorithm) {
+  public Elections(Host host, Catalog catalog, Vicinity vicinity, Algorithm algorithm) {
+    this.vicinity = vicinity;
     this.host = host;
     this.algorithm = algorithm;
     this.liveness = new Liveness(host);
-    this.register = new Register(host, catalog, this::onRecord);
+    this.register = new Register(host, catalog, vicinity, this::onRecord);
     host.listen(Parcel.ProtocolCase.ELECTION, this::receive);
   }
 
@@ -55,14 +63,21 @@ public final class Elections {
       String name, Algorithm algorithm, Members members, Consumer<Optional<Leadership>> listener) {
     checkState(!roles.containsKey(name), "the role %s is open already", name);
     var role =
-        new Role(
-            name, members, listener, host, algorithm, liveness, register, () -> roles.remove(name));
+        new Role(name, members, listener, host, algorithm, liveness, register, () -> forget(name));
     roles.put(name, role);
-    register.load(role::begin);
+    register.follow(name, role::begin);
     return role;
   }
 
-  /** The roles that the catalog names a leader for. It completes on the host's thread. */
+  /** Who the catalog says leads a role, for a node that does not run it. Any thread may ask. */
+  public CompletableFuture<Optional<Leadership>> lookUp(String name) {
+    return register.read(name);
+  }
+
+  /**
+   * The roles in the vicinity that the catalog names a leader for. It completes on the host's
+   * thread.
+   */
   public CompletableFuture<List<String>> recorded() {
     return register.roles();
   }
@@ -75,6 +90,16 @@ public final class Elections {
   /** The detector that watches the leaders, for others to share. */
   public FailureDetector failureDetector() {
     return liveness;
+  }
+
+  /** The vicinity whose roles are known, for others to share. */
+  public Vicinity vicinity() {
+    return vicinity;
+  }
+
+  private void forget(String name) {
+    roles.remove(name);
+    register.unfollow(name);
   }
 
   private void onRecord(String name) {

@@ -6,19 +6,21 @@ import dev.strum.proto.RoleRecord;
 import dev.strum.ring.Host;
 import dev.strum.ring.Outcomes;
 import dev.strum.ring.Peer;
+import dev.strum.ring.Vicinity;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Entry;
 import dev.strum.ring.catalog.Key;
 import dev.strum.ring.catalog.Mirror;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The catalog's word on who leads each role, mirrored through one watch. A leader's epoch is the
- * revision of the write that named it, so no two can share one.
+ * The catalog's word on who leads each role, mirrored for the open roles and for the vicinity. A
+ * leader's epoch is the revision of the write that named it, so no two can share one.
  */
 final class Register {
   private static final String NAMESPACE = "roles";
@@ -30,23 +32,34 @@ final class Register {
   private final Mirror<Leadership> mirror;
 
   /**
-   * Leaves the catalog alone until {@link #load}.
+   * Leaves the catalog alone until {@link #follow}.
    *
    * @param onChange is given the name of each role whose record has changed
    */
-  Register(Host host, Catalog catalog, Consumer<String> onChange) {
+  Register(Host host, Catalog catalog, Vicinity vicinity, Consumer<String> onChange) {
     this.host = host;
     this.catalog = catalog;
-    mirror = new Mirror<>(host, catalog, NAMESPACE, Register::decode, onChange);
+    mirror = new Mirror<>(host, catalog, NAMESPACE, vicinity, Register::decode, onChange);
   }
 
   static Key key(String role) {
     return new Key(NAMESPACE, role);
   }
 
-  /** Runs work once the mirror is filled, and never during this call. */
-  void load(Runnable then) {
-    Outcomes.onOrStop(host, mirror.load(), loaded -> then.run());
+  /** Follows a role's record, and runs work once that is known, never during this call. */
+  void follow(String role, Runnable then) {
+    mirror.pin(role);
+    Outcomes.onOrStop(host, mirror.whenKnown(role), known -> then.run());
+  }
+
+  /** The record is followed a while longer, so that a claim which lands late is still seen. */
+  void unfollow(String role) {
+    mirror.unpin(role);
+  }
+
+  /** Asks the catalog itself. Any thread may call. */
+  CompletableFuture<Optional<Leadership>> read(String role) {
+    return catalog.get(key(role)).thenApply(entry -> entry.map(Register::decode));
   }
 
   @Nullable Leadership leadership(String role) {
@@ -84,14 +97,19 @@ final class Register {
     }
   }
 
-  /** The roles that have a record, once the mirror is filled. */
+  /** The roles nearby that have a record, once the mirror is filled. */
   CompletableFuture<List<String>> roles() {
     return Outcomes.map(host, mirror.load(), loaded -> mirror.names());
   }
 
   /** Deletes the role's record, whomever it names. */
   void abolish(String role) {
-    mirror.get(role).ifPresent(known -> delete(key(role), known.epoch()));
+    follow(
+        role,
+        () -> {
+          mirror.get(role).ifPresent(known -> delete(key(role), known.epoch()));
+          unfollow(role);
+        });
   }
 
   private void delete(Key key, long epoch) {

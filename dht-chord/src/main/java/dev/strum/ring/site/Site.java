@@ -5,6 +5,7 @@ import dev.strum.ring.FailureDetector;
 import dev.strum.ring.Host;
 import dev.strum.ring.Peer;
 import dev.strum.ring.Ring;
+import dev.strum.ring.Vicinity;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.election.Elections;
 import java.util.function.LongSupplier;
@@ -23,6 +24,10 @@ public record Site(
     LongSupplier nowMicros) {
   public Peer self() {
     return host.self();
+  }
+
+  public Vicinity vicinity() {
+    return elections.vicinity();
   }
 
   public FailureDetector failures() {

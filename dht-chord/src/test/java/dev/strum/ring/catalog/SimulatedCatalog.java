@@ -27,6 +27,11 @@ public final class SimulatedCatalog {
   private static final Duration RETRY_DELAY = Duration.ofMillis(500);
   private static final Duration MOVE_INTERVAL = Duration.ofSeconds(2);
 
+  /** Sees each request that reaches an arc's leader, once it is answered. */
+  public interface Tap {
+    void answered(NodeId asker, NodeId leader, ArcRequest request, ArcAnswer answer);
+  }
+
   private final MemoryCatalog store;
   private final int arcCount;
   private final List<List<NodeId>> placement = new ArrayList<>();
@@ -35,6 +40,7 @@ public final class SimulatedCatalog {
   private long sessions;
   private long writes;
   private double lostShare;
+  private Tap tap = (asker, leader, request, answer) -> {};
 
   public SimulatedCatalog() {
     this(Arcs.USUAL_COUNT);
@@ -60,6 +66,15 @@ public final class SimulatedCatalog {
   /** Loses a share of the answers, from 0 to 1, after their requests have taken effect. */
   public void loseAnswers(double share) {
     lostShare = share;
+  }
+
+  public void tap(Tap tap) {
+    this.tap = tap;
+  }
+
+  /** Answers the polls that have no news, as real leaders do every few seconds. */
+  public void releasePolls() {
+    store.releasePolls();
   }
 
   /** The nodes that keep an arc. They are first chosen when the catalog is first used. */
@@ -160,7 +175,13 @@ public final class SimulatedCatalog {
       handled = true;
       load.add(leader.get());
       writes += request.hasWrite() ? 1 + request.getMoreWritesCount() : 0;
-      store.ask(arc, request).thenAccept(answer -> host.schedule(latency(), () -> hear(answer)));
+      store
+          .ask(arc, request)
+          .thenAccept(
+              answer -> {
+                tap.answered(host.self().id(), leader.get(), request, answer);
+                host.schedule(latency(), () -> hear(answer));
+              });
     }
 
     private void hear(ArcAnswer answer) {

@@ -1,5 +1,7 @@
 package dev.strum.ring.simulation;
 
+import dev.strum.ring.Ring;
+import dev.strum.ring.Vicinity;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.SimulatedCatalog;
 import dev.strum.ring.election.Algorithm;
@@ -17,12 +19,13 @@ public final class SimulatedSites {
   /** The site for one start of one machine. */
   public Site on(SimulatedHost host) {
     Catalog view = catalog.on(host);
+    Ring ring = new SimulatedRing(host);
     return new Site(
         host,
         host.calls(),
-        new SimulatedRing(host),
+        ring,
         view,
-        new Elections(host, view, Algorithm.BULLY),
+        new Elections(host, view, Vicinity.on(host, ring), Algorithm.BULLY),
         host.simulation()::nowMicros);
   }
 }

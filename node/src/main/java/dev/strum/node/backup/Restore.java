@@ -101,7 +101,8 @@ public final class Restore {
   private void finish() {
     advance(Stage.NAMING);
     for (Entry entry : new Resettlement(ring.site().self().id(), logEnds).of(entries)) {
-      if (!Async.await(catalog.adopt(entry)).applied() && !isNamedAlready(entry)) {
+      boolean isMarked = Subject.of(entry).filter(subject -> subject.isMarked(entry)).isPresent();
+      if (!Async.await(catalog.adopt(entry, isMarked)).applied() && !isNamedAlready(entry)) {
         throw taken(entry);
       }
       if (Subject.of(entry).equals(Optional.of(Subject.TOPICS))) {

@@ -34,6 +34,11 @@ enum Subject {
     }
 
     @Override
+    boolean isMarked(Entry entry) {
+      return Definitions.isMarked(table(entry));
+    }
+
+    @Override
     String describe(Entry entry) {
       return "the stream " + entry.key().name();
     }
@@ -116,6 +121,11 @@ enum Subject {
   /** Whether it outlasts the nodes and the connections of its ring. */
   boolean isKept(Entry entry) {
     return true;
+  }
+
+  /** Whether it is stored with a mark. */
+  boolean isMarked(Entry entry) {
+    return false;
   }
 
   /** Some may not have been made yet. No other entry has ever had them, but for retained events. */

@@ -110,7 +110,7 @@ final class Membership implements AutoCloseable {
     Duration delay = RENEWAL_PERIOD;
     try {
       registry.enter(self).join().ifPresent(this::yieldName);
-      registry.list().join();
+      registry.listIfDue().join();
     } catch (CompletionException failure) {
       if (!(failure.getCause() instanceof CatalogException)) {
         ended.completeExceptionally(failure.getCause());

@@ -26,6 +26,7 @@ import dev.strum.pubsub.group.Groups;
 import dev.strum.ring.Calls;
 import dev.strum.ring.Host;
 import dev.strum.ring.Peer;
+import dev.strum.ring.Vicinity;
 import dev.strum.ring.catalog.raft.ReplicatedCatalog;
 import dev.strum.ring.chord.ChordNode;
 import dev.strum.ring.clock.RingClock;
@@ -223,7 +224,11 @@ public final class Node implements AutoCloseable {
     Calls calls = new Detours(host, transport, chord);
     ReplicatedCatalog catalog = openCatalog(chord, calls, founds);
     Elections elections =
-        on(host, () -> new Elections(host, catalog.catalog(), options.election()));
+        on(
+            host,
+            () ->
+                new Elections(
+                    host, catalog.catalog(), Vicinity.on(host, chord), options.election()));
     RingClock clock = on(host, () -> RingClock.start(host, chord, elections));
     Site site =
         new Site(host, calls, chord, catalog.catalog(), elections, Streaming.nowMicros(clock));

@@ -13,6 +13,7 @@ import dev.strum.ring.catalog.Outcome;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The ring's nodes by name, in the catalog. A node stays there, alive or not, until it is removed.
@@ -21,7 +22,10 @@ final class Registry {
   private static final String NAMESPACE = "nodes";
   private static final int FORMAT_VERSION = 1;
 
+  private static final int RECORDS_A_TURN = 16;
+
   private final Catalog catalog;
+  private final AtomicInteger turnsSinceListing = new AtomicInteger();
   private volatile Optional<List<NodeRecord>> lastListing = Optional.empty();
 
   Registry(Catalog catalog) {
@@ -84,6 +88,17 @@ final class Registry {
               lastListing = Optional.of(records);
               return records;
             });
+  }
+
+  /**
+   * Keeps {@link #lastListing} fresh, for a caller who comes at a steady pace. A larger ring is
+   * listed less often, so that what a node reads does not grow with it.
+   */
+  CompletableFuture<?> listIfDue() {
+    int records = lastListing.map(List::size).orElse(0);
+    return turnsSinceListing.incrementAndGet() * RECORDS_A_TURN < records
+        ? completedFuture(null)
+        : list().thenRun(() -> turnsSinceListing.set(0));
   }
 
   /** What {@link #list} last gave, for when the catalog does not answer. */

@@ -14,6 +14,7 @@ import dev.strum.ring.catalog.Entry;
 import dev.strum.ring.catalog.Key;
 import dev.strum.ring.catalog.Listing;
 import dev.strum.ring.catalog.Outcome;
+import dev.strum.ring.catalog.Selection;
 import dev.strum.ring.catalog.Watch;
 import dev.strum.ring.catalog.Watcher;
 import java.io.IOException;
@@ -60,7 +61,8 @@ record HttpCatalog(NodeProcess node) implements Catalog {
   }
 
   @Override
-  public CompletableFuture<Listing> list(String namespace) {
+  public CompletableFuture<Outcome> compareAndMark(
+      Key key, long expectedRevision, ByteString value) {
     throw new UnsupportedOperationException();
   }
 
@@ -70,12 +72,17 @@ record HttpCatalog(NodeProcess node) implements Catalog {
   }
 
   @Override
-  public CompletableFuture<Outcome> adopt(Entry entry) {
+  public CompletableFuture<Listing> list(Selection selection) {
     throw new UnsupportedOperationException();
   }
 
   @Override
-  public Watch watch(String namespace, Cursor after, Watcher watcher) {
+  public CompletableFuture<Outcome> adopt(Entry entry, boolean isMarked) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Watch watch(Selection selection, Cursor after, Watcher watcher) {
     throw new UnsupportedOperationException();
   }
 

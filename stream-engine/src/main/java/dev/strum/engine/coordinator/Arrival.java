@@ -8,12 +8,14 @@ import dev.strum.engine.balance.NodeLoad;
 import dev.strum.engine.balance.TaskLoad;
 import dev.strum.engine.plan.PlanCodec;
 import dev.strum.engine.query.Errands;
+import dev.strum.engine.query.Places;
 import dev.strum.engine.query.QueryCalls;
 import dev.strum.engine.query.StoredQuery;
 import dev.strum.engine.worker.Workshop;
 import dev.strum.proto.MoveAnswer;
 import dev.strum.proto.TransferRequest;
 import dev.strum.ring.Async;
+import dev.strum.ring.Peer;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.util.HashSet;
@@ -23,11 +25,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /**
- * Has a node that has just started take its share of the queries that it finds running. It asks for
- * one move at a time, since coordinators that each gave unasked would all give at once. Use it on
- * the host's thread.
+ * Has a node that has just started take its share of the queries that it finds running in its
+ * vicinity. It asks for one move at a time, since coordinators that each gave unasked would all
+ * give at once. Use it on the host's thread.
  */
 final class Arrival {
   /** A query's tasks, as its coordinator tells of them. */
@@ -65,7 +68,7 @@ final class Arrival {
   private void survey(List<String> queries) {
     var unused =
         Async.whenAll(queries.stream().filter(this::isActive).map(this::learnLoads).toList())
-            .thenComposeAsync(learned -> errands.insist(site.ring()::members), site.host())
+            .thenComposeAsync(learned -> errands.insist(this::rivals), site.host())
             .thenCompose(workshop.dispatcher()::survey)
             .thenAccept(
                 offers ->
@@ -74,6 +77,19 @@ final class Arrival {
                             .filter(offer -> !offer.isLeaving())
                             .map(Gauges::loadOf)
                             .toList()));
+  }
+
+  /** On a large ring, the nodes that have those queries' tasks stand for all. */
+  private CompletableFuture<List<Peer>> rivals() {
+    if (offices.knowsAll()) {
+      return site.ring().members();
+    }
+    Stream<Peer> holders =
+        loads.keySet().stream()
+            .flatMap(query -> offices.entry(query).stream())
+            .flatMap(entry -> Places.nodes(entry.record().getTasksList()).stream())
+            .filter(node -> !node.id().equals(site.self().id()));
+    return completedFuture(Stream.concat(Stream.of(site.self()), holders).distinct().toList());
   }
 
   private CompletableFuture<?> learnLoads(String query) {

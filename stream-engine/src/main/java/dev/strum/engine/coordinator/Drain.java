@@ -1,7 +1,6 @@
 package dev.strum.engine.coordinator;
 
 import static com.google.common.base.Preconditions.checkState;
-import static java.util.Comparator.comparing;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.protobuf.StringValue;
@@ -84,8 +83,7 @@ final class Drain {
   }
 
   private void hear(List<Offer> offers) {
-    List<Peer> present =
-        offers.stream().filter(offer -> !offer.isLeaving()).map(Offer::node).toList();
+    List<Peer> present = stayers(offers);
     if (present.size() >= LEAST_STAYING) {
       boolean isFirst = staying.isEmpty();
       staying = present;
@@ -154,11 +152,36 @@ final class Drain {
   }
 
   private CompletableFuture<Void> passOn(String query) {
-    NodeId position = NodeId.ofName(query);
-    staying.stream()
-        .min(comparing(node -> position.distanceTo(node.id()), Long::compareUnsigned))
-        .ifPresent(heir -> offices.passOn(query, heir));
-    return CompletableFuture.allOf().thenRun(() -> checkState(!leads(query)));
+    return !leads(query)
+        ? completedFuture(null)
+        : heirOf(query)
+            .thenAcceptAsync(
+                heir -> {
+                  heir.ifPresent(node -> offices.passOn(query, node));
+                  checkState(!leads(query));
+                },
+                site.host());
+  }
+
+  /** Only the nodes that follow a query's name are sure to know of it. */
+  private CompletableFuture<Optional<Peer>> heirOf(String query) {
+    return site.ring()
+        .followers(NodeId.ofName(query), Ring.MAX_FOLLOWERS)
+        .thenComposeAsync(
+            near -> {
+              Optional<Peer> known = near.stream().filter(staying::contains).findFirst();
+              return known.isPresent()
+                  ? completedFuture(known)
+                  : workshop
+                      .dispatcher()
+                      .survey(near)
+                      .thenApply(offers -> stayers(offers).stream().findFirst());
+            },
+            site.host());
+  }
+
+  private static List<Peer> stayers(List<Offer> offers) {
+    return offers.stream().filter(offer -> !offer.isLeaving()).map(Offer::node).toList();
   }
 
   private boolean mustVacate(String query) {

@@ -29,7 +29,7 @@ import java.util.TreeSet;
  * change, so it costs no write of its own, and no coordinator's loss can part the two.
  */
 final class History {
-  /** Every node keeps every query's entry in memory. */
+  /** All the nodes near a query, or with its tasks, keep its entry in memory. */
   static final int MAX_EVENTS = 32;
 
   private static final int MAX_CHARACTERS = 300;

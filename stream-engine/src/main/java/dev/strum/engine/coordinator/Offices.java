@@ -23,8 +23,9 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This node's part in the election of each query's coordinator, and the coordinators that it is.
- * Make and use it on the host's thread.
+ * This node's part in the election of coordinators, and the coordinators that it is. It knows the
+ * queries in its vicinity, and those that it coordinates or has tasks of. Make and use it on the
+ * host's thread.
  */
 final class Offices {
   static final String ROLE_PREFIX = "query/";
@@ -46,7 +47,12 @@ final class Offices {
     pacer = new Pacer(site.host());
     queries =
         new Mirror<>(
-            site.host(), site.catalog(), StoredQuery.NAMESPACE, StoredQuery::from, this::onChange);
+            site.host(),
+            site.catalog(),
+            StoredQuery.NAMESPACE,
+            site.vicinity(),
+            StoredQuery::from,
+            this::onChange);
     deployments =
         new Deployments(
             workshop,
@@ -65,9 +71,13 @@ final class Offices {
                 });
   }
 
-  /** Of all queries, as far as this node has heard. */
+  /** Of the queries that it knows. */
   List<String> names() {
     return queries.names();
+  }
+
+  boolean knowsAll() {
+    return queries.knowsAll();
   }
 
   Optional<StoredQuery> entry(String name) {
@@ -77,12 +87,17 @@ final class Offices {
   /** Calls a query's coordinator. Any thread may. */
   <Q extends Message, A extends Message> CompletableFuture<A> ask(
       String name, Method<Q, A> method, Q request) {
-    return coordinatorOf(name)
-        .map(coordinator -> method.call(site.calls(), coordinator, request))
-        .orElseGet(
-            () ->
-                CompletableFuture.failedFuture(
-                    new IllegalStateException("the query has no coordinator")));
+    CompletableFuture<Optional<Peer>> found =
+        offices.containsKey(name)
+            ? CompletableFuture.completedFuture(coordinatorOf(name))
+            : lookUpCoordinator(name);
+    return found.thenCompose(
+        coordinator ->
+            method.call(
+                site.calls(),
+                coordinator.orElseThrow(
+                    () -> new IllegalStateException("the query has no coordinator")),
+                request));
   }
 
   /** Begins to give a query's role to another node, if this one has it. It may be repeated. */
@@ -97,6 +112,18 @@ final class Offices {
     return Optional.ofNullable(offices.get(name))
         .flatMap(office -> office.role.leadership())
         .map(Leadership::leader);
+  }
+
+  private CompletableFuture<Optional<Peer>> lookUpCoordinator(String name) {
+    return site.catalog()
+        .get(StoredQuery.key(name))
+        .thenCompose(
+            entry ->
+                entry
+                    .map(StoredQuery::from)
+                    .map(query -> site.elections().lookUp(ROLE_PREFIX + query.uniqueName()))
+                    .orElse(CompletableFuture.completedFuture(Optional.empty())))
+        .thenApply(leadership -> leadership.map(Leadership::leader));
   }
 
   private void serveCoordinators() {
@@ -149,45 +176,56 @@ final class Offices {
     if (office != null && !stored.map(StoredQuery::uniqueName).equals(Optional.of(office.name))) {
       offices.remove(name);
       office.close();
-      sweeper.sweepSoon();
+      if (queries.knows(name)) {
+        office.clearAway();
+      }
     }
     stored.ifPresent(
         query -> {
-          offices.computeIfAbsent(name, same -> new Office(query));
+          offices.computeIfAbsent(name, same -> new Office(query)).latest = query;
           own(name).ifPresent(own -> own.review(query));
         });
   }
 
   private final class Office {
     private final String name;
+    private final String key;
     private final Role role;
+    private StoredQuery latest;
     private @Nullable Coordinator coordinator;
     private boolean hasLed;
     private String lastLeader = "its coordinator";
 
     Office(StoredQuery query) {
       name = query.uniqueName();
-      String key = query.key().name();
+      key = query.key().name();
+      latest = query;
       role =
           site.elections()
               .open(
                   ROLE_PREFIX + name,
                   Members.near(site.ring(), key, CANDIDATES),
-                  leadership -> onLeadership(key, leadership));
+                  this::onLeadership);
     }
 
     void close() {
       role.close();
       resign();
+    }
+
+    /** For a query that is gone, and not merely out of sight. */
+    void clearAway() {
+      sweeper.sweepAfter(latest);
       // One that was deposed without knowing it may have posted the query again after its drop.
       if (hasLed) {
         var unused = workshop.dispatcher().withdraw(name);
       }
     }
 
-    private void onLeadership(String key, Optional<Leadership> leadership) {
+    private void onLeadership(Optional<Leadership> leadership) {
       resign();
       if (leadership.isPresent() && leadership.get().leader().equals(site.self())) {
+        queries.pin(key);
         StoredQuery query = queries.get(key).orElseThrow();
         coordinator = new Coordinator(workshop, pacer, query, leadership.get().epoch());
         hasLed = true;
@@ -200,6 +238,7 @@ final class Offices {
       if (coordinator != null) {
         coordinator.close();
         coordinator = null;
+        queries.unpin(key);
       }
     }
   }

@@ -36,7 +36,21 @@ final class Sweeper {
     errands = new Errands(site.host());
   }
 
-  /** For a node's start, and whenever a query goes. */
+  /** On a large ring, a query's journals and role are seldom near the nodes that see it go. */
+  void sweepAfter(StoredQuery gone) {
+    if (queries.knowsAll()) {
+      sweepSoon();
+      return;
+    }
+    errands.after(
+        DELAY,
+        () -> {
+          gone.versions().forEach(version -> sweepJournal(Journal.logOf(version)));
+          sweepRole(Offices.ROLE_PREFIX + gone.uniqueName());
+        });
+  }
+
+  /** Looks at all in this node's vicinity. */
   void sweepSoon() {
     if (!isDue) {
       isDue = true;

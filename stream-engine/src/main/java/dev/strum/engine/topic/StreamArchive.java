@@ -30,8 +30,9 @@ import org.jspecify.annotations.Nullable;
  * Stores what is published on this node in the streams whose {@code 'topic'} it matches. Any thread
  * may call.
  *
- * <p>Each node keeps a copy of the streams' definitions, so a message costs no look at the catalog.
- * A watch may lag, and so whoever changes a definition also {@linkplain #announce tells} each node.
+ * <p>Each node keeps a copy of those streams' definitions, so a message costs no look at the
+ * catalog. A watch may lag, and so whoever changes a definition also {@linkplain #announce tells}
+ * each node.
  */
 public final class StreamArchive implements Archive {
   private static final System.Logger LOG = System.getLogger(StreamArchive.class.getName());

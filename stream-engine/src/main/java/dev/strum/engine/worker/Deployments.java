@@ -45,7 +45,7 @@ public final class Deployments {
     this.workshop = workshop;
     this.queries = queries;
     Site site = workshop.site();
-    QueryCalls.DEPLOY.serve(site.calls(), site.host(), (caller, order) -> deploy(order));
+    QueryCalls.DEPLOY.serve(site.calls(), site.host(), (caller, order) -> deployOnceKnown(order));
     QueryCalls.SAVE.serve(
         site.calls(), site.host(), (caller, order) -> find(order.getRun()).save(order));
     QueryCalls.CUE.serve(site.calls(), site.host(), (caller, cue) -> find(cue.getRun()).cue(cue));
@@ -60,9 +60,16 @@ public final class Deployments {
     for (RunName run : List.copyOf(runs.get(name))) {
       if (versionOf(run).isEmpty()) {
         runs.remove(name, run);
+        queries.unpin(name);
         requireNonNull(running.remove(run)).stop();
       }
     }
+  }
+
+  private CompletableFuture<Empty> deployOnceKnown(Deploy order) {
+    String name = order.getRun().getQuery();
+    queries.touch(name);
+    return queries.whenKnown(name).thenCompose(known -> deploy(order));
   }
 
   private CompletableFuture<Empty> deploy(Deploy order) {
@@ -79,7 +86,9 @@ public final class Deployments {
         running.computeIfAbsent(
             order.getRun(),
             run -> new Deployment(new Run(workshop, version.get(), run, tellCoordinator)));
-    runs.put(name, order.getRun());
+    if (runs.put(name, order.getRun())) {
+      queries.pin(name);
+    }
     return deployment.deploy(order);
   }
 

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Lasting queries stay exact through any faults and moves. See {@link Trial} for the checks. */
@@ -26,6 +27,23 @@ class QueryStormTest {
   @Test
   void resultsAreExactThroughAStorm() {
     Seeds.forEach(seed -> storm(seed, streams -> streams));
+  }
+
+  /** Most nodes then know of the query only while they have its tasks. */
+  @Test
+  @Tag("long")
+  void soAreTheyOnALargeRing() {
+    Seeds.forEach(
+        20,
+        seed -> {
+          storm(seed, new QueryRing(seed, 40));
+          Terms byHandOnly = Terms.NONE.withAutoBalance(false);
+          var trial = new Trial(new QueryRing(seed, 40), 60, Duration.ofSeconds(2), byHandOnly);
+          for (int moves = 0; moves < 4; moves++) {
+            move(trial, trial.random.nextInt(5) == 0);
+          }
+          trial.finish();
+        });
   }
 
   @Test
@@ -74,7 +92,10 @@ class QueryStormTest {
   }
 
   private static void storm(long seed, UnaryOperator<Streams> tamper) {
-    var ring = new QueryRing(seed, 3 + (int) (seed % 3), tamper);
+    storm(seed, new QueryRing(seed, 3 + (int) (seed % 3), tamper));
+  }
+
+  private static void storm(long seed, QueryRing ring) {
     var trial = new Trial(ring, rowsFor(seed), STORM);
     ring.sites.catalog().loseAnswers(trial.random.nextBoolean() ? 0.1 : 0);
     // A ring is promised to survive one death, and the next only once it has repaired itself.

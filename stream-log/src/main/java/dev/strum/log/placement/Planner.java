@@ -74,6 +74,9 @@ public final class Planner {
         node ->
             nodes.health(node) != Health.DEAD
                 && (!nodes.isFull(node) || lineup.inSync().contains(node));
+    // A node is watched once it is asked about. Looking past the silent ones lets a run of dead
+    // nodes serve their grace together, and not three at a time.
+    fill(new ArrayList<>(), COPIES, position, this::isUp);
     List<NodeId> wanted = new ArrayList<>();
     fill(wanted, COPIES, position, isFit);
     if (wanted.stream().filter(nodes::isStopping).count() > 1) {

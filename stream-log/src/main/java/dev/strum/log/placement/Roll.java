@@ -17,6 +17,7 @@ import dev.strum.ring.catalog.Mirror;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -44,6 +45,11 @@ public final class Roll implements Nodes {
   /** The failure detector does not say when a node is back, so a doubtful one is polled. */
   private static final Duration TICK = Duration.ofMillis(250);
 
+  /** A node that watches more than so many others stops watching those it no longer asks about. */
+  private static final int FREELY_WATCHED = 16;
+
+  private static final Duration WEEDING_PERIOD = Duration.ofSeconds(20);
+
   private final Host host;
   private final Catalog catalog;
   private final FailureDetector failures;
@@ -58,6 +64,7 @@ public final class Roll implements Nodes {
   private boolean isLoaded;
   private boolean isEntering;
   private boolean isTicking;
+  private boolean isWeedingDue;
   private long settlesAfterNanos;
 
   private static final class Member {
@@ -69,6 +76,7 @@ public final class Roll implements Nodes {
 
     private long sinceNanos;
     private boolean isShunned;
+    private boolean wasAskedAbout;
 
     Member(LogKeeper entry) {
       this.entry = entry;
@@ -213,7 +221,9 @@ public final class Roll implements Nodes {
       member.health = failures.isAlive(member.peer) ? Health.FRESH : Health.SILENT;
       member.sinceNanos = host.elapsedNanos();
       keepTicking();
+      weedLater();
     }
+    member.wasAskedAbout = true;
     return member.health;
   }
 
@@ -313,6 +323,34 @@ public final class Roll implements Nodes {
       return before;
     }
     return isUp ? Health.SETTLED : Health.DEAD;
+  }
+
+  private void weedLater() {
+    if (!isWeedingDue) {
+      isWeedingDue = true;
+      host.schedule(WEEDING_PERIOD, this::weed);
+    }
+  }
+
+  /**
+   * A node that has asked logs all round the ring must not probe all round it for ever. The
+   * listener looks at all its logs again, and so asks about each node that still matters to one.
+   */
+  private void weed() {
+    isWeedingDue = false;
+    List<Member> watched = members.values().stream().filter(each -> each.health != null).toList();
+    if (watched.size() <= FREELY_WATCHED) {
+      return;
+    }
+    for (Member member : watched) {
+      if (!member.wasAskedAbout) {
+        failures.unwatch(member.peer, checkHealth);
+        member.health = null;
+      }
+      member.wasAskedAbout = false;
+    }
+    listener.run();
+    weedLater();
   }
 
   private void keepTicking() {

@@ -64,6 +64,7 @@ final class Asker {
       CompletableFuture<ByteString> result) {
     var errand = new Errand(log, addressee, request, result);
     errands.put(log, errand);
+    placements.pin(log);
     Host.Alarm deadline =
         host.schedule(Comparators.min(patience, LONGEST_PATIENCE), errand::giveUp);
     Runnable forget =
@@ -71,6 +72,7 @@ final class Asker {
           deadline.cancel();
           errand.endTry();
           errands.remove(log, errand);
+          placements.unpin(log);
         };
     Outcomes.on(host, result, answer -> forget.run(), failure -> forget.run());
     errand.attempt();

@@ -54,7 +54,10 @@ final class Keeper {
         new Term.Context(host, roll, new Couriers(site, roll, placements), tails, this::hurry);
   }
 
-  /** Call it once the placements are known, and then {@link #onPlacement} with each. */
+  /**
+   * Call it once the placements are known and those of the copies pinned, and then {@link
+   * #onPlacement} with each.
+   */
   void start(List<Store.Found> found, Consumer<LogId> onTermEnded) {
     this.onTermEnded = onTermEnded;
     isStarted = true;
@@ -97,7 +100,7 @@ final class Keeper {
       free(log);
       return;
     }
-    Copy copy = copies.computeIfAbsent(log, absent -> new Copy(store, log));
+    Copy copy = copies.computeIfAbsent(log, this::newCopy);
     if (term != null) {
       term.follow(placement);
     } else if (placement.lineup().primary().equals(self) && copy.epoch() < placement.epoch()) {
@@ -155,9 +158,16 @@ final class Keeper {
     }
   }
 
+  /** A copy's log stays pinned, or one that was no longer followed would seem to be dropped. */
+  private Copy newCopy(LogId log) {
+    placements.pin(log);
+    return new Copy(store, log);
+  }
+
   private void free(LogId log) {
     Copy copy = copies.remove(log);
     if (copy != null) {
+      placements.unpin(log);
       copy.drop();
       Outcomes.onOrStop(host, copy.synced(), done -> {});
     }

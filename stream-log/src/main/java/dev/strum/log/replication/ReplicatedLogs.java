@@ -51,6 +51,7 @@ public final class ReplicatedLogs implements Logs {
   /** Several times what a failover takes. */
   private static final Duration CUSTODY_PATIENCE = Duration.ofSeconds(30);
 
+  private static final Duration SEARCH_RETRY = Duration.ofSeconds(1);
   private static final long LONGEST_POLL_MILLIS = 100;
 
   private final Site site;
@@ -72,7 +73,7 @@ public final class ReplicatedLogs implements Logs {
     this.store = store;
     host = site.host();
     roll = new Roll(site, this::onRoll);
-    placements = new Placements(host, site.catalog(), this::onPlaced);
+    placements = new Placements(site, this::onPlaced);
     planner = new Planner(roll);
     var tails = new Tails(tailBytes);
     keeper = new Keeper(site, store, roll, placements, tails);
@@ -206,10 +207,21 @@ public final class ReplicatedLogs implements Logs {
    * long.
    */
   public CompletableFuture<Void> awaitRelease(NodeId node, Duration patience) {
+    return until(() -> isLoaded, patience, () -> "the catalog does not answer")
+        .thenComposeAsync(loaded -> placements.search(log -> log.lineup().has(node)), host)
+        .thenComposeAsync(logs -> awaitRelease(node, logs, patience), host);
+  }
+
+  private CompletableFuture<Void> awaitRelease(NodeId node, List<LogId> logs, Duration patience) {
+    CompletableFuture<Void> known = placements.pinAll(logs);
     return until(
-        () -> isLoaded && lineupsWith(node).isEmpty(),
-        patience,
-        () -> "no other node has yet taken " + lineupsWith(node).size() + " of its copies of logs");
+            () -> known.isDone() && lineupsWith(node).isEmpty(),
+            patience,
+            () ->
+                "no other node has yet taken "
+                    + lineupsWith(node).size()
+                    + " of its copies of logs")
+        .whenCompleteAsync((done, failure) -> logs.forEach(placements::unpin), host);
   }
 
   private CompletableFuture<ByteString> ask(
@@ -224,11 +236,8 @@ public final class ReplicatedLogs implements Logs {
     var known = CompletableFuture.allOf(roll.load(), placements.load());
     Outcomes.onOrStop(
         host,
-        found.thenCompose(copies -> known.thenApply(done -> copies)),
-        copies -> {
-          isLoaded = true;
-          copies.ifPresentOrElse(this::keep, this::disownCopies);
-        });
+        found.thenCombine(known, (copies, done) -> copies),
+        copies -> copies.ifPresentOrElse(this::keep, this::disownCopies));
   }
 
   private CompletableFuture<Optional<List<Store.Found>>> loadUnlessDamaged() {
@@ -244,12 +253,18 @@ public final class ReplicatedLogs implements Logs {
   }
 
   private void keep(List<Store.Found> copies) {
-    if (!copies.isEmpty()) {
-      roll.noteRestart();
-    }
-    roll.setVoid(false);
-    keeper.start(copies, desk::onTermEnded);
-    reviewAll();
+    Outcomes.onOrStop(
+        host,
+        placements.pinAll(copies.stream().map(Store.Found::log).toList()),
+        known -> {
+          isLoaded = true;
+          if (!copies.isEmpty()) {
+            roll.noteRestart();
+          }
+          roll.setVoid(false);
+          keeper.start(copies, desk::onTermEnded);
+          reviewAll();
+        });
   }
 
   /**
@@ -258,13 +273,32 @@ public final class ReplicatedLogs implements Logs {
    */
   private void disownCopies() {
     LOG.log(Level.WARNING, "the logs are damaged, so other nodes are taking them over");
+    isLoaded = true;
     roll.setVoid(true);
     reviewAll();
+    findOwnLogs();
+  }
+
+  /** A damaged store cannot say which logs it has, and some may be far from the vicinity. */
+  private void findOwnLogs() {
+    Outcomes.on(
+        host,
+        placements.search(log -> log.lineup().has(site.self().id())),
+        this::discardOnceReleased,
+        failure -> host.schedule(SEARCH_RETRY, this::findOwnLogs));
+  }
+
+  private void discardOnceReleased(List<LogId> logs) {
     NodeId self = site.self().id();
+    CompletableFuture<Void> known = placements.pinAll(logs);
     Outcomes.onOrStop(
         host,
-        until(() -> lineupsWith(self).isEmpty() || hasLastCopy(), FOREVER.getDuration(), () -> ""),
+        until(
+            () -> known.isDone() && (lineupsWith(self).isEmpty() || hasLastCopy()),
+            FOREVER.getDuration(),
+            () -> ""),
         settled -> {
+          logs.forEach(placements::unpin);
           if (lineupsWith(self).isEmpty()) {
             Outcomes.onOrStop(
                 host,
@@ -349,9 +383,27 @@ public final class ReplicatedLogs implements Logs {
   private CompletableFuture<Void> place(LogId log) {
     return planner
         .first(log.position())
-        .map(lineup -> placements.compareAndSet(log, Catalog.ABSENT, Placement.newTerm(lineup)))
+        .map(lineup -> amongTheLiving(log, lineup))
         .orElseGet(() -> failedFuture(new Refusal("every node of the ring is leaving")))
+        .thenCompose(
+            lineup -> placements.compareAndSet(log, Catalog.ABSENT, Placement.newTerm(lineup)))
         .thenAccept(applied -> {});
+  }
+
+  /** Nodes that have not been watched from here seem well, even if all of them are long dead. */
+  private CompletableFuture<Lineup> amongTheLiving(LogId log, Lineup planned) {
+    if (planned.has(site.self().id())) {
+      return completedFuture(planned);
+    }
+    return Outcomes.map(
+        host,
+        site.ring().followers(log.position(), 1).exceptionally(lost -> List.of()),
+        live ->
+            live.stream()
+                .filter(nearest -> !planned.has(nearest.id()))
+                .findAny()
+                .flatMap(nearest -> planner.first(nearest.id()))
+                .orElse(planned));
   }
 
   private List<Lineup> lineupsWith(NodeId node) {

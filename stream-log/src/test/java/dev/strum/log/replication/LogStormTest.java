@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Clients append, confirm, read and trim through a storm, while a {@link Ledger} keeps watch. */
@@ -29,6 +30,13 @@ class LogStormTest {
   @Test
   void nothingDurableIsLostOrChangedAndThreeCopiesRemain() {
     Seeds.forEach(100, seed -> new Storm(seed, store -> store).run());
+  }
+
+  /** Most nodes then know of a log only while they ask it. */
+  @Test
+  @Tag("long")
+  void norOnALargeRing() {
+    Seeds.forEach(20, seed -> new Storm(seed, 40, store -> store).run());
   }
 
   @Test
@@ -53,7 +61,11 @@ class LogStormTest {
     private long appends;
 
     Storm(long seed, UnaryOperator<Store> wrapper) {
-      ring = new LogRing(seed, 3 + (int) (seed % 3), LogRing.TAIL_BYTES, wrapper);
+      this(seed, 3 + (int) (seed % 3), wrapper);
+    }
+
+    Storm(long seed, int nodes, UnaryOperator<Store> wrapper) {
+      ring = new LogRing(seed, nodes, LogRing.TAIL_BYTES, wrapper);
       random = ring.simulation.random();
       logs = ring.create(3);
       ring.requireDisks(2);

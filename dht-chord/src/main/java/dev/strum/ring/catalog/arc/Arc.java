@@ -1,7 +1,10 @@
 package dev.strum.ring.catalog.arc;
 
+import com.google.common.collect.Maps;
 import dev.strum.proto.ArcAnswer;
 import dev.strum.proto.ArcAnswer.News;
+import dev.strum.proto.ArcEntry;
+import dev.strum.proto.ArcFilter;
 import dev.strum.proto.ArcMessage;
 import dev.strum.proto.ArcRecord;
 import dev.strum.proto.ArcRequest;
@@ -12,11 +15,9 @@ import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
@@ -39,6 +40,9 @@ public final class Arc {
   private long messagesBytes;
   private long lastMessage;
   private ArcState state = new ArcState();
+
+  /** No change up to this concerns a waiting poll, so none expires for changes that others want. */
+  private long quietRevision;
 
   /** Only a poll is not answered at once. Only a write changes the stored state. */
   public CompletableFuture<ArcAnswer> handle(ArcRequest request) {
@@ -81,15 +85,19 @@ public final class Arc {
    */
   public synchronized void renumberAbove(long floor) {
     state.renumberAbove(floor);
+    quietRevision = 0;
   }
 
   /** Replaces the stored state with what {@link #save} wrote. */
   public void restore(InputStream input) throws IOException {
     ArcState restored = ArcState.read(input);
+    List<Runnable> wakings = new ArrayList<>();
     synchronized (this) {
       state = restored;
+      quietRevision = 0;
+      wake(poll -> true, wakings);
     }
-    releasePolls();
+    wakings.forEach(Runnable::run);
   }
 
   private synchronized CompletableFuture<ArcAnswer> handle(
@@ -99,10 +107,13 @@ public final class Arc {
       case GET -> answer.setGet(state.get(request.getGet()));
       case SCAN -> answer.setPage(state.scan(request.getScan()));
       case WRITE -> {
-        Set<String> changed = new HashSet<>();
-        answer.setWritten(write(request.getWrite(), changed));
-        request.getMoreWritesList().forEach(more -> answer.addMoreWritten(write(more, changed)));
-        wake(poll -> changed.stream().anyMatch(poll::containsAfterRevisions), wakings);
+        List<ArcEntry> changes = new ArrayList<>();
+        answer.setWritten(state.write(request.getWrite(), changes::add));
+        request
+            .getMoreWritesList()
+            .forEach(more -> answer.addMoreWritten(state.write(more, changes::add)));
+        wake(poll -> concernsAny(poll, changes), wakings);
+        quietRevision = state.revision();
       }
       case MULTICAST -> {
         post(request.getMulticast());
@@ -116,12 +127,18 @@ public final class Arc {
     return CompletableFuture.completedFuture(answer.build());
   }
 
-  private ArcAnswer.Written write(ArcRequest.Write write, Set<String> changedNamespaces) {
-    ArcAnswer.Written written = state.write(write);
-    if (written.getApplied()) {
-      changedNamespaces.add(write.getNamespace());
+  private static boolean concernsAny(Poll poll, List<ArcEntry> changes) {
+    for (ArcEntry change : changes) {
+      if (concerns(poll, change)) {
+        return true;
+      }
     }
-    return written;
+    return false;
+  }
+
+  private static boolean concerns(Poll poll, ArcEntry change) {
+    return Filters.admits(
+        poll.getFiltersOrDefault(change.getNamespace(), ArcFilter.getDefaultInstance()), change);
   }
 
   private CompletableFuture<ArcAnswer> poll(Poll poll, List<Runnable> wakings) {
@@ -130,7 +147,7 @@ public final class Arc {
     if (other != null && !overtaken) {
       wake(other.poll()::equals, wakings);
     }
-    ArcAnswer answer = news(poll);
+    ArcAnswer answer = news(poll, 0);
     News news = answer.getNews();
     if (overtaken
         || poll.getAtOnce()
@@ -147,14 +164,17 @@ public final class Arc {
       Waiting waiting = each.next();
       if (concerned.test(waiting.poll())) {
         each.remove();
-        ArcAnswer answer = news(waiting.poll());
+        ArcAnswer answer = news(waiting.poll(), quietRevision);
         wakings.add(() -> waiting.answer().complete(answer));
       }
     }
   }
 
-  private ArcAnswer news(Poll poll) {
-    News.Builder news = state.news(poll.getAfterRevisionsMap()).setLastMessage(lastMessage);
+  private ArcAnswer news(Poll poll, long afterRevision) {
+    Map<String, Long> after =
+        Maps.transformValues(poll.getAfterRevisionsMap(), known -> Math.max(known, afterRevision));
+    News.Builder news =
+        state.news(after, change -> concerns(poll, change)).setLastMessage(lastMessage);
     for (Numbered each : messages) {
       if (each.number() > poll.getAfterMessage()
           && poll.containsAfterRevisions(each.message().getNamespace())) {

@@ -8,6 +8,7 @@ import dev.strum.proto.ArcRecord;
 import dev.strum.proto.ArcRequest.Get;
 import dev.strum.proto.ArcRequest.Scan;
 import dev.strum.proto.ArcRequest.Write;
+import dev.strum.ring.NodeId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -16,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** What all copies of an arc agree on. The same writes in the same order give the same state. */
 final class ArcState {
@@ -72,8 +75,13 @@ final class ArcState {
     if (scan.getSamplesNamespaces()) {
       return page.addAllEntries(samples(namespace)).build();
     }
+    if (!scan.getOnlyName().isEmpty()) {
+      ArcEntry only = find(new Name(namespace, scan.getOnlyName()));
+      return page.addAllEntries(only.hasValue() ? List.of(only) : List.of()).build();
+    }
+    Predicate<ArcEntry> isWanted = entry -> Filters.admits(scan.getFilter(), entry);
     if (!scan.getAfterName().isEmpty()) {
-      News.Builder since = news(Map.of(namespace, scan.getAfterRevision()));
+      News.Builder since = news(Map.of(namespace, scan.getAfterRevision()), isWanted);
       page.addAllChanges(since.getChangesList()).setRestarted(since.containsHorizons(namespace));
     }
     Name after = new Name(namespace, page.getRestarted() ? "" : scan.getAfterName());
@@ -85,18 +93,21 @@ final class ArcState {
       if (bytes >= PAGE_BYTES) {
         return page.setMore(true).build();
       }
-      page.addEntries(entry);
-      bytes += entry.getSerializedSize();
+      if (isWanted.test(entry)) {
+        page.addEntries(entry);
+        bytes += entry.getSerializedSize();
+      }
     }
     return page.build();
   }
 
-  Written write(Write write) {
-    return sessions.once(write, this::apply);
+  /** Tells of the change, if the write makes one. */
+  Written write(Write write, Consumer<ArcEntry> onChange) {
+    return sessions.once(write, first -> apply(first, onChange));
   }
 
-  News.Builder news(Map<String, Long> afterRevisions) {
-    return history.since(afterRevisions).setRevision(revision);
+  News.Builder news(Map<String, Long> afterRevisions, Predicate<ArcEntry> isWanted) {
+    return history.since(afterRevisions, isWanted).setRevision(revision);
   }
 
   List<ArcRecord> save() {
@@ -110,7 +121,7 @@ final class ArcState {
     return records;
   }
 
-  private Written apply(Write write) {
+  private Written apply(Write write, Consumer<ArcEntry> onChange) {
     Name name = new Name(write.getNamespace(), write.getName());
     ArcEntry old = find(name);
     if ((write.hasExpectedRevision() && write.getExpectedRevision() != old.getRevision())
@@ -119,13 +130,15 @@ final class ArcState {
     }
     var change = ArcEntry.newBuilder().setNamespace(name.namespace()).setName(name.name());
     revision = Math.max(revision, write.getRevisionFloor()) + 1;
-    change.setRevision(revision);
+    change.setRevision(revision).setPosition(NodeId.ofName(name.name()).bits());
+    change.setMarked(old.getMarked() || write.getMarks());
     if (write.hasValue()) {
       change.setValue(write.getValue());
       change.setDefiner(old.hasValue() ? old.getDefiner() : write.getWriter());
     }
     ArcEntry entry = change.build();
     history.add(entry);
+    onChange.accept(entry);
     entries.compute(name, (same, replaced) -> entry.hasValue() ? entry : null);
     return Written.newBuilder().setApplied(true).setRevision(find(name).getRevision()).build();
   }

@@ -10,6 +10,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * An arc's latest changes. A namespace's horizon is the revision of its last forgotten change, so
@@ -44,8 +45,8 @@ final class History {
     }
   }
 
-  /** For each namespace, either all its changes after the given revision, or its horizon. */
-  News.Builder since(Map<String, Long> afterRevisions) {
+  /** For each namespace, either all its wanted changes after the given revision, or its horizon. */
+  News.Builder since(Map<String, Long> afterRevisions, Predicate<ArcEntry> isWanted) {
     News.Builder news = News.newBuilder();
     long oldest = Long.MAX_VALUE;
     for (var interest : afterRevisions.entrySet()) {
@@ -62,7 +63,8 @@ final class History {
         break;
       }
       if (change.getRevision() > afterRevisions.getOrDefault(change.getNamespace(), Long.MAX_VALUE)
-          && !news.containsHorizons(change.getNamespace())) {
+          && !news.containsHorizons(change.getNamespace())
+          && isWanted.test(change)) {
         newestFirst.add(change);
       }
     }

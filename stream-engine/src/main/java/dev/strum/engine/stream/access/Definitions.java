@@ -12,6 +12,8 @@ import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Entry;
 import dev.strum.ring.catalog.Key;
 import dev.strum.ring.catalog.Mirror;
+import dev.strum.ring.catalog.Outcome;
+import dev.strum.ring.catalog.Selection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -59,10 +61,16 @@ public final class Definitions {
   }
 
   /**
-   * A copy of all definitions, each as {@link PlanCodec} encodes it, by the names of their keys.
+   * A copy of the definitions that have a topic, each as {@link PlanCodec} encodes it, by the names
+   * of their keys.
    */
   public static Mirror<ByteString> mirror(Host host, Catalog catalog, Consumer<String> onChange) {
-    return new Mirror<>(host, catalog, NAMESPACE, Entry::value, onChange);
+    return new Mirror<>(host, catalog, Selection.marked(NAMESPACE), Entry::value, onChange);
+  }
+
+  /** Every node must know of a stream that has a topic, and of no other. */
+  public static boolean isMarked(Table stream) {
+    return StreamOptions.topicOf(stream).isPresent();
   }
 
   public static Key key(String name) {
@@ -99,8 +107,7 @@ public final class Definitions {
             declared.eventTime(),
             declared.options(),
             OptionalLong.of(ids.nextStreamId()));
-    return catalog
-        .compareAndSet(key(stream.name()), Catalog.ABSENT, encode(stream))
+    return store(stream, Catalog.ABSENT)
         .thenApply(
             outcome -> {
               if (!outcome.applied()) {
@@ -122,8 +129,7 @@ public final class Definitions {
               Defined before = found.orElseThrow(() -> unknown(name));
               Table after = change.apply(before.stream());
               StreamOptions.checkChange(before.stream(), after);
-              return catalog
-                  .compareAndSet(key(name), before.revision(), encode(after))
+              return store(after, before.revision())
                   .thenCompose(
                       outcome ->
                           outcome.applied()
@@ -147,6 +153,13 @@ public final class Definitions {
                                 .compareAndDelete(key, defined.revision())
                                 .thenCompose(outcome -> delete(stream)))
                     .orElseGet(() -> Async.after(host, LEASE_OVER)));
+  }
+
+  private CompletableFuture<Outcome> store(Table stream, long expectedRevision) {
+    Key key = key(stream.name());
+    return isMarked(stream)
+        ? catalog.compareAndMark(key, expectedRevision, encode(stream))
+        : catalog.compareAndSet(key, expectedRevision, encode(stream));
   }
 
   private CompletableFuture<Optional<Table>> resolve(
