@@ -16,6 +16,7 @@ import picocli.CommandLine.ScopeType;
       NexmarkSuite.class,
       FilesSuite.class,
       RingSuite.class,
+      ScaleSuite.class,
       IngestSuite.class,
       MovesSuite.class,
       PubsubSuite.class,
