@@ -17,6 +17,7 @@ import dev.strum.client.StrumClient;
 import dev.strum.client.Token;
 import dev.strum.columns.UserException;
 import dev.strum.node.group.Operation;
+import dev.strum.proto.api.BackupPiece;
 import dev.strum.proto.api.CreateSubscriptionRequest;
 import dev.strum.proto.api.DeleteSubscriptionRequest;
 import dev.strum.proto.api.DescribeRequest;
@@ -206,7 +207,8 @@ class AccessTest {
                     "Topics/DeleteSubscription",
                     DeleteSubscriptionRequest.newBuilder().setName("g").build())));
     List<String> listed = cases.stream().map(Case::name).toList();
-    Stream.of(DescribeRequest.getDescriptor(), Messages.getDescriptor())
+    Stream.of(
+            DescribeRequest.getDescriptor(), Messages.getDescriptor(), BackupPiece.getDescriptor())
         .flatMap(type -> type.getFile().getServices().stream())
         .flatMap(service -> service.getMethods().stream())
         .map(AccessTest::nameOf)
