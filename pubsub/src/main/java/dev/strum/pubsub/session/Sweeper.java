@@ -5,18 +5,21 @@ import com.google.common.collect.SetMultimap;
 import dev.strum.ring.Host;
 import dev.strum.ring.Outcomes;
 import dev.strum.ring.Peer;
+import dev.strum.ring.Span;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
  * Publishes delayed wills and ends sessions when they are due, and ends the connections of a node
  * that has died. The node that had the client acts on time. All the others stand by, and act after
- * a grace and at scattered moments, so that few try in vain. Use it on the host's thread.
+ * a grace and at scattered moments, so that few try in vain. Only those that have a node in their
+ * vicinity watch it. Use it on the host's thread.
  */
 final class Sweeper {
   /** A node that is silent for no longer than this keeps its clients. */
@@ -30,6 +33,7 @@ final class Sweeper {
   private final Map<String, Host.Alarm> alarms = new HashMap<>();
   private final Map<String, Peer> nodeOfClient = new HashMap<>();
   private final SetMultimap<Peer, String> clientsOfNode = LinkedHashMultimap.create();
+  private Optional<Span> vicinity = Optional.empty();
 
   /** Equal ones count as one for the failure detector. */
   private record Watcher(Sweeper sweeper, Peer node) implements Runnable {
@@ -43,6 +47,7 @@ final class Sweeper {
     this.site = site;
     this.register = register;
     this.isHeldHere = isHeldHere;
+    site.host().execute(() -> site.vicinity().follow(this::moveTo));
   }
 
   /** Plans afresh for a client id. */
@@ -59,10 +64,19 @@ final class Sweeper {
     }
   }
 
+  private void moveTo(Span span) {
+    vicinity = Optional.of(span);
+    List.copyOf(clientsOfNode.values()).forEach(this::review);
+  }
+
   private void plan(String clientId, Presence entry) {
     Peer node = entry.node();
     if (entry.isConnected()) {
-      site.failures().watch(node, new Watcher(this, node));
+      if (vicinity.filter(span -> span.contains(node.id())).isPresent()) {
+        site.failures().watch(node, new Watcher(this, node));
+      } else {
+        site.failures().unwatch(node, new Watcher(this, node));
+      }
       nodeOfClient.put(clientId, node);
       clientsOfNode.put(node, clientId);
       if (isAbandoned(clientId, entry)) {

@@ -14,9 +14,11 @@ import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.Test;
@@ -54,6 +56,29 @@ class SessionsTest {
     assertThat(clientIds()).containsExactlyInAnyOrder("lasting", "alive");
     ring.runForSeconds(80);
     assertThat(clientIds()).containsExactly("alive");
+  }
+
+  @Test
+  void onALargeRingFewWatchANodeForItsClients() {
+    start(1, 60);
+    List<String> wills = watchWills(3);
+    connect(new Device(greeting("a", 0, will(0))), 0);
+    Set<Peer> watchers = new HashSet<>();
+    ring.simulation
+        .network()
+        .tap(
+            (sender, recipient, parcel) -> {
+              if (parcel.hasElection() && recipient.equals(ring.machine(0).peer())) {
+                watchers.add(sender);
+              }
+            });
+    ring.runForSeconds(2);
+    assertThat(watchers).hasSizeBetween(5, 30);
+
+    ring.machine(0).crash();
+    ring.runForSeconds(20);
+
+    assertThat(wills).containsExactly("a");
   }
 
   @Test
@@ -204,16 +229,20 @@ class SessionsTest {
   }
 
   private void start(long seed) {
+    start(seed, NODES);
+  }
+
+  private void start(long seed, int nodes) {
     sessions.clear();
     ring =
         new BrokerRing(
             seed,
-            NODES,
+            nodes,
             site -> {
               sites.put(site.self(), site);
               return site;
             });
-    for (int node = 0; node < NODES; node++) {
+    for (int node = 0; node < nodes; node++) {
       var unused = sessionsOf(node);
     }
   }
