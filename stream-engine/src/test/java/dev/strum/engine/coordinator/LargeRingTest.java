@@ -2,6 +2,9 @@ package dev.strum.engine.coordinator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.strum.engine.harness.RandomPlans;
+import dev.strum.engine.harness.StreamTables;
+import dev.strum.engine.plan.Table;
 import dev.strum.engine.query.QueryStatus;
 import dev.strum.engine.query.QueryStatus.State;
 import dev.strum.ring.NodeId;
@@ -12,6 +15,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Tag;
@@ -76,6 +80,28 @@ class LargeRingTest {
           }
           trial.finish();
         });
+  }
+
+  @Test
+  void onlyTheNodesNearAStreamReadItsDefinitionWhenAllSweep() {
+    var ring = new QueryRing(1, NODES);
+    Table declared =
+        StreamTables.declare("s", RandomPlans.TABLES.get(0).stored(), Optional.empty(), Map.of());
+    ring.ask(node -> node.streams().create(declared));
+    Set<NodeId> readers = new HashSet<>();
+    ring.sites
+        .catalog()
+        .tap(
+            (asker, leader, request, answer) -> {
+              if (request.getScan().getNamespace().equals("streams")
+                  && answer.getPage().getEntriesCount() > 0) {
+                readers.add(asker);
+              }
+            });
+
+    ring.simulation.runFor(Duration.ofSeconds(25));
+
+    assertThat(readers).hasSizeBetween(Ring.MAX_FOLLOWERS, NODES / 2);
   }
 
   @Test

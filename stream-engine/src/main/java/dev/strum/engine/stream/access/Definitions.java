@@ -8,6 +8,7 @@ import dev.strum.engine.plan.Table;
 import dev.strum.engine.stream.StreamOptions;
 import dev.strum.ring.Async;
 import dev.strum.ring.Host;
+import dev.strum.ring.Span;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Entry;
 import dev.strum.ring.catalog.Key;
@@ -88,9 +89,10 @@ public final class Definitions {
         .thenApply(found -> found.filter(stream -> stream.streamId().equals(id)));
   }
 
-  public CompletableFuture<List<Table>> list() {
+  /** Those whose names hash into a span. */
+  public CompletableFuture<List<Table>> list(Span span) {
     return catalog
-        .list(NAMESPACE)
+        .list(Selection.within(NAMESPACE, span))
         .thenApplyAsync(
             listing -> listing.entries().stream().map(entry -> decode(entry).stream()).toList(),
             workers);

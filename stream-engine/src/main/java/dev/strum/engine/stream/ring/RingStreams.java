@@ -38,6 +38,7 @@ import dev.strum.proto.stream.Description;
 import dev.strum.proto.stream.Pin;
 import dev.strum.proto.stream.Request;
 import dev.strum.ring.Async;
+import dev.strum.ring.Span;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.util.List;
@@ -64,6 +65,7 @@ public final class RingStreams implements Streams {
   private final Feeds feeds;
   private final Drops drops;
   private final ReplayBudget replayBudget = ReplayBudget.ofThisProcess();
+  private volatile Span vicinity = Span.WHOLE;
 
   private RingStreams(Site site, Logs logs, Executor workers) {
     this.site = site;
@@ -86,6 +88,7 @@ public final class RingStreams implements Streams {
     logs.serve(
         Partition.LOG_KIND,
         log -> new PartitionSteward(log, site, streams.definitions, streams.partitions));
+    site.host().execute(() -> site.vicinity().follow(span -> streams.vicinity = span));
     streams.sweepAfter(FIRST_SWEEP);
     return streams;
   }
@@ -105,7 +108,7 @@ public final class RingStreams implements Streams {
 
   @Override
   public CompletableFuture<List<Table>> list() {
-    return definitions.list();
+    return definitions.list(Span.WHOLE);
   }
 
   @Override
@@ -243,9 +246,10 @@ public final class RingStreams implements Streams {
         .whenComplete((swept, failure) -> sweepAfter(SWEEP_INTERVAL));
   }
 
-  /** One stream after another, so that thousands make no burst. */
+  /** Those in the vicinity, one after another, so that thousands make no burst. */
   private CompletableFuture<?> remindExpiring() {
-    return list()
+    return definitions
+        .list(vicinity)
         .thenCompose(
             all -> {
               CompletableFuture<Boolean> last = CompletableFuture.completedFuture(true);
