@@ -142,7 +142,7 @@ final class NodeCommand implements Callable<Integer> {
         "founded a secured ring; for a day, others join with --join %s --token %s"
             .formatted(
                 node.self().address(),
-                Terminal.SHOWS_ERRORS ? token.text() : "and the text of " + file));
+                Terminal.SHOWS_ERRORS ? token.text() : file + " (or a copy of that file)"));
     NodeLog.print(
         "clients use --token "
             + data.resolve(Security.ADMINISTRATOR_FILE)

@@ -42,9 +42,18 @@ public final class Arrival implements AutoCloseable {
 
   /** Throws a {@link BusyException} if the node has no room for so many more. */
   public void grow(long bytes) {
+    grow(bytes, false);
+  }
+
+  /** The same for a sender that may be one of the {@link Strangers}. */
+  public void grow(long bytes, boolean isStranger) {
     long more = drawn(heldBytes + bytes) - drawn(heldBytes);
     if (more > 0) {
-      quota.take(more);
+      if (isStranger) {
+        quota.takeSparingly(more);
+      } else {
+        quota.take(more);
+      }
       if (drawn(heldBytes) == 0) {
         beganNanos = System.nanoTime();
       }

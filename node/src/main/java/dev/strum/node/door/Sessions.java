@@ -39,6 +39,7 @@ public final class Sessions {
    */
   public Conversation open(
       Rights rights, Context context, Function<SqlResponse, Future<Void>> client) {
+    rights.requireSql();
     places.take(1);
     return new Conversation(
         () -> engine.openSession(rights),

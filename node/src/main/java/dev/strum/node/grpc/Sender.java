@@ -83,13 +83,13 @@ final class Sender implements Pipeline.Handler<IngestRequest, IngestResponse> {
           UserException.Category.UNKNOWN_NAME,
           "stream %s has been dropped, and that name is now another's".formatted(stream.name()));
     }
+    String id = rights.prefix() + open.getProducerId();
     if (!open.hasLoad()) {
-      return CompletableFuture.completedFuture(
-          intake.streams().producer(stream, open.getProducerId()));
+      return CompletableFuture.completedFuture(intake.streams().producer(stream, id));
     }
     IngestRequest.Load load = open.getLoad();
     long earliest = load.hasEarliestMicros() ? load.getEarliestMicros() : Watermarks.NONE;
-    return intake.streams().load(stream, open.getProducerId(), earliest, load.getBackfill());
+    return intake.streams().load(stream, id, earliest, load.getBackfill());
   }
 
   private CompletableFuture<IngestResponse> deliver(

@@ -1,21 +1,25 @@
 package dev.strum.node.http;
 
 import dev.strum.node.door.Capacity;
+import dev.strum.node.door.Strangers;
+import dev.strum.node.security.Bearers;
 import dev.strum.ring.transport.Transport;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.netty.handler.codec.http2.Http2Error;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import io.vertx.core.http.impl.HttpServerConnection;
 import io.vertx.grpc.common.GrpcStatus;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +30,8 @@ import java.util.concurrent.TimeUnit;
  * Bounds the connections and the open requests of a node's main port, on its network thread.
  *
  * <p>A connection that has no request, or only half of one's head, is not timed. It makes way when
- * a new one needs its place, so no number of them can keep a client or a peer out.
+ * a new one needs its place, so no number of them can keep a client or a peer out. Nor can the open
+ * requests of {@link Strangers}, which make way too.
  */
 public final class Gate {
   private static final int MAX_REQUEST_LINE_BYTES = 8 << 10;
@@ -34,6 +39,9 @@ public final class Gate {
 
   /** Nothing says that an HTTP/2 stream was reset, so those are looked for now and then. */
   private static final long SWEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** More than the console has files, which a browser fetches before it shows a token. */
+  private static final int MAX_UNREAD_ANSWERS_OF_STRANGER = 32;
 
   private static final String FULL =
       "this node has reached its limit of %d open requests; close some, or use another node"
@@ -43,7 +51,7 @@ public final class Gate {
   private final Set<Channel> idle = new LinkedHashSet<>();
 
   /** The others. A WebSocket's request stays open for as long as its connection does. */
-  private final Map<Channel, Set<HttpServerResponse>> busy = new HashMap<>();
+  private final Map<Channel, Set<HttpServerResponse>> busy = new LinkedHashMap<>();
 
   private final Set<HttpServerResponse> ofClients = new HashSet<>();
   private long sweptNanos = System.nanoTime();
@@ -65,7 +73,9 @@ public final class Gate {
         .invalidRequestHandler(Gate::refuseHead)
         .requestHandler(
             request -> {
-              if (admits(request)) {
+              if (readsNothing(Bearers.channelOf(request))) {
+                request.response().reset(Http2Error.REFUSED_STREAM.code());
+              } else if (admits(request)) {
                 next.handle(request);
               } else {
                 refuse(request);
@@ -91,11 +101,10 @@ public final class Gate {
       sweep();
     }
     boolean isOfClient = !Transport.isFromPeer(request);
-    if (isOfClient && ofClients.size() == Capacity.REQUESTS) {
+    if (isOfClient && ofClients.size() == Capacity.REQUESTS && !dismissStranger()) {
       return false;
     }
-    Channel channel =
-        ((HttpServerConnection) request.connection()).channelHandlerContext().channel();
+    Channel channel = Bearers.channelOf(request);
     if (channel.isOpen()) {
       HttpServerResponse response = request.response();
       idle.remove(channel);
@@ -106,6 +115,30 @@ public final class Gate {
       response.bodyEndHandler(ended -> onAnswered(channel, response));
     }
     return true;
+  }
+
+  /** HTTP/2 lets a client ask on while it takes no answer, and the node would keep them all. */
+  private boolean readsNothing(Channel channel) {
+    if (!Strangers.include(channel)) {
+      return false;
+    }
+    Http2ConnectionHandler streams = channel.pipeline().get(Http2ConnectionHandler.class);
+    return streams != null
+        && streams.connection().numActiveStreams() - busy.getOrDefault(channel, Set.of()).size()
+            > MAX_UNREAD_ANSWERS_OF_STRANGER;
+  }
+
+  /** Closes the stranger whose request has been open longest, if there is one. */
+  private boolean dismissStranger() {
+    for (var open : busy.entrySet()) {
+      Channel channel = open.getKey();
+      if (Strangers.include(channel) && !Collections.disjoint(ofClients, open.getValue())) {
+        forget(channel);
+        var unused = channel.close();
+        return true;
+      }
+    }
+    return false;
   }
 
   private void onAnswered(Channel channel, HttpServerResponse response) {

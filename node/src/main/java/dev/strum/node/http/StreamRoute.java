@@ -78,7 +78,7 @@ record StreamRoute(Intake intake) implements Handler<RoutingContext> {
               long passedOver = text.passedOver();
               return intake
                   .streams()
-                  .send(stream, post.idempotencyKey, text.delivery())
+                  .send(stream, post.idempotencyKey.map(rights.prefix()::concat), text.delivery())
                   .thenApply(receipt -> json(receipt, passedOver));
             },
             intake.parsers())

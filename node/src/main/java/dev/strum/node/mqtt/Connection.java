@@ -5,6 +5,7 @@ import static dev.strum.node.mqtt.Violation.require;
 import com.google.common.base.Throwables;
 import dev.strum.columns.UserException;
 import dev.strum.engine.rights.Rights;
+import dev.strum.node.door.Strangers;
 import dev.strum.pubsub.RefusedException;
 import dev.strum.pubsub.session.Client;
 import dev.strum.pubsub.session.Delivery;
@@ -28,6 +29,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,6 +120,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     Throwable cause = Throwables.getRootCause(thrown);
     if (cause instanceof Violation violation) {
       end(violation.reason(), Async.describe(violation));
+    } else if (Throwables.getCausalChain(thrown).stream()
+        .anyMatch(SSLException.class::isInstance)) {
+      end(Reason.PROTOCOL_ERROR, "its TLS failed, as it does if it does not trust the certificate");
     } else if (!(cause instanceof IOException)) {
       end(Reason.FAULT, "the node failed: " + cause);
     } else if (context.channel().isActive()) {
@@ -219,6 +224,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
 
   private void onAdmitted(Rights granted, Terms terms) {
     rights = granted;
+    Strangers.accept(context.channel());
     Greeting greeting = terms.greetingOf(rights);
     Outcomes.on(
         this,

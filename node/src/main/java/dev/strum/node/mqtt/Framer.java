@@ -95,6 +95,7 @@ final class Framer extends ByteToMessageDecoder {
   /** Drops all that comes from now on. */
   void shut() {
     isShut = true;
+    arrival.close();
   }
 
   @Override
@@ -177,7 +178,7 @@ final class Framer extends ByteToMessageDecoder {
 
   private void expect(int bytes) {
     try {
-      arrival.grow(bytes);
+      arrival.grow(bytes, isFirst);
       expectedBytes = bytes;
     } catch (BusyException refusal) {
       throw new Violation(Reason.BUSY, Async.describe(refusal));

@@ -2,9 +2,11 @@ package dev.strum.node.mqtt;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import dev.strum.columns.UserException;
 import dev.strum.node.door.Capacity;
 import dev.strum.node.door.Quota;
+import dev.strum.node.door.Strangers;
 import dev.strum.node.security.Guard;
 import dev.strum.pubsub.Broker;
 import dev.strum.pubsub.session.Greeting;
@@ -29,6 +31,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +54,10 @@ public final class MqttDoor implements Closeable {
   private final Complaints log = new Complaints(loop);
   private final Cover cover;
   private final Channel server;
+
+  /** Oldest first. Those that have been accepted since are taken out only when they are met. */
+  private final Set<Channel> newcomers = new LinkedHashSet<>();
+
   private volatile @Nullable Services services;
   private int connections;
   private int refusals;
@@ -113,10 +121,11 @@ public final class MqttDoor implements Closeable {
   }
 
   private void admit(Channel channel) {
-    boolean isWelcome = connections < Capacity.MQTT_CONNECTIONS;
+    boolean isWelcome = connections < Capacity.MQTT_CONNECTIONS || dismissStranger();
     if (isWelcome) {
       connections++;
-      channel.closeFuture().addListener(closed -> connections--);
+      newcomers.add(channel);
+      channel.closeFuture().addListener(closed -> forget(channel));
     } else if (refusals < MAX_REFUSALS) {
       refusals++;
       channel.closeFuture().addListener(closed -> refusals--);
@@ -136,5 +145,21 @@ public final class MqttDoor implements Closeable {
             new MqttDecoder(Framer.MAX_PACKET_BYTES, Greeting.MAX_CLIENT_ID_BYTES, true),
             new Connection(shared, framer, log));
     cover.offer(channel);
+  }
+
+  private void forget(Channel channel) {
+    connections--;
+    newcomers.remove(channel);
+  }
+
+  /** Closes the connection that has waited longest without a good CONNECT, if there is one. */
+  private boolean dismissStranger() {
+    for (Channel oldest : Iterables.consumingIterable(newcomers)) {
+      if (Strangers.include(oldest)) {
+        var unused = oldest.close();
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -1,6 +1,7 @@
 package dev.strum.node.security;
 
 import dev.strum.engine.rights.Rights;
+import dev.strum.node.door.Strangers;
 import io.netty.channel.Channel;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -23,7 +24,15 @@ public final class Bearers {
 
   /** Completes on the request's thread. Its body waits until then. */
   public static Future<Rights> admit(Guard guard, HttpServerRequest request) {
-    CompletableFuture<Rights> rights = guard.admit(tokenOf(request), channelOf(request));
+    Channel connection = channelOf(request);
+    CompletableFuture<Rights> rights =
+        guard
+            .admit(tokenOf(request), connection)
+            .thenApply(
+                granted -> {
+                  Strangers.accept(connection);
+                  return granted;
+                });
     if (rights.isDone() && !rights.isCompletedExceptionally()) {
       return Future.succeededFuture(rights.join());
     }
@@ -43,7 +52,7 @@ public final class Bearers {
                     : Optional.empty());
   }
 
-  private static Channel channelOf(HttpServerRequest request) {
+  public static Channel channelOf(HttpServerRequest request) {
     return ((HttpServerConnection) request.connection()).channelHandlerContext().channel();
   }
 }

@@ -75,8 +75,11 @@ public final class Tokens implements Guard {
     this.secret = secret;
     this.site = site;
     mirror = new Mirror<>(site.host(), site.catalog(), NAMESPACE, Tokens::read, this::onChange);
+    // A pass from before the mirror was filled may have been revoked by then.
     var unused =
-        CompletableFuture.completedFuture(mirror).thenComposeAsync(Mirror::load, site.host());
+        CompletableFuture.completedFuture(mirror)
+            .thenComposeAsync(Mirror::load, site.host())
+            .thenRun(() -> passes.keySet().forEach(this::onChange));
   }
 
   @Override
@@ -176,20 +179,23 @@ public final class Tokens implements Guard {
     return pass.rights;
   }
 
-  /** The mirror may not have heard of a token that has just been made on another node. */
+  /**
+   * The mirror may not have heard of a token that has just been made on another node. And it is
+   * empty until it has read every arc, whereas one token needs only its own.
+   */
   private CompletableFuture<Pass> lookUp(String id) {
     Host host = site.host();
     return CompletableFuture.completedFuture(id)
-        .thenComposeAsync(unused -> mirror.load(), host)
-        .thenCompose(
-            loaded ->
+        .thenComposeAsync(
+            unused ->
                 mirror.get(id).isPresent()
                     ? CompletableFuture.completedFuture(Optional.<Entry>empty())
-                    : site.catalog().get(new Key(NAMESPACE, id)))
+                    : site.catalog().get(new Key(NAMESPACE, id)),
+            host)
         .thenApplyAsync(
             news -> {
               news.ifPresent(mirror::offer);
-              return Optional.of(passes.computeIfAbsent(id, this::issuePass));
+              return Optional.of(passes.computeIfAbsent(id, absent -> issuePass(id, news)));
             },
             host)
         .completeOnTimeout(Optional.empty(), LOOKUP_LIMIT.toMillis(), TimeUnit.MILLISECONDS)
@@ -201,8 +207,10 @@ public final class Tokens implements Guard {
                         new IOException("this node cannot reach the catalog to check the token")));
   }
 
-  private Pass issuePass(String id) {
-    TokenRecord record = mirror.get(id).orElseThrow(Tokens::revoked);
+  private Pass issuePass(String id, Optional<Entry> news) {
+    TokenRecord record =
+        (mirror.load().isDone() ? mirror.get(id) : news.map(Tokens::read))
+            .orElseThrow(Tokens::revoked);
     checkUnexpired(record);
     Pass pass = new Pass(record);
     if (record.hasExpiresMicros()) {

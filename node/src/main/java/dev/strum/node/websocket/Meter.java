@@ -3,6 +3,7 @@ package dev.strum.node.websocket;
 import dev.strum.node.door.Arrival;
 import dev.strum.node.door.BusyException;
 import dev.strum.node.door.Quota;
+import dev.strum.node.door.Strangers;
 import dev.strum.ring.Async;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -50,7 +51,7 @@ final class Meter extends ChannelInboundHandlerAdapter {
   public void channelRead(ChannelHandlerContext context, Object read) {
     ByteBuf bytes = (ByteBuf) read;
     try {
-      arrival.grow(isShut ? 0 : bytes.readableBytes());
+      arrival.grow(isShut ? 0 : bytes.readableBytes(), Strangers.include(context.channel()));
     } catch (BusyException refusal) {
       shut(TRY_AGAIN_LATER, Async.describe(refusal));
     }

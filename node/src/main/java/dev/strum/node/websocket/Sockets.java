@@ -6,8 +6,9 @@ import com.google.common.base.Splitter;
 import dev.strum.columns.UserException;
 import dev.strum.engine.rights.Rights;
 import dev.strum.node.door.Quota;
+import dev.strum.node.security.Bearers;
+import io.netty.channel.Channel;
 import io.vertx.core.Future;
-import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +38,7 @@ public final class Sockets {
 
   private final Quota receiving;
   private final Map<String, Service> services = new TreeMap<>();
-  private @Nullable Handler<ServerWebSocket> mqtt;
+  private @Nullable BiConsumer<ServerWebSocket, Channel> mqtt;
 
   public Sockets(Quota receiving) {
     this.receiving = receiving;
@@ -57,7 +59,8 @@ public final class Sockets {
     service.operations().forEach(operation -> services.put(operation, service));
   }
 
-  public void serveMqtt(Handler<ServerWebSocket> broker) {
+  /** The broker is given each socket with its connection. */
+  public void serveMqtt(BiConsumer<ServerWebSocket, Channel> broker) {
     mqtt = broker;
   }
 
@@ -82,7 +85,7 @@ public final class Sockets {
     } else if (mqtt == null) {
       socket.close("this node serves no MQTT");
     } else {
-      mqtt.handle(wire);
+      mqtt.accept(wire, Bearers.channelOf(request));
     }
   }
 }

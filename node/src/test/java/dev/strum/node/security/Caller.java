@@ -14,7 +14,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
-import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.RequestOptions;
@@ -26,12 +26,16 @@ import io.vertx.core.net.PemTrustOptions;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /**
  * Calls each door of a secured node as other people's programs would: they trust a PEM file, and
  * check the certificate's name. What a door says is put as an HTTP status.
  */
 final class Caller implements AutoCloseable {
+  private static final String CSV = "text/csv";
+  private static final String GRPC = "application/grpc";
+
   private final Vertx vertx = Vertx.vertx();
   private final Node node;
   private final PemTrustOptions trust;
@@ -54,58 +58,50 @@ final class Caller implements AutoCloseable {
 
   /** An answer that goes on is cut off after its status. */
   int http(Optional<String> token, String method, String path, String body) throws Exception {
-    return await(
-        open(http1, token, method, path, "text/csv")
-            .compose(request -> request.send(body))
-            .map(
-                response -> {
-                  response.exceptionHandler(cut -> {}).request().connection().close();
-                  return response.statusCode();
-                }));
+    return exchange(
+        http1,
+        head(token, method, path, CSV),
+        Buffer.buffer(body),
+        response -> {
+          response.exceptionHandler(cut -> {}).request().connection().close();
+          return Future.succeededFuture(response.statusCode());
+        });
   }
 
   /** Gives the call's end, once its status has come. */
   Future<Buffer> follow(String token, String method, String path, String body) throws Exception {
-    Promise<Buffer> end = Promise.promise();
-    await(
-        open(http1, Optional.of(token), method, path, "text/csv")
-            .compose(request -> request.send(body))
-            .onSuccess(response -> response.body().onComplete(end)));
-    return end.future();
+    return exchange(
+        http1,
+        head(Optional.of(token), method, path, CSV),
+        Buffer.buffer(body),
+        response -> Future.succeededFuture(response.body()));
   }
 
   /** Sends one message, and goes by the first answer or else the status. */
   int grpc(Optional<String> token, String method, Message message) throws Exception {
-    byte[] bytes = message.toByteArray();
-    Buffer frame = Buffer.buffer().appendByte((byte) 0).appendInt(bytes.length).appendBytes(bytes);
-    Promise<String> status = Promise.promise();
-    open(http2, token, "POST", "/" + method, "application/grpc")
-        .compose(request -> request.send(frame))
-        .onFailure(status::tryFail)
-        .onSuccess(
-            response ->
-                response
-                    .exceptionHandler(status::tryFail)
-                    .handler(
-                        answer ->
-                            status.tryComplete(
-                                response.statusCode() == 200
-                                    ? "0"
-                                    : "http " + response.statusCode()))
-                    .endHandler(
-                        end ->
-                            status.tryComplete(
-                                Optional.ofNullable(response.getHeader("grpc-status"))
-                                    .or(
-                                        () ->
-                                            Optional.ofNullable(response.getTrailer("grpc-status")))
-                                    .orElse("http " + response.statusCode()))));
-    return switch (await(status.future())) {
+    RequestOptions head = head(token, "POST", "/" + method, GRPC);
+    return switch (exchange(http2, head, framed(message), Caller::grpcStatusOf)) {
       case "0" -> 200;
       case "16" -> 401;
       case "7", "http 403" -> 403;
       default -> 500;
     };
+  }
+
+  /** Posts under an idempotency key, and waits for the answer. */
+  void postOnce(String token, String path, String key, String body) throws Exception {
+    RequestOptions head = head(Optional.of(token), "POST", path, CSV);
+    exchange(
+        http1,
+        head.putHeader("Idempotency-Key", key),
+        Buffer.buffer(body),
+        HttpClientResponse::body);
+  }
+
+  /** Makes a whole gRPC call. */
+  void converse(String token, String method, Message... messages) throws Exception {
+    RequestOptions head = head(Optional.of(token), "POST", "/" + method, GRPC);
+    exchange(http2, head, framed(messages), HttpClientResponse::body);
   }
 
   /** Makes one request on a new WebSocket, as a browser would. */
@@ -162,12 +158,20 @@ final class Caller implements AutoCloseable {
     vertx.close().await();
   }
 
+  private static Buffer framed(Message... messages) {
+    Buffer frames = Buffer.buffer();
+    for (Message message : messages) {
+      byte[] bytes = message.toByteArray();
+      frames.appendByte((byte) 0).appendInt(bytes.length).appendBytes(bytes);
+    }
+    return frames;
+  }
+
   private int port() {
     return Integer.parseInt(node.self().address().replaceFirst(".*:", ""));
   }
 
-  private Future<HttpClientRequest> open(
-      HttpClient client, Optional<String> token, String method, String path, String type) {
+  private RequestOptions head(Optional<String> token, String method, String path, String type) {
     RequestOptions request =
         new RequestOptions()
             .setHost("127.0.0.1")
@@ -176,6 +180,33 @@ final class Caller implements AutoCloseable {
             .setURI(path)
             .putHeader("Content-Type", type);
     token.ifPresent(text -> request.putHeader("Authorization", "Bearer " + text));
-    return client.request(request);
+    return request;
+  }
+
+  /**
+   * The reader is attached on the network's thread. From this one, it could miss a quick answer.
+   */
+  private static <T> T exchange(
+      HttpClient client,
+      RequestOptions head,
+      Buffer body,
+      Function<HttpClientResponse, Future<T>> reader)
+      throws Exception {
+    return await(client.request(head).compose(request -> request.send(body).compose(reader)));
+  }
+
+  private static Future<String> grpcStatusOf(HttpClientResponse response) {
+    Promise<String> status = Promise.promise();
+    String ofHttp = "http " + response.statusCode();
+    response
+        .exceptionHandler(status::tryFail)
+        .handler(answer -> status.tryComplete(response.statusCode() == 200 ? "0" : ofHttp))
+        .endHandler(
+            end ->
+                status.tryComplete(
+                    Optional.ofNullable(response.getHeader("grpc-status"))
+                        .or(() -> Optional.ofNullable(response.getTrailer("grpc-status")))
+                        .orElse(ofHttp)));
+    return status.future();
   }
 }

@@ -1,10 +1,13 @@
 package dev.strum.node.security;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.io.Closer;
+import com.google.protobuf.ByteString;
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient;
@@ -15,13 +18,20 @@ import dev.strum.columns.UserException;
 import dev.strum.node.cli.Program;
 import dev.strum.node.daemon.Node;
 import dev.strum.node.daemon.NodeOptions;
+import dev.strum.node.daemon.TestRing;
+import dev.strum.node.door.Capacity;
+import dev.strum.proto.api.Delivery;
+import dev.strum.proto.api.IngestRequest;
 import dev.strum.ring.transport.Dialer;
 import dev.strum.ring.transport.Seed;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.PemKeyCertOptions;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -29,8 +39,10 @@ import java.security.KeyPair;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -93,14 +105,18 @@ class SecuredRingTest {
     String narrow = founder.issue("narrow", "query:ring");
     String revoked = founder.issue("gone", "join:ring");
     founder.revoke("gone");
-    assertRefused("none", Optional.empty(), "secured ring, which needs a token");
-    assertRefused("narrow", Optional.of(Token.parse(narrow)), "needs the grant join:ring");
-    assertRefused("revoked", Optional.of(Token.parse(revoked)), "has been revoked");
-    assertRefused("foreign", Optional.of(stranger.token(0)), "not a node of the token's ring");
     // Its own secret lets it show a certificate, which is not this ring's.
     Files.writeString(
         Files.createDirectory(folder.resolve("own")).resolve(Security.SECRET_FILE), stranger.pem());
-    assertRefused("own", Optional.empty(), "cannot reach the seed");
+    // Side by side, since those that get no answer first give the seed five seconds.
+    CompletableFuture.allOf(
+            checkRefused("none", Optional.empty(), "secured ring, which needs a token"),
+            checkRefused("narrow", Optional.of(Token.parse(narrow)), "needs the grant join:ring"),
+            checkRefused("revoked", Optional.of(Token.parse(revoked)), "has been revoked"),
+            checkRefused(
+                "foreign", Optional.of(stranger.token(0)), "not a node of the token's ring"),
+            checkRefused("own", Optional.empty(), "cannot reach the seed"))
+        .join();
     assertThat(founder.ask("GET", "/v1/status", "").getJsonArray("nodes")).hasSize(2);
   }
 
@@ -179,6 +195,31 @@ class SecuredRingTest {
   }
 
   @Test
+  void aClientThatIsRefusedKeepsNoRoomForThePacketThatItHasAnnounced() throws Exception {
+    // A CONNECT with no token, and the head of a PUBLISH of 2 MiB.
+    byte[] start = HexFormat.of().parseHex("100c00044d5154540402003c0000" + "3080808001");
+    String token = founder.issue("camera", "publish:topic:image");
+    try (Closer sockets = Closer.create()) {
+      for (long held = 0; held < 2 * Capacity.RECEIVING_BYTES; held += 2 << 20) {
+        Socket socket =
+            sockets.register(
+                new Socket(InetAddress.getLoopbackAddress(), member.mqttPort().orElseThrow()));
+        socket.getOutputStream().write(start);
+        assertThat(socket.getInputStream().readNBytes(4)).asHexString().isEqualTo("20020004");
+      }
+      Mqtt5BlockingClient camera = memberCaller.plainMqtt(Optional.of(token)).buildBlocking();
+      camera.connect();
+      camera
+          .publishWith()
+          .topic("image")
+          .qos(MqttQos.AT_LEAST_ONCE)
+          .payload(new byte[3 << 20])
+          .send();
+      camera.disconnect();
+    }
+  }
+
+  @Test
   void aSessionBelongsToATokensNameAndGivesOnlyWhatItsPresentTokenMayHave() throws Exception {
     String wide = founder.issue("owner", "subscribe:topic:home/#");
     String narrow = founder.issue("owner", "subscribe:topic:home/hall");
@@ -221,6 +262,113 @@ class SecuredRingTest {
           .contains("error")
           .doesNotContain("salary", "mean \\\"payroll");
     }
+  }
+
+  @Test
+  void oneSendersIdsCannotMakeAnothersRowsPassForRepeats() throws Exception {
+    founder.client.execute("CREATE STREAM meters (a INT)");
+    var open = IngestRequest.Open.newBuilder().setStream("meters").setProducerId("p".repeat(200));
+    var row =
+        Delivery.newBuilder()
+            .setNumber(1)
+            .setText(
+                Delivery.Text.newBuilder()
+                    .setFormat("csv")
+                    .setContent(ByteString.copyFromUtf8("a\n10")));
+    // The last is a new token of the first one's name, whose retries are still known.
+    for (String name : List.of("north", "south", "north")) {
+      String token = founder.issue(name, "ingest:stream:meters");
+      founder.caller.postOnce(token, "/v1/streams/meters", "batch-1", "a\n1");
+      founder.caller.converse(
+          token,
+          "strum.v1.Strum/Ingest",
+          IngestRequest.newBuilder().setOpen(open).build(),
+          IngestRequest.newBuilder().setDelivery(row).build());
+    }
+    assertThat(rows(founder.administrator.text(), "SELECT SUM(a) AS n FROM meters"))
+        .contains("{\"n\":22}");
+  }
+
+  @Test
+  void aDevicesTokenOpensNoSqlSession() throws Exception {
+    String token = founder.issue("device", "publish:topic:#", "subscribe:topic:#", "admin:group:*");
+    assertThat(founder.caller.http(Optional.of(token), "POST", "/v1/sql", "VALUES 1"))
+        .isEqualTo(403);
+    try (StrumClient client = founder.connect(token)) {
+      assertThatThrownBy(() -> client.execute("VALUES 1")).hasMessageContaining("needs the grant");
+    }
+  }
+
+  @Test
+  void aWriterWhoseTokenIsRevokedFailsAndHasLostNothingThatWasFlushed() throws Exception {
+    founder.client.execute("CREATE STREAM cut (a INT)");
+    try (StrumClient client = founder.connect(founder.issue("writer", "ingest:stream:cut"))) {
+      var writer = client.writer("cut");
+      writer.write(0);
+      writer.flush();
+      founder.revoke("writer");
+      assertThatThrownBy(
+              () -> {
+                for (int row = 1; row > 0; row++) {
+                  writer.write(row);
+                }
+              })
+          .hasMessageContaining("revoked");
+    }
+    String gaps = "SELECT COUNT(*) - MAX(a) AS n, COUNT(DISTINCT a) - COUNT(*) AS twice FROM cut";
+    assertThat(rows(founder.administrator.text(), gaps)).contains("{\"n\":1,\"twice\":0}");
+  }
+
+  @Test
+  void aLastingQueryOutlivesItsToken() throws Exception {
+    try (StrumClient client = founder.connect(founder.issue("builder", "admin:stream:built*"))) {
+      client.execute("CREATE STREAM built (a INT); CREATE STREAM built_copy AS TABLE built");
+    }
+    founder.revoke("builder");
+    founder.client.execute("INSERT INTO built VALUES (42)");
+    await()
+        .atMost(DEADLINE)
+        .until(() -> rows(founder.administrator.text(), "TABLE built_copy").contains("42"));
+  }
+
+  @Test
+  void neitherALogNorABackupHoldsASecret() throws Exception {
+    try (TestRing ring = new TestRing(folder)) {
+      String address = ring.add("quiet").launch("--secure").awaitReady().address();
+      Token token = Token.from(folder.resolve("quiet/admin.token").toString());
+      try (StrumClient client = StrumClient.connect(token, address)) {
+        client.execute("CREATE STREAM saved (a INT)");
+        client.backUp(folder.resolve("quiet.backup"));
+      }
+    }
+    assertThat(folder.resolve("quiet.log"))
+        .content()
+        .contains("join.token")
+        .doesNotContain("strum_");
+    assertThat(folder.resolve("quiet.backup"))
+        .content(ISO_8859_1)
+        .contains("saved")
+        .doesNotContain("strum_", "join:ring", "PRIVATE KEY");
+  }
+
+  @Test
+  void aKeyMustBeItsCertificatesHoweverWindowsSavedThem() throws Exception {
+    Buffer chain = asWindowsSaves(folder.resolve("own.pem"));
+    var own =
+        new PemKeyCertOptions()
+            .setCertValue(chain)
+            .setKeyValue(asWindowsSaves(folder.resolve("own.key")));
+    var mixed =
+        new PemKeyCertOptions().setCertValue(chain).setKeyValue(Buffer.buffer(stranger.pem()));
+    Vertx vertx = Vertx.vertx();
+    assertThat(Keys.read(vertx, own).chain()).hasSize(1);
+    assertThatThrownBy(() -> Keys.read(vertx, mixed)).hasMessageContaining("not that of the first");
+    vertx.close().await();
+    Path token =
+        Files.write(
+            folder.resolve("saved.token"),
+            asWindowsSaves(folder.resolve("founder/admin.token")).getBytes());
+    assertThat(Token.from(token.toString()).text()).isEqualTo(founder.administrator.text());
   }
 
   @Test
@@ -294,10 +442,18 @@ class SecuredRingTest {
         .isSessionPresent();
   }
 
-  private static void assertRefused(String name, Optional<Token> token, String cause) {
-    assertThatThrownBy(() -> Node.start(founder.joining(folder.resolve(name), token)))
-        .isInstanceOf(UserException.class)
-        .hasMessageContaining(cause);
+  private static CompletableFuture<Void> checkRefused(
+      String name, Optional<Token> token, String cause) {
+    return CompletableFuture.runAsync(
+        () ->
+            assertThatThrownBy(() -> Node.start(founder.joining(folder.resolve(name), token)))
+                .isInstanceOf(UserException.class)
+                .hasMessageContaining(cause),
+        work -> new Thread(work).start());
+  }
+
+  private static Buffer asWindowsSaves(Path text) throws IOException {
+    return Buffer.buffer("\uFEFF" + Files.readString(text).replaceAll("\r?\n", "\r\n"));
   }
 
   private static Path pem(String name, String type, byte[] content) throws IOException {

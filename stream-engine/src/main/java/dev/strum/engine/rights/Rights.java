@@ -29,8 +29,9 @@ public final class Rights {
   }
 
   /**
-   * Comes before the names that a client chooses for its sessions and subscriptions, so that it can
-   * neither read nor displace another's. An administrator has none, and so sees them all.
+   * Comes before the names that a client chooses for its sessions, subscriptions and deliveries, so
+   * that it can neither read nor displace another's. An administrator has none, and so sees them
+   * all.
    */
   public String prefix() {
     return isAll ? "" : holder + "/";
@@ -81,6 +82,16 @@ public final class Rights {
   public void requireAny(Action action, Kind kind) {
     if (!isAll && grants.stream().noneMatch(grant -> grant.gives(action, kind))) {
       throw refusal(new Grant(action, kind, "NAME"));
+    }
+  }
+
+  /** Throws unless some grant is of use in SQL, whose sessions are few and whose work is costly. */
+  public void requireSql() {
+    if (!allows(Grant.onRing(Action.QUERY))
+        && grants.stream()
+            .noneMatch(
+                grant -> grant.kind() == Kind.STREAM || grant.gives(Action.ADMIN, Kind.TOPIC))) {
+      throw refusal(new Grant(Action.QUERY, Kind.STREAM, "NAME"));
     }
   }
 

@@ -6,6 +6,7 @@ import static dev.strum.engine.rights.Grant.Action.QUERY;
 import static dev.strum.engine.rights.Grant.Action.SUBSCRIBE;
 import static dev.strum.engine.rights.Grant.Kind.STREAM;
 import static dev.strum.engine.rights.Grant.Kind.TOPIC;
+import static java.util.stream.Collectors.toSet;
 
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Statement;
@@ -15,6 +16,7 @@ import dev.strum.engine.rights.Rights;
 import dev.strum.engine.sql.Flow;
 import dev.strum.engine.sql.Surroundings;
 import dev.strum.engine.stream.StreamOptions;
+import java.util.List;
 import java.util.Set;
 
 /** What each statement asks of a client's rights. One that is not named here asks for them all. */
@@ -38,9 +40,9 @@ record Clearance(Rights rights, Surroundings ring) {
       return;
     }
     if (statement instanceof Statement.Select select) {
-      read(select.plan());
+      read(select.plan().tables());
     } else if (statement instanceof Statement.Insert insert) {
-      read(insert.plan());
+      read(insert.plan().tables());
       if (insert.table().isStream()) {
         rights.require(INGEST, STREAM, insert.table().name());
       }
@@ -51,7 +53,7 @@ record Clearance(Rights rights, Surroundings ring) {
     } else if (statement instanceof Statement.SetOptions change) {
       define(change.stream().withOptions(change.options()));
     } else if (statement instanceof Statement.StartQuery query) {
-      read(query.plan());
+      read(query.plan().tables());
       manage(query.target().name());
     } else if (statement instanceof Statement.ReplaceQuery replace) {
       check(replace.version());
@@ -61,11 +63,13 @@ record Clearance(Rights rights, Surroundings ring) {
       // A new column would take more from the messages of its topic.
       define(change.stream());
     } else if (statement instanceof Statement.DropStream drop) {
-      manage(drop.stream().name());
+      manage(Flow.principalOf(drop.stream()));
     } else if (statement instanceof Statement.DropQuery drop) {
       manage(targetOf(drop.name()));
     } else if (statement instanceof Statement.Recompute recompute) {
       manage(targetOf(recompute.query()));
+      // It takes in rows that the query itself has left out.
+      ring.findFlow(recompute.query()).ifPresent(flow -> read(flow.inputs()));
     } else if (statement instanceof Statement.MoveTasks move) {
       manage(targetOf(move.query()));
     } else if (statement instanceof Statement.SetTopicMode mode) {
@@ -90,11 +94,16 @@ record Clearance(Rights rights, Surroundings ring) {
     if (!isByName(show) || rights.allows(WATCHING)) {
       return listing;
     }
+    Set<String> known =
+        show.subject() == Statement.Subject.STREAMS
+            ? ring.streams().stream().map(Table::name).collect(toSet())
+            : ring.flows().stream()
+                .filter(flow -> rights.knows(STREAM, flow.target()))
+                .map(Flow::query)
+                .collect(toSet());
     return new Plan.Constant(
         listing.schema(),
-        listing.rows().stream()
-            .filter(row -> rights.knows(STREAM, targetOf(String.valueOf(row.get(0)))))
-            .toList());
+        listing.rows().stream().filter(row -> known.contains(String.valueOf(row.get(0)))).toList());
   }
 
   private static boolean isByName(Statement.Show show) {
@@ -102,17 +111,19 @@ record Clearance(Rights rights, Surroundings ring) {
         || show.subject() == Statement.Subject.QUERIES;
   }
 
-  private void read(Plan plan) {
-    for (Table table : plan.tables()) {
+  private void read(List<Table> tables) {
+    for (Table table : tables) {
       if (table.isStream()) {
-        rights.require(QUERY, STREAM, StreamOptions.of(table).owner().orElse(Flow.streamOf(table)));
+        rights.require(QUERY, STREAM, Flow.principalOf(table));
+      } else {
+        checkTable(rights, table);
       }
     }
   }
 
   /** A stream with a topic reads that topic's messages. */
   private void define(Table stream) {
-    manage(stream.name());
+    manage(Flow.principalOf(stream));
     StreamOptions.topicOf(stream)
         .ifPresent(filter -> rights.require(SUBSCRIBE, TOPIC, filter.toString()));
   }

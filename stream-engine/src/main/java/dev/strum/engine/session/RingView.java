@@ -58,7 +58,8 @@ record RingView(
   public Optional<Table> findStream(String name) {
     Optional<Table> found = ask(engine -> engine.streams().find(name), Optional.empty());
     if (found.isPresent() && !isKnown(found.get())) {
-      throw rights.refusal(new Grant(Grant.Action.QUERY, Grant.Kind.STREAM, name));
+      throw rights.refusal(
+          new Grant(Grant.Action.QUERY, Grant.Kind.STREAM, Flow.principalOf(found.get())));
     }
     return found;
   }
@@ -89,7 +90,7 @@ record RingView(
   }
 
   private boolean isKnown(Table stream) {
-    return rights.knows(Grant.Kind.STREAM, Flow.streamOf(stream));
+    return rights.knows(Grant.Kind.STREAM, Flow.principalOf(stream));
   }
 
   private <T> T ask(Function<Engine, CompletableFuture<T>> question, T withNoRing) {

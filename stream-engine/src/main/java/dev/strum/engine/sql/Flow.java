@@ -40,8 +40,13 @@ public record Flow(String query, String sql, List<Table> inputs, String target, 
     return names;
   }
 
+  /** The stream whose grants hold for this one: itself, unless it has rejects or reports. */
+  public static String principalOf(Table stream) {
+    return StreamOptions.of(stream).owner().orElse(streamOf(stream));
+  }
+
   /** The name of a stream, or of the one whose rejects it holds. */
-  public static String streamOf(Table stream) {
+  private static String streamOf(Table stream) {
     return stream.name().replaceFirst(StreamOptions.REJECTS_SUFFIX + "$", "");
   }
 

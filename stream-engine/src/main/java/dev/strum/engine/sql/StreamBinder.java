@@ -12,6 +12,7 @@ import dev.strum.engine.stream.StreamOptions;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
@@ -174,7 +175,7 @@ final class StreamBinder {
                     query,
                     "query",
                     query.getSimple(),
-                    streams.flows().stream().map(Flow::query).toList()));
+                    inSight(streams.flows()).stream().map(Flow::query).toList()));
   }
 
   /** Refuses a stream whose rows and time are not a client's to give. */
@@ -219,11 +220,16 @@ final class StreamBinder {
   private void refuseUse(String stream, String how, Predicate<Flow> uses, SqlIdentifier place) {
     List<Flow> users = streams.flows().stream().filter(uses).toList();
     if (!users.isEmpty()) {
+      List<Flow> named = inSight(users);
       String drops =
-          users.stream()
+          named.stream()
               .limit(MAX_QUERIES_LISTED)
               .map(flow -> (flow.isInsert() ? "DROP QUERY " : "DROP STREAM ") + flow.query())
-              .collect(joining(", ", "", users.size() > MAX_QUERIES_LISTED ? ", ..." : ""));
+              .collect(
+                  joining(
+                      ", ",
+                      "",
+                      users.size() > Math.min(named.size(), MAX_QUERIES_LISTED) ? ", ..." : ""));
       throw Refusal.invalid(
               place,
               "the stream %s is being %s by %s"
@@ -231,7 +237,13 @@ final class StreamBinder {
                       Refusal.quote(stream),
                       how,
                       users.size() == 1 ? "a query" : users.size() + " queries"))
-          .advise("First " + drops);
+          .advise(named.isEmpty() ? "Ask an administrator" : "First " + drops);
     }
+  }
+
+  /** The queries that an error may name, which are those whose results the client knows of. */
+  private List<Flow> inSight(List<Flow> flows) {
+    Set<String> known = streams.names();
+    return flows.stream().filter(flow -> known.contains(flow.target())).toList();
   }
 }
