@@ -23,6 +23,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -46,6 +48,34 @@ class IngestTest {
     assertThat(ring.status(stream))
         .extracting(StreamStatus::rows, StreamStatus::rejected)
         .containsExactly(4L, 2L);
+  }
+
+  @Test
+  void tenThousandProducersAreRememberedThroughARestart() {
+    Table stream = ring.create();
+    checkRemembered(
+        10_000, stream, id -> ring.node(0).producer(stream, id).send(delivery(1, row(1, 1))));
+  }
+
+  @Test
+  void aHundredThousandKeysAreRememberedThroughARestart() {
+    Table stream = ring.create();
+    checkRemembered(
+        100_000, stream, id -> ring.node(0).send(stream, Optional.of(id), delivery(0, row(1, 1))));
+  }
+
+  @Test
+  void aSenderThatIsCutOffFailsAfterThirtySeconds() {
+    Table stream = ring.create();
+    ring.await(ring.node(0).send(stream, Optional.empty(), delivery(0, row(1, 1))));
+    var alone =
+        ring.simulation.live().stream().filter(it -> it != ring.primary(stream, 0)).findAny().get();
+    ring.simulation.network().partition(List.of(alone.id()));
+    var receipt = alone.program().send(stream, Optional.empty(), delivery(0, row(2, 2)));
+    ring.runForSeconds(28);
+    assertThat(receipt).isNotDone();
+    ring.runForSeconds(7);
+    assertThat(receipt).isCompletedExceptionally();
   }
 
   @Test
@@ -233,5 +263,14 @@ class IngestTest {
         plain.eventTime(),
         plain.options(),
         plain.streamId());
+  }
+
+  /** Sends a row under each of so many ids, and then the first one's again. */
+  private void checkRemembered(
+      int ids, Table stream, Function<String, CompletableFuture<Receipt>> send) {
+    IntStream.range(0, ids).mapToObj(id -> send.apply("id" + id)).toList().forEach(ring::await);
+    ring.restartAll();
+    ring.await(send.apply("id0"));
+    assertThat(ring.status(stream).rows()).isEqualTo(ids);
   }
 }
