@@ -41,6 +41,11 @@
       <artifactId>client</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.strum</groupId>
+      <artifactId>node</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -18,9 +18,9 @@ import java.util.Arrays;
  * As much of an MQTT 3.1.1 client as a load needs. It shares two cores with the broker, and a
  * library's would cost more than the broker does. Every packet is shorter than 128 bytes.
  */
-final class Client implements Closeable {
-  static final int PUBLISH = 0x30;
-  static final int PUBACK = 0x40;
+public final class Client implements Closeable {
+  public static final int PUBLISH = 0x30;
+  public static final int PUBACK = 0x40;
 
   private static final int CONNECT = 0x10;
   private static final int SUBSCRIBE = 0x82;
@@ -29,7 +29,7 @@ final class Client implements Closeable {
   private static final byte CLEAN_SESSION = 2;
   private static final short KEEP_ALIVE_SECONDS = 600;
 
-  interface Handler {
+  public interface Handler {
     /** The packet's body lies at the buffer's position. */
     void onPacket(int header, ByteBuffer body) throws IOException;
   }
@@ -39,7 +39,7 @@ final class Client implements Closeable {
   private final ByteBuffer output;
 
   /** Asks for a clean session, and does not wait for it. */
-  Client(int port, String id, int bufferBytes) throws IOException {
+  public Client(int port, String id, int bufferBytes) throws IOException {
     input = ByteBuffer.allocateDirect(bufferBytes);
     output = ByteBuffer.allocateDirect(bufferBytes);
     channel = SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
@@ -55,16 +55,16 @@ final class Client implements Closeable {
     flush();
   }
 
-  void awaitAcceptance() throws IOException {
+  public void awaitAcceptance() throws IOException {
     expect(ACCEPTED);
   }
 
-  static byte[] text(String text) {
+  public static byte[] text(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     return ByteBuffer.allocate(2 + bytes.length).putShort((short) bytes.length).put(bytes).array();
   }
 
-  void subscribe(String filter, int qos) throws IOException {
+  public void subscribe(String filter, int qos) throws IOException {
     byte[] name = text(filter);
     begin(SUBSCRIBE, 3 + name.length).putShort((short) 1).put(name).put((byte) qos);
     expect(new byte[] {(byte) 0x90, 3, 0, 1, (byte) qos});
@@ -75,12 +75,12 @@ final class Client implements Closeable {
   }
 
   /** Gives the buffer for a packet's body. */
-  ByteBuffer begin(int header, int bodyBytes) {
+  public ByteBuffer begin(int header, int bodyBytes) {
     return output.put((byte) header).put((byte) bodyBytes);
   }
 
   /** The windows are smaller than a socket's buffers, so this hardly ever has to try again. */
-  void flush() throws IOException {
+  public void flush() throws IOException {
     output.flip();
     while (output.hasRemaining()) {
       channel.write(output);
@@ -89,7 +89,7 @@ final class Client implements Closeable {
   }
 
   /** Reads once, and hands over the packets that are whole. */
-  void read(Handler handler) throws IOException {
+  public void read(Handler handler) throws IOException {
     if (channel.read(input) < 0) {
       throw new EOFException("the broker closed a connection");
     }

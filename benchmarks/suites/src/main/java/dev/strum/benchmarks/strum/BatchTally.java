@@ -29,7 +29,7 @@ public final class BatchTally implements Sink {
   }
 
   /** Folds an updating result. The unscaled value of a DECIMAL must fit in a long. */
-  BatchTally(Schema schema) {
+  public BatchTally(Schema schema) {
     isDecimal = i -> i < schema.size() && schema.field(i).type().kind() == Type.Kind.DECIMAL;
     endsWithKinds = RowKind.endsWithKinds(schema);
   }

@@ -26,6 +26,10 @@ public final class ReplayConnector implements Connector {
     trial.inputs().forEach(input -> inputs.put(tables.get(input.side()), Batches.of(input)));
   }
 
+  public ReplayConnector(String table, List<Batch> batches) {
+    inputs.put(table, batches);
+  }
+
   ReplayConnector(NexmarkTrial trial) {
     trial.inputs().forEach(input -> inputs.put(input.table().toString(), Batches.of(input)));
   }

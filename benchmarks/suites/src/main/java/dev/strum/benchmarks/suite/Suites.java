@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
       IngestSuite.class,
       MovesSuite.class,
       PubsubSuite.class,
+      MatrixSuite.class,
       FaultsSuite.class,
       SoakSuite.class
     },
