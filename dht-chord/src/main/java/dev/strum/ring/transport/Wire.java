@@ -70,9 +70,13 @@ final class Wire {
     return parse(address).compose(server -> client.request(server, method.client()));
   }
 
+  /** An IPv6 address keeps its brackets, without which Vert.x can make no request to it. */
   static Future<SocketAddress> parse(String address) {
     return Future.succeededFuture(address)
         .map(HostAndPort::fromString)
-        .map(parsed -> SocketAddress.inetSocketAddress(parsed.getPort(), parsed.getHost()));
+        .map(
+            parsed ->
+                SocketAddress.inetSocketAddress(
+                    parsed.getPort(), HostAndPort.fromHost(parsed.getHost()).toString()));
   }
 }

@@ -16,6 +16,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.json.JsonObject;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,10 +96,13 @@ record Seeds(Dialer dialer, boolean isSecured, List<String> addresses) {
 
   private static CompletableFuture<String> askSecret(
       HttpClient client, String address, Token token) {
+    URI seed = URI.create("//" + address);
     RequestOptions post =
         new RequestOptions()
             .setMethod(HttpMethod.POST)
-            .setAbsoluteURI("https://" + address + TokenRoutes.SECRET_PATH)
+            .setHost(seed.getHost())
+            .setPort(seed.getPort())
+            .setURI(TokenRoutes.SECRET_PATH)
             .putHeader(HttpHeaders.AUTHORIZATION, token.authorization());
     return client
         .request(post)

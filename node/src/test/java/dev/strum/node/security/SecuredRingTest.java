@@ -5,13 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.io.Closer;
+import com.google.common.net.InetAddresses;
 import com.google.protobuf.ByteString;
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5ConnAckException;
+import dev.strum.client.RowWriter;
 import dev.strum.client.StrumClient;
 import dev.strum.client.Token;
 import dev.strum.columns.UserException;
@@ -31,6 +34,7 @@ import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.NetworkInterface;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,6 +47,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -118,6 +123,29 @@ class SecuredRingTest {
             checkRefused("own", Optional.empty(), "cannot reach the seed"))
         .join();
     assertThat(founder.ask("GET", "/v1/status", "").getJsonArray("nodes")).hasSize(2);
+  }
+
+  @Test
+  void aRingMayLiveOnIpv6() throws Exception {
+    InetAddress loopback = InetAddresses.forString("::1");
+    assumeTrue(NetworkInterface.getByInetAddress(loopback) != null, "this machine has no IPv6");
+    Function<Optional<Token>, Exposure> exposure =
+        token -> new Exposure(loopback, Optional.empty(), true, token, Optional.empty(), List.of());
+    try (SecuredNode first =
+            new SecuredNode(
+                SecuredNode.founding(folder.resolve("six"))
+                    .exposed(exposure.apply(Optional.empty())));
+        SecuredNode second =
+            new SecuredNode(
+                first
+                    .joining(folder.resolve("seven"), Optional.empty())
+                    .exposed(exposure.apply(Optional.of(first.administrator))))) {
+      first.client.execute("CREATE STREAM far (a INT)");
+      try (RowWriter writer = second.client.writer("far")) {
+        writer.write(6);
+        assertThat(writer.flush().accepted()).isEqualTo(1);
+      }
+    }
   }
 
   @Test
