@@ -3,6 +3,7 @@ package dev.strum.benchmarks.faults;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Splitter;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,6 +45,21 @@ public final class Sandbox {
         .skip(1)
         .forEach(command::add);
     return new ProcessBuilder(command).inheritIO().start().waitFor();
+  }
+
+  /** Puts a private copy of a folder in its place, so that nothing outside can change it. */
+  public static void freeze(Path folder) throws IOException, InterruptedException {
+    checkInside();
+    Path copy = Files.createTempDirectory(Path.of("/run"), "frozen");
+    Commands.run(
+        "cp",
+        "--recursive",
+        "--dereference",
+        "--preserve=timestamps",
+        "--no-target-directory",
+        folder,
+        copy);
+    Commands.run("mount", "--bind", copy, folder);
   }
 
   /** Must precede any change to routes or mounts. */
