@@ -2,6 +2,7 @@ package dev.strum.node.door;
 
 import com.google.common.base.Throwables;
 import dev.strum.columns.UserException;
+import dev.strum.engine.query.MoveInterruptedException;
 import dev.strum.engine.stream.DiskFullException;
 import dev.strum.proto.api.Failure;
 import dev.strum.pubsub.RefusedException;
@@ -41,6 +42,7 @@ public final class Failures {
   private static boolean mayPass(Throwable cause) {
     return cause instanceof BusyException
         || cause instanceof DisplacedException
+        || cause instanceof MoveInterruptedException
         || cause instanceof DiskFullException
         || cause instanceof CatalogException
         || cause instanceof IOException

@@ -16,6 +16,7 @@ import dev.strum.engine.plan.Table;
 import dev.strum.engine.query.Amender;
 import dev.strum.engine.query.Errands;
 import dev.strum.engine.query.Event;
+import dev.strum.engine.query.MoveInterruptedException;
 import dev.strum.engine.query.Queries;
 import dev.strum.engine.query.Query;
 import dev.strum.engine.query.QueryCalls;
@@ -201,7 +202,9 @@ public final class RingQueries implements Queries {
               if (answer.hasRefusal()) {
                 throw new UserException(Category.INVALID_QUERY, answer.getRefusal());
               }
-              checkState(!answer.hasInterruption(), answer.getInterruption());
+              if (answer.hasInterruption()) {
+                throw new MoveInterruptedException(answer.getInterruption());
+              }
             });
   }
 

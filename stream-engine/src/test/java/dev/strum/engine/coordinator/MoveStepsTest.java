@@ -1,9 +1,11 @@
 package dev.strum.engine.coordinator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import dev.strum.engine.plan.Move;
+import dev.strum.engine.query.MoveInterruptedException;
 import dev.strum.engine.query.QueryCalls;
 import dev.strum.engine.query.QueryStatus;
 import dev.strum.engine.query.QueryStatus.State;
@@ -98,6 +100,9 @@ class MoveStepsTest {
     doomed.restart();
 
     trial.finish();
+    if (made.isCompletedExceptionally()) {
+      assertThatThrownBy(made::join).hasCauseInstanceOf(MoveInterruptedException.class);
+    }
   }
 
   /** Some random plans have no state. */
