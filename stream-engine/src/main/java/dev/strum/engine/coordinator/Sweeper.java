@@ -34,6 +34,7 @@ final class Sweeper {
     this.queries = queries;
     site = workshop.site();
     errands = new Errands(site.host());
+    errands.after(DELAY, this::sweepStreams);
   }
 
   /** On a large ring, a query's journals and role are seldom near the nodes that see it go. */
@@ -56,6 +57,11 @@ final class Sweeper {
       isDue = true;
       errands.after(DELAY, this::sweep);
     }
+  }
+
+  /** Once for each start, since only a crash leaves any. */
+  private void sweepStreams() {
+    var unused = errands.insist(new StrayLogs(workshop)::free);
   }
 
   private void sweep() {

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strum.engine.query.Query;
 import dev.strum.engine.query.QueryStatus.State;
+import dev.strum.engine.query.RestoreMark;
 import dev.strum.engine.query.StoredQuery;
 import dev.strum.engine.query.Terms;
+import dev.strum.engine.stream.access.Partition;
 import dev.strum.log.LogId;
+import dev.strum.proto.RestoreRecord;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Key;
@@ -88,6 +91,26 @@ class MishapsTest {
     assertThat(leftovers(ring)).hasSize(2);
     ring.simulation.runFor(TIME_TO_SWEEP);
     assertThat(leftovers(ring)).isEmpty();
+  }
+
+  @Test
+  void aLogWhoseStreamIsGoneIsFreedUnlessItIsBeingRestored() {
+    var ring = new QueryRing(1, 3);
+    new Plant(ring).start("counts", 1, Terms.NONE);
+    var simulation = ring.simulation;
+    List<String> used = names(ring, "logs");
+    var mark = new RestoreMark(ring.sites.catalog().truth());
+    mark.advance(1, RestoreRecord.Stage.FILLING).join();
+    simulation.await(ring.any().program().logs().create(new Partition("counts", 7, 0).log()));
+
+    ring.any().restart();
+    simulation.runFor(TIME_TO_SWEEP);
+    assertThat(names(ring, "logs")).hasSize(used.size() + 1);
+
+    mark.advance(1, RestoreRecord.Stage.DONE).join();
+    ring.any().restart();
+    simulation.runFor(TIME_TO_SWEEP);
+    assertThat(names(ring, "logs")).isEqualTo(used);
   }
 
   private static void dropUntilTheEntryIsGone(QueryRing ring) {
