@@ -62,11 +62,11 @@ public final class Campaign {
   }
 
   private void endure(Fault fault, Random random) throws IOException, InterruptedException {
-    new Strike(cluster, workload, random, this::note).inflict(fault);
+    Fault inflicted = new Strike(cluster, workload, random, this::note).inflict(fault);
     Stopwatch recovery = Stopwatch.createStarted();
     workload.awaitFlow("recover");
     cluster.await("repair itself", cluster::unreadiness);
-    outcomes.add(new Outcome(fault, recovery.elapsed()));
+    outcomes.add(new Outcome(inflicted, recovery.elapsed()));
     note("  recovered after " + recovery);
   }
 

@@ -41,8 +41,12 @@ final class Strike {
     victim = any(cluster.members());
   }
 
-  /** A third of all faults meet a move that is under way. */
-  void inflict(Fault fault) throws IOException, InterruptedException {
+  /**
+   * A third of all faults meet a move that is under way.
+   *
+   * @return what it came to: corruption is a mere kill if the node has too little to damage
+   */
+  Fault inflict(Fault fault) throws IOException, InterruptedException {
     diary.accept(fault + (fault == Fault.BLACKOUT || fault == Fault.MOVE ? "" : " " + victim));
     CompletableFuture<?> move = CompletableFuture.completedFuture(null);
     if (fault != Fault.MOVE && random.nextInt(3) == 0) {
@@ -51,6 +55,7 @@ final class Strike {
       move = CompletableFuture.supplyAsync(() -> mover.attempt(statement));
       Thread.sleep(random.nextInt(300));
     }
+    Fault inflicted = fault;
     switch (fault) {
       case KILL -> kill();
       case BLACKOUT -> blackOut();
@@ -66,9 +71,10 @@ final class Strike {
       case SKEW -> skew();
       case LOW_DISK -> nearlyFillDisk();
       case FULL_DISK -> fillDisk();
-      case CORRUPT -> corrupt();
+      case CORRUPT -> inflicted = corrupt() ? fault : Fault.KILL;
     }
     Patience.until("answer a move", move::isDone);
+    return inflicted;
   }
 
   private void kill() throws IOException, InterruptedException {
@@ -207,7 +213,7 @@ final class Strike {
   }
 
   /** A file that the kill left half written is simply deleted. Any other must be found out. */
-  private void corrupt() throws IOException, InterruptedException {
+  private boolean corrupt() throws IOException, InterruptedException {
     victim.kill();
     Optional<Path> file = victim.disk.damage(random);
     diary.accept("  " + file.map(path -> "in " + path).orElse("but it has stored too little"));
@@ -219,6 +225,7 @@ final class Strike {
             victim.countInLog(REPAIRED) > repairs
                 ? Optional.empty()
                 : file.filter(Files::exists).map(path -> path + " is still there"));
+    return file.isPresent();
   }
 
   /** A node stops when its disk fails it. This starts it again, as its supervisor would. */
