@@ -14,6 +14,17 @@ import dev.strum.pubsub.topic.TopicFilter;
  */
 public record Interest(
     TopicFilter filter, Condition condition, String group, String exceptPublisher) {
+  /**
+   * The most live subscriptions of a node, and the most filters of a ring's durable ones, each by
+   * its {@link #weight}.
+   */
+  public static final long MAX_HELD = Runtime.getRuntime().maxMemory() / (16 << 10);
+
+  // Each of these takes about as much heap as a plain subscription, which is 2 KB.
+  private static final int LEVELS_AS_ONE = 8;
+  private static final int CHARACTERS_AS_ONE = 256;
+  private static final int CHARACTERS_OF_CONDITION_AS_ONE = 64;
+
   public static Interest in(TopicFilter filter) {
     return new Interest(filter, Condition.ALWAYS, "", "");
   }
@@ -32,6 +43,14 @@ public record Interest(
 
   public boolean isShared() {
     return !group.isEmpty();
+  }
+
+  /** As how many subscriptions it counts toward a limit. */
+  public int weight() {
+    return 1
+        + filter.levels().size() / LEVELS_AS_ONE
+        + (filter.toString().length() + group.length()) / CHARACTERS_AS_ONE
+        + condition.text().length() / CHARACTERS_OF_CONDITION_AS_ONE;
   }
 
   public boolean excludes(Event event) {

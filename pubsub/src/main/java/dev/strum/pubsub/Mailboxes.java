@@ -9,7 +9,8 @@ import java.util.concurrent.CompletableFuture;
  * doors keep theirs apart by a prefix. Threads and failures are as for {@link Broker}.
  */
 public interface Mailboxes {
-  int MAX_COUNT = 50_000;
+  int MAX_COUNT = (int) Math.min(50_000, Runtime.getRuntime().maxMemory() / (128 << 10));
+
   int MAX_NAME_BYTES = 900;
   Duration FOREVER = Duration.ofSeconds(Long.MAX_VALUE);
 

@@ -39,7 +39,7 @@ public final class Capacity {
   public static final long MQTT_QUEUE_BYTES = HEAP_BYTES / 8;
 
   /** For those that wait for all other subscribers. */
-  public static final long QUEUE_BYTES = HEAP_BYTES / 8;
+  public static final long QUEUE_BYTES = HEAP_BYTES / 4;
 
   private Capacity() {}
 }

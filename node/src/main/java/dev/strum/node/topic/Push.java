@@ -13,6 +13,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -84,8 +85,11 @@ public final class Push implements AutoCloseable {
 
   // This object's lock guards these.
   private final Deque<Batch> queue = new ArrayDeque<>(1);
+
+  /** With the batch that is being written. */
   private long queuedBytes;
-  private long allowedBytes = Allowances.OWN_BYTES;
+
+  private long allowedBytes;
   private long dropped;
   private boolean isTaking = true;
 
@@ -138,9 +142,33 @@ public final class Push implements AutoCloseable {
             interest,
             page ->
                 here(CompletableFuture.completedFuture(page))
-                    .compose(events -> send(events, true, 0))
+                    .compose(this::sendRetained)
                     .toCompletionStage()
                     .toCompletableFuture()));
+  }
+
+  private Future<Void> sendRetained(List<Event> page) {
+    long bytes = page.stream().mapToLong(Event::weightBytes).sum();
+    return hold(bytes)
+        ? send(page, true, 0).onComplete(sent -> release(bytes))
+        : Future.failedFuture(overrun());
+  }
+
+  private synchronized boolean hold(long bytes) {
+    long neededBytes = queuedBytes + bytes;
+    if (isTaking && neededBytes > allowedBytes) {
+      allowedBytes = board.allowances.raise(allowedBytes, neededBytes);
+    }
+    if (neededBytes > allowedBytes) {
+      return false;
+    }
+    queuedBytes = neededBytes;
+    return true;
+  }
+
+  private synchronized void release(long bytes) {
+    queuedBytes -= bytes;
+    allowedBytes = board.allowances.lower(allowedBytes, queuedBytes);
   }
 
   private synchronized void offer(Event event) {
@@ -148,17 +176,12 @@ public final class Push implements AutoCloseable {
       return;
     }
     int bytes = event.weightBytes();
-    long neededBytes = queuedBytes + bytes;
-    if (neededBytes > allowedBytes) {
-      allowedBytes = board.allowances.raise(allowedBytes, neededBytes);
-    }
-    if (neededBytes <= allowedBytes || queue.isEmpty()) {
+    if (hold(bytes)) {
       if (queue.isEmpty() || queue.getLast().bytes + bytes > BATCH_BYTES) {
         queue.add(new Batch());
       }
       queue.getLast().events.add(event);
       queue.getLast().bytes += bytes;
-      queuedBytes = neededBytes;
     } else if (event.qos() == 0 || terms.isLossy) {
       dropped++;
     } else {
@@ -175,13 +198,11 @@ public final class Push implements AutoCloseable {
     Batch batch;
     long missed;
     synchronized (this) {
-      batch = queue.poll();
-      if (batch == null) {
+      if (queue.isEmpty() && dropped == 0) {
         isSending = false;
         return;
       }
-      queuedBytes -= batch.bytes;
-      allowedBytes = board.allowances.lower(allowedBytes, queuedBytes);
+      batch = Objects.requireNonNullElseGet(queue.poll(), Batch::new);
       missed = dropped;
       dropped = 0;
     }
@@ -189,6 +210,7 @@ public final class Push implements AutoCloseable {
     batch.events.removeIf(event -> event.hasExpired(nowMicros));
     // By way of the context, so that a fast client does not keep its thread to itself.
     send(batch.events, false, missed)
+        .onComplete(sent -> release(batch.bytes))
         .onComplete(sent -> context.runOnContext(unused -> sendNext()), this::fail);
   }
 
@@ -203,9 +225,8 @@ public final class Push implements AutoCloseable {
 
   private synchronized void discard() {
     isTaking = false;
+    release(queue.stream().mapToLong(batch -> batch.bytes).sum());
     queue.clear();
-    queuedBytes = 0;
-    allowedBytes = board.allowances.lower(allowedBytes, 0);
   }
 
   private void fail(Throwable cause) {
@@ -221,7 +242,7 @@ public final class Push implements AutoCloseable {
 
   private static DisplacedException overrun() {
     return new DisplacedException(
-        "the subscriber fell so far behind that its queue overflowed, and messages were lost;"
+        "the subscriber's queue overflowed, or all the node's did, and messages were lost;"
             + " read faster, or use a named subscription");
   }
 }

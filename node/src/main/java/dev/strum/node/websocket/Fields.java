@@ -2,6 +2,7 @@ package dev.strum.node.websocket;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.strum.columns.UserException;
@@ -17,6 +18,10 @@ public record Fields(JsonObject json) {
   private static final int MAX_DEPTH = 500;
   private static final JsonFactory JSON = new JsonFactory();
 
+  /** JSON would take six bytes for each. */
+  private static final CharMatcher CONTROLS =
+      CharMatcher.inRange('\0', '\37').and(CharMatcher.noneOf("\t\n\r")).precomputed();
+
   private static final String PAYLOAD = "payload";
   private static final String BINARY_PAYLOAD = "payload_base64";
 
@@ -29,10 +34,11 @@ public record Fields(JsonObject json) {
     }
   }
 
-  /** Adds {@code payload} if it is UTF-8, and {@code payload_base64} otherwise. */
+  /** Adds {@code payload} if it is text in UTF-8, and {@code payload_base64} otherwise. */
   public static JsonObject withPayload(JsonObject json, ByteString payload) {
-    return payload.isValidUtf8()
-        ? json.put(PAYLOAD, payload.toStringUtf8())
+    String text = payload.isValidUtf8() ? payload.toStringUtf8() : null;
+    return text != null && CONTROLS.matchesNoneOf(text)
+        ? json.put(PAYLOAD, text)
         : json.put(BINARY_PAYLOAD, Base64.getEncoder().encodeToString(payload.toByteArray()));
   }
 

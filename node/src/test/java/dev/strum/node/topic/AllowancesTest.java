@@ -1,6 +1,6 @@
 package dev.strum.node.topic;
 
-import static dev.strum.node.topic.Allowances.OWN_BYTES;
+import static dev.strum.node.topic.Allowances.SMALL_BYTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
@@ -12,19 +12,26 @@ class AllowancesTest {
 
   @Test
   void oneSubscriberGetsAQuarterAtMost() {
-    assertThat(allowances.raise(OWN_BYTES, QUARTER + 1)).isEqualTo(OWN_BYTES);
-    assertThat(allowances.raise(OWN_BYTES, QUARTER)).isGreaterThanOrEqualTo(QUARTER);
+    assertThat(allowances.raise(0, QUARTER + 1)).isZero();
+    assertThat(allowances.raise(0, QUARTER)).isGreaterThanOrEqualTo(QUARTER);
   }
 
   @Test
-  void aSpentStoreGivesNothingUntilAQueueShrinks() {
-    long held = 0;
-    for (int slow = 0; slow < 4; slow++) {
-      held = allowances.raise(OWN_BYTES, QUARTER);
-    }
-    assertThat(allowances.raise(OWN_BYTES, OWN_BYTES + 1)).isEqualTo(OWN_BYTES);
+  void largeQueuesLeaveHalfToSmallOnesAndGetMoreOnceOneShrinks() {
+    long held = allowances.raise(0, QUARTER);
+    assertThat(allowances.raise(0, QUARTER)).isZero();
+    assertThat(allowances.raise(0, SMALL_BYTES)).isGreaterThanOrEqualTo(SMALL_BYTES);
 
-    assertThat(allowances.lower(held, 0)).isEqualTo(OWN_BYTES);
-    assertThat(allowances.raise(OWN_BYTES, QUARTER)).isEqualTo(held);
+    assertThat(allowances.lower(held, 0)).isZero();
+    assertThat(allowances.raise(0, QUARTER)).isEqualTo(held);
+  }
+
+  @Test
+  void smallQueuesTogetherStayWithinTheStore() {
+    long all = 0;
+    for (int subscriber = 0; subscriber < 1000; subscriber++) {
+      all += allowances.raise(0, SMALL_BYTES);
+    }
+    assertThat(all).isBetween(3 * QUARTER, 4 * QUARTER);
   }
 }

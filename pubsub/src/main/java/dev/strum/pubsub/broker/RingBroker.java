@@ -47,6 +47,7 @@ public final class RingBroker implements Broker {
   private final Shelves shelves;
   private final Mailboxes mailboxes;
   private final Audiences audiences;
+  private final Roll roll = new Roll();
   private final Listing listing;
   private final Anteroom anteroom;
   private final AtomicBoolean isEntering = new AtomicBoolean();
@@ -112,9 +113,12 @@ public final class RingBroker implements Broker {
   @Override
   public Subscription subscribe(Interest interest, Subscriber subscriber) {
     var unused = enter();
-    return interest.isShared()
-        ? shares.subscribe(interest, subscriber)
-        : audiences.subscribe(interest, subscriber);
+    return roll.enrol(
+        interest,
+        () ->
+            interest.isShared()
+                ? shares.subscribe(interest, subscriber)
+                : audiences.subscribe(interest, subscriber));
   }
 
   @Override

@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -86,6 +87,7 @@ final class Deliveries {
   private final Outboxes<LogId, Addressed> outboxes;
   private final Map<LogId, Slot> slots = new HashMap<>();
   private volatile int count;
+  private final AtomicLong weight = new AtomicLong();
 
   Deliveries(
       Post post,
@@ -108,6 +110,19 @@ final class Deliveries {
     return count;
   }
 
+  /** Throws a {@link RefusedException} if the ring has no room for a change of rules. */
+  void checkRoom(Map<String, Rule> before, Map<String, Rule> after) {
+    long growth = weightOf(after) - weightOf(before);
+    if (growth > 0 && weight.get() + growth > Interest.MAX_HELD) {
+      throw new RefusedException(
+          "a ring's durable subscriptions may have " + Interest.MAX_HELD + " filters in all");
+    }
+  }
+
+  private static long weightOf(Map<String, Rule> rules) {
+    return rules.values().stream().mapToLong(rule -> rule.interest().weight()).sum();
+  }
+
   private void onMailbox(@Nullable Notice before, @Nullable Notice now) {
     if (before != null && (now == null || !Reader.logOf(now).equals(Reader.logOf(before)))) {
       setRules(Reader.logOf(before), Map.of());
@@ -123,6 +138,7 @@ final class Deliveries {
     Slot slot = slots.computeIfAbsent(log, Slot::new);
     Map<String, Rule> old = slot.rules;
     slot.rules = rules;
+    weight.addAndGet(weightOf(rules) - weightOf(old));
     rules.forEach(
         (name, rule) -> {
           if (!rule.interest().isShared()) {

@@ -44,6 +44,7 @@ final class Reader implements Mailbox {
 
   private final Post post;
   private final Directory directory;
+  private final Deliveries deliveries;
   private final Logs logs;
   private final Notice opening;
   private final String name;
@@ -59,12 +60,14 @@ final class Reader implements Mailbox {
   Reader(
       Post post,
       Directory directory,
+      Deliveries deliveries,
       Logs logs,
       Notice opening,
       boolean existed,
       MailboxState opened) {
     this.post = post;
     this.directory = directory;
+    this.deliveries = deliveries;
     this.logs = logs;
     this.opening = opening;
     this.existed = existed;
@@ -226,6 +229,7 @@ final class Reader implements Mailbox {
               Map<String, Rule> changed = new LinkedHashMap<>(rules);
               remove.forEach(changed::remove);
               changed.putAll(put);
+              deliveries.checkRoom(rules, changed);
               return directory
                   .write(current.name(), current.revision(), entryWith(changed))
                   .thenCompose(

@@ -164,7 +164,14 @@ public final class RingMailboxes implements Mailboxes {
                 switch (answer.getRefusal()) {
                   case NONE ->
                       completedFuture(
-                          new Reader(post, directory, logs, opening, existed, answer.getMailbox()));
+                          new Reader(
+                              post,
+                              directory,
+                              deliveries,
+                              logs,
+                              opening,
+                              existed,
+                              answer.getMailbox()));
                   case EXPIRED -> discard(log).thenCompose(gone -> again.get());
                   default ->
                       failedFuture(

@@ -22,7 +22,9 @@ import java.util.concurrent.CompletableFuture;
 /** Keeps the retained events of a share of the topics: in memory, and as a log of changes. */
 final class ShelfSteward extends Journal {
   static final String KIND = "retained";
-  static final int MAX_BYTES = 32 << 20;
+
+  /** One node may keep all eight shelves. */
+  static final int MAX_BYTES = (int) Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
 
   /** About what a value takes in memory beside its contents. */
   private static final int OVERHEAD_BYTES = 128;

@@ -23,8 +23,12 @@ import java.util.function.Consumer;
  * an entry, by compare-and-set, is the one to publish it. Use it on the host's thread.
  */
 final class Register {
-  static final int MAX_SESSIONS = 200_000;
-  static final int MAX_BYTES = 64 << 20;
+  private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+  static final long MAX_SESSIONS = Math.min(200_000, HEAP_BYTES / (16 << 10));
+  static final long MAX_BYTES = Math.min(64 << 20, HEAP_BYTES / 64);
+
+  /** A client that returns may always add so much, which is more than its times can differ by. */
+  private static final int SLACK_BYTES = 64;
 
   static final String NAMESPACE = "mqtt.sessions";
 
@@ -59,13 +63,22 @@ final class Register {
 
   /** Completes on the host's thread. Fails with {@link RefusedException} if there is no room. */
   CompletableFuture<Outcome> put(String clientId, long expectedRevision, Registration value) {
-    if (expectedRevision == Catalog.ABSENT
-        && (sizes.size() >= MAX_SESSIONS || totalBytes >= MAX_BYTES)) {
+    boolean isNew = expectedRevision == Catalog.ABSENT;
+    boolean grows =
+        isNew
+            || (clientId.length() + value.getSerializedSize()
+                > sizes.getOrDefault(clientId, 0) + SLACK_BYTES);
+    if ((isNew && sizes.size() >= MAX_SESSIONS) || (grows && totalBytes >= MAX_BYTES)) {
       return CompletableFuture.failedFuture(
           new RefusedException(
               "a ring has %d sessions at most, with %d MiB of ids and wills"
                   .formatted(MAX_SESSIONS, MAX_BYTES >> 20)));
     }
+    return write(clientId, expectedRevision, value);
+  }
+
+  private CompletableFuture<Outcome> write(
+      String clientId, long expectedRevision, Registration value) {
     Key key = key(clientId);
     return Outcomes.map(
         site.host(),
@@ -91,7 +104,7 @@ final class Register {
     CompletableFuture<Outcome> written =
         entry.endMicros() <= now
             ? site.catalog().compareAndDelete(key(clientId), entry.revision())
-            : put(clientId, entry.revision(), rest);
+            : write(clientId, entry.revision(), rest);
     return written.thenCompose(
         outcome ->
             (outcome.applied() && isDue ? publishWill(clientId, entry) : Feed.DONE)

@@ -9,6 +9,7 @@ import dev.strum.engine.worker.Deployments;
 import dev.strum.engine.worker.Workshop;
 import dev.strum.ring.Method;
 import dev.strum.ring.Peer;
+import dev.strum.ring.catalog.Key;
 import dev.strum.ring.catalog.Mirror;
 import dev.strum.ring.election.Leadership;
 import dev.strum.ring.election.Members;
@@ -69,6 +70,15 @@ final class Offices {
                   sweeper.sweepSoon();
                   new Arrival(workshop, this).begin(names());
                 });
+  }
+
+  /** The weight of all queries but one, as far as this node has heard. */
+  long weightBeside(String name) {
+    Key own = StoredQuery.key(name);
+    return queries.values().stream()
+        .filter(query -> !query.key().equals(own))
+        .mapToLong(query -> query.record().getWeight())
+        .sum();
   }
 
   /** Of the queries that it knows. */

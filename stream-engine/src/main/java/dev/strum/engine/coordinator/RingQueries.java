@@ -3,6 +3,7 @@ package dev.strum.engine.coordinator;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import com.google.protobuf.StringValue;
 import dev.strum.columns.UserException;
@@ -22,6 +23,7 @@ import dev.strum.engine.query.Query;
 import dev.strum.engine.query.QueryCalls;
 import dev.strum.engine.query.QueryStatus;
 import dev.strum.engine.query.StoredQuery;
+import dev.strum.engine.query.Weight;
 import dev.strum.engine.stream.Position;
 import dev.strum.engine.stream.Streams;
 import dev.strum.engine.worker.Workshop;
@@ -54,6 +56,11 @@ public final class RingQueries implements Queries {
   private static final Duration RUN_PATIENCE = Duration.ofSeconds(30);
   private static final Duration MOVE_PATIENCE = Duration.ofMinutes(30);
 
+  /** By {@link Weight}. Every node has all their records, and one may have to run them all. */
+  private static final long MAX_QUERIES = Runtime.getRuntime().maxMemory() / (1 << 20);
+
+  private static final int PLAN_BYTES_AS_ONE_QUERY = 64 << 10;
+
   private final Workshop workshop;
   private final Site site;
   private final CompletableFuture<Offices> offices;
@@ -81,7 +88,8 @@ public final class RingQueries implements Queries {
                   .formatted(
                       query.name(), record.getDefinition().size(), Catalog.MAX_VALUE_BYTES / 2)));
     }
-    return Beginning.describe(query, query.startsNow(), workshop, record)
+    return checkRoom(query, record)
+        .thenCompose(room -> Beginning.describe(query, query.startsNow(), workshop, record))
         .thenCompose(begun -> CatchUps.describe(query, workshop, record))
         .thenApplyAsync(
             described -> record.setId(site.host().random().nextLong()).build(), site.host())
@@ -97,7 +105,8 @@ public final class RingQueries implements Queries {
   @Override
   public CompletableFuture<Void> replace(Query query) {
     QueryRecord.Builder record = recordOf(query).setIsUnderstudy(true);
-    return Beginning.describe(query, false, workshop, record)
+    return checkRoom(query, record)
+        .thenCompose(room -> Beginning.describe(query, false, workshop, record))
         .thenApplyAsync(begun -> record.setId(site.host().random().nextLong()).build(), site.host())
         .thenCompose(
             understudy -> new Audition(workshop, query, understudy, () -> get(query.name())).run());
@@ -242,10 +251,31 @@ public final class RingQueries implements Queries {
     }
   }
 
+  /** Counts this node's copy of the records, so queries that are made at once may pass it. */
+  private CompletableFuture<Void> checkRoom(Query query, QueryRecord.Builder record) {
+    int weight = record.getWeight();
+    return offices
+        .thenApplyAsync(all -> all.weightBeside(query.name()), site.host())
+        .thenAcceptAsync(
+            others -> {
+              if (others + weight > MAX_QUERIES) {
+                throw new UserException(
+                    Category.LIMIT_EXCEEDED,
+                    ("the ring has %d lasting queries, %s counts as %d, and the limit is %d;"
+                            + " drop some, or give the nodes more --memory")
+                        .formatted(others, query.name(), weight, MAX_QUERIES));
+              }
+            },
+            workshop.workers());
+  }
+
   private static QueryRecord.Builder recordOf(Query query) {
+    ByteString plan = PlanCodec.encode(query);
     return QueryRecord.newBuilder()
         .setFormatVersion(StoredQuery.FORMAT_VERSION)
-        .setDefinition(PlanCodec.encode(query))
+        .setDefinition(plan)
+        .setWeight(
+            Weight.of(query.stages(), query.parallelism()) + plan.size() / PLAN_BYTES_AS_ONE_QUERY)
         .setEpoch(0);
   }
 

@@ -42,6 +42,7 @@ public final class Engine implements AutoCloseable {
   private final Exports exports;
   private final Definitions definitions;
   private final Listings listings;
+  private final Floor floor = new Floor();
 
   Engine(
       Site site,
@@ -154,6 +155,10 @@ public final class Engine implements AutoCloseable {
 
   Definitions definitions() {
     return definitions;
+  }
+
+  Floor floor() {
+    return floor;
   }
 
   Listings listings() {

@@ -12,6 +12,7 @@ import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.planner.Explanation;
 import dev.strum.engine.planner.Planner;
+import dev.strum.engine.query.Weight;
 import dev.strum.engine.session.execution.Cancellation;
 import dev.strum.engine.session.execution.Execution;
 import dev.strum.engine.session.execution.OutsideTables;
@@ -140,6 +141,8 @@ final class ScriptRun {
     if (!follows(select.plan())) {
       Function<Table, Connector> sources = boundedSources(stages);
       return counted(
+          stages,
+          settings,
           (listener, progress) ->
               execute(
                   stages,
@@ -153,6 +156,8 @@ final class ScriptRun {
     Bookmark start =
         follower.start(script, number, from.filter(mark -> mark.statement() == number));
     return counted(
+        stages,
+        settings,
         (listener, progress) -> {
           Sink sink = listener.select(select.plan().schema());
           follower.run(start, outside, sink, progress, listener::notice);
@@ -171,6 +176,8 @@ final class ScriptRun {
           new Follower(venue.engine().streams(), memory, stages, settings, cancellation);
       Bookmark start = follower.start(script, 0, Optional.empty());
       return counted(
+          stages,
+          settings,
           (listener, progress) ->
               follower.run(
                   start,
@@ -182,6 +189,8 @@ final class ScriptRun {
     Function<Table, Connector> sources = boundedSources(stages);
     if (!table.isStream()) {
       return counted(
+          stages,
+          settings,
           (listener, progress) ->
               execute(
                   stages,
@@ -192,6 +201,8 @@ final class ScriptRun {
     }
     StreamInsert into = new StreamInsert(venue.engine().streams(), table, cancellation);
     return counted(
+        stages,
+        settings,
         (listener, progress) -> {
           Sink sink = isLoad ? into.load() : into.delivery();
           execute(stages, sources, tasks -> List.of(sink), settings, progress);
@@ -221,13 +232,18 @@ final class ScriptRun {
     }
   }
 
-  private static Work counted(BiConsumer<Session.Listener, Progress> work) {
-    return listener -> {
-      Progress progress = new Progress();
-      listener.started(progress);
-      work.accept(listener, progress);
-      listener.finished(progress);
-    };
+  private Work counted(
+      List<Stage> stages, Settings settings, BiConsumer<Session.Listener, Progress> work) {
+    Work counted =
+        listener -> {
+          Progress progress = new Progress();
+          listener.started(progress);
+          work.accept(listener, progress);
+          listener.finished(progress);
+        };
+    return venue.isLasting()
+        ? venue.engine().floor().admitting(Weight.of(stages, settings.parallelism()), counted)
+        : counted;
   }
 
   private Work telling(CompletableFuture<Plan.Constant> answer) {

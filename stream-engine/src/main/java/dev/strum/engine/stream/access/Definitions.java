@@ -43,7 +43,13 @@ public final class Definitions {
 
   private static final int MAX_CACHED = 10_000;
 
-  private record Defined(Table stream, long revision) {}
+  /** Of all streams. On a small ring, every node has a copy of each. */
+  private static final long MAX_PARTITIONS = Runtime.getRuntime().maxMemory() / (256 << 10);
+
+  /** Of a definition. It is about sixty columns. */
+  private static final int BYTES_AS_ONE_PARTITION = 16 << 10;
+
+  private record Defined(Table stream, long revision, int weight) {}
 
   private record Lookup(long startedNanos, CompletableFuture<Optional<Defined>> result) {}
 
@@ -109,7 +115,9 @@ public final class Definitions {
             declared.eventTime(),
             declared.options(),
             OptionalLong.of(ids.nextStreamId()));
-    return store(stream, Catalog.ABSENT)
+    ByteString encoded = encode(stream);
+    return checkRoom(stream, encoded)
+        .thenCompose(room -> store(stream, Catalog.ABSENT))
         .thenApply(
             outcome -> {
               if (!outcome.applied()) {
@@ -131,7 +139,10 @@ public final class Definitions {
               Defined before = found.orElseThrow(() -> unknown(name));
               Table after = change.apply(before.stream());
               StreamOptions.checkChange(before.stream(), after);
-              return store(after, before.revision())
+              ByteString encoded = encode(after);
+              boolean grows = weight(after, encoded) > before.weight();
+              return (grows ? checkRoom(after, encoded) : CompletableFuture.allOf())
+                  .thenCompose(room -> store(after, before.revision()))
                   .thenCompose(
                       outcome ->
                           outcome.applied()
@@ -217,9 +228,35 @@ public final class Definitions {
     Defined defined =
         recall(entry)
             .orElseGet(
-                () -> new Defined(PlanCodec.decode(entry.value(), Table.class), entry.revision()));
+                () -> {
+                  Table stream = PlanCodec.decode(entry.value(), Table.class);
+                  return new Defined(stream, entry.revision(), weight(stream, entry.value()));
+                });
     decoded.put(entry.key(), defined);
     return defined;
+  }
+
+  /** Streams that are made at once may pass it. */
+  private CompletableFuture<Void> checkRoom(Table stream, ByteString encoded) {
+    return catalog
+        .list(NAMESPACE)
+        .thenAcceptAsync(
+            listing -> {
+              long others =
+                  listing.entries().stream()
+                      .filter(entry -> !entry.key().equals(key(stream.name())))
+                      .mapToLong(entry -> decode(entry).weight())
+                      .sum();
+              int weight = weight(stream, encoded);
+              if (others + weight > MAX_PARTITIONS) {
+                throw new UserException(
+                    UserException.Category.LIMIT_EXCEEDED,
+                    ("the ring's streams have %d partitions, %s counts as %d, and the limit is %d;"
+                            + " drop some, or give the nodes more --memory")
+                        .formatted(others, stream.name(), weight, MAX_PARTITIONS));
+              }
+            },
+            workers);
   }
 
   private static ByteString encode(Table stream) {
@@ -227,10 +264,14 @@ public final class Definitions {
     if (bytes.size() > Catalog.MAX_VALUE_BYTES) {
       throw new UserException(
           UserException.Category.LIMIT_EXCEEDED,
-          "the definition of stream %s takes %d bytes, and the most is %d"
+          "the definition of stream %s takes %d bytes, and the limit is %d; use fewer columns"
               .formatted(stream.name(), bytes.size(), Catalog.MAX_VALUE_BYTES));
     }
     return bytes;
+  }
+
+  private static int weight(Table stream, ByteString encoded) {
+    return StreamOptions.of(stream).partitions() + encoded.size() / BYTES_AS_ONE_PARTITION;
   }
 
   private static boolean isPossible(String name) {
