@@ -14,11 +14,11 @@ public final class Capacity {
           ? system.getMaxFileDescriptorCount()
           : Integer.MAX_VALUE;
 
-  /** HTTP requests, gRPC calls and WebSockets that are open at once. */
-  public static final int REQUESTS = (int) Math.min(HEAP_BYTES / (256 << 10), OPEN_FILES / 5);
+  /** On the main port. */
+  public static final int CONNECTIONS = (int) Math.min(HEAP_BYTES / (128 << 10), OPEN_FILES / 4);
 
-  /** On the main port. There are always some without a request, which can make way. */
-  public static final int CONNECTIONS = REQUESTS + REQUESTS / 4;
+  /** HTTP requests, gRPC calls and WebSockets. Some connections have none, and can make way. */
+  public static final int REQUESTS = CONNECTIONS / 2;
 
   public static final int MQTT_CONNECTIONS =
       (int) Math.min(HEAP_BYTES / (64 << 10), OPEN_FILES * 5 / 8);

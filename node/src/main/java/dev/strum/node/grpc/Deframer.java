@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.DiscardUnknownFieldsParser;
 import com.google.protobuf.Message;
 import com.google.protobuf.UnsafeByteOperations;
 import com.google.protobuf.WireFormat;
@@ -111,7 +112,7 @@ final class Deframer<Q extends Message> {
             GrpcStatus.RESOURCE_EXHAUSTED,
             "a message is over the limit of %d fields".formatted(MAX_FIELDS));
       }
-      return (Q) example.getParserForType().parseFrom(bytes);
+      return (Q) DiscardUnknownFieldsParser.wrap(example.getParserForType()).parseFrom(bytes);
     } catch (IOException malformed) {
       throw new Refusal(
           GrpcStatus.INVALID_ARGUMENT, "a message is not of the type that its method takes");

@@ -43,7 +43,7 @@ public final class TestRing implements AutoCloseable {
     this.folder = folder;
   }
 
-  static int freePort() throws IOException {
+  public static int freePort() throws IOException {
     while (true) {
       try (var socket =
           new ServerSocket(NEXT_PORT.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
@@ -54,7 +54,7 @@ public final class TestRing implements AutoCloseable {
     }
   }
 
-  static void eventually(ThrowingRunnable assertion) {
+  public static void eventually(ThrowingRunnable assertion) {
     await()
         .atMost(DEADLINE)
         .pollDelay(Duration.ZERO)

@@ -150,7 +150,9 @@ public final class Shelves {
         .thenApply(
             answer -> {
               if (answer.getRefusal() == JournalAnswer.Refusal.FULL) {
-                throw new RefusedException("the store of retained messages is full");
+                throw new RefusedException(
+                    "the store of retained messages is full: it has %d shelves, of %d MiB in all"
+                        .formatted(COUNT, (COUNT * ShelfSteward.MAX_BYTES) >> 20));
               }
               return true;
             });

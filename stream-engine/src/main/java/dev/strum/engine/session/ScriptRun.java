@@ -12,7 +12,6 @@ import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.planner.Explanation;
 import dev.strum.engine.planner.Planner;
-import dev.strum.engine.query.Weight;
 import dev.strum.engine.session.execution.Cancellation;
 import dev.strum.engine.session.execution.Execution;
 import dev.strum.engine.session.execution.OutsideTables;
@@ -242,7 +241,7 @@ final class ScriptRun {
           listener.finished(progress);
         };
     return venue.isLasting()
-        ? venue.engine().floor().admitting(Weight.of(stages, settings.parallelism()), counted)
+        ? venue.engine().floor().admitting(stages, settings.parallelism(), counted)
         : counted;
   }
 
