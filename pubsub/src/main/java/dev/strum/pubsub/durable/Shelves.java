@@ -152,7 +152,7 @@ public final class Shelves {
               if (answer.getRefusal() == JournalAnswer.Refusal.FULL) {
                 throw new RefusedException(
                     "the store of retained messages is full: it has %d shelves, of %d MiB in all"
-                        .formatted(COUNT, (COUNT * ShelfSteward.MAX_BYTES) >> 20));
+                        .formatted(LOGS.size(), (LOGS.size() * ShelfSteward.MAX_BYTES) >> 20));
               }
               return true;
             });
