@@ -39,6 +39,12 @@ public final class Deliveries {
   /** A text's rows, and how many titles, unit rows, comments and empty rows it had besides. */
   public record Parsed(Producer.Delivery delivery, long passedOver) {}
 
+  /** Rows are copied when a text's chunks are joined, and again when they are dealt out. */
+  private static final int COPIES_OF_ROWS = 2;
+
+  /** A batch may grow so many times as it is decoded before that counts, as ordinary ones do. */
+  private static final int USUAL_GROWTH = 8;
+
   private Deliveries() {}
 
   /**
@@ -56,7 +62,7 @@ public final class Deliveries {
             yield parse(format.open(text.getContent().toByteArray(), input), input, stream, share)
                 .delivery();
           }
-          case BATCH -> plain(sent, decode(sent.getBatch(), stream, input));
+          case BATCH -> plain(sent, decode(sent.getBatch(), stream, input, share));
           case ROWS_NOT_SET -> plain(sent, widen(new Batch(List.of(), 0), stream.stored()));
         };
     List<BadRow> badRows = new ArrayList<>(read.badRows());
@@ -88,7 +94,7 @@ public final class Deliveries {
       }
       checkValues((long) lines.size() * stream.stored().size(), input);
       checkBadRows(badRows, input);
-      share.grow(rows.batch().retainedBytes());
+      share.grow(COPIES_OF_ROWS * rows.batch().retainedBytes());
       passedOver += rows.passedOver();
       ignored.addAll(rows.ignoredNames());
       batches.add(rows.batch());
@@ -115,7 +121,8 @@ public final class Deliveries {
     }
   }
 
-  private static Batch decode(ByteString bytes, Table stream, String input) {
+  private static Batch decode(
+      ByteString bytes, Table stream, String input, ByteBudget.Share share) {
     Schema schema = stream.stored();
     ByteBuffer source = bytes.asReadOnlyByteBuffer();
     Batch batch;
@@ -124,7 +131,12 @@ public final class Deliveries {
       if (shape.columns() != schema.size() && !lacksOnlyAddedColumns(shape.columns(), stream)) {
         throw mistyped(input, "it has " + Words.count(shape.columns(), "column"), schema);
       }
-      checkValues((long) shape.rows() * schema.size(), input);
+      long values = (long) shape.rows() * schema.size();
+      checkValues(values, input);
+      long unusualBytes = values * Long.BYTES - (long) USUAL_GROWTH * bytes.size();
+      if (unusualBytes > 0) {
+        share.grow(COPIES_OF_ROWS * unusualBytes);
+      }
       batch = BatchCodec.decode(source);
     } catch (IllegalArgumentException damaged) {
       throw new UserException(Category.BAD_FILE, input + ": " + damaged.getMessage());

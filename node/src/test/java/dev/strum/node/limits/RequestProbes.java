@@ -169,7 +169,7 @@ final class RequestProbes {
         size(
             "Nesting of a JSON row",
             "HTTP",
-            "a bad row",
+            "413",
             storing("notes", JSON, size -> "{\"note\":\"a\",\"b\":" + nested(size - 1) + "}")),
         size(
                 "A row of a stream",

@@ -42,7 +42,7 @@ final class SqlProbes {
         script(
             "Tables joined in one `SELECT`",
             size ->
-                "SELECT t.temp FROM heat t "
+                "EXPLAIN SELECT t.temp FROM heat t "
                     + list(size - 1, "JOIN heat t# ON t.temp = t#.temp", " ")),
         script("Characters of a name", size -> "SELECT 1 AS " + pad("", size)),
         script(
@@ -64,7 +64,7 @@ final class SqlProbes {
         script(
             "Sets of one `GROUP BY`",
             size ->
-                "SELECT COUNT(*) FROM heat GROUP BY GROUPING SETS (%s)"
+                "EXPLAIN SELECT COUNT(*) FROM heat GROUP BY GROUPING SETS (%s)"
                     .formatted(list(size, "(temp + #)", ", "))),
         script(
                 "Parts of a `PATTERN` with its groups written out",
@@ -120,13 +120,10 @@ final class SqlProbes {
     return "s" + UUID.randomUUID().toString().replace("-", "");
   }
 
-  /** A computed column of a thousand parts, which is named again and again. */
+  /** A column of a thousand parts, which a condition names again and again. */
   private static String expressionOf(int parts) {
-    return """
-        CREATE TABLE t (n INT, c AS COALESCE(%s)) WITH ('connector' = 'filesystem', 'path' = 'a.csv', 'format' = 'csv');
-        EXPLAIN SELECT COALESCE(%s) FROM t
-        """
-        .formatted(list(999, "n", ", "), list(parts / 1000, "c", ", "));
+    return "SELECT 1 FROM (SELECT COALESCE(%s) AS c FROM heat) WHERE COALESCE(%s) > 0"
+        .formatted(list(999, "temp", ", "), list(parts / 1000, "c", ", "));
   }
 
   /** A view of about a hundred steps, which is named again and again. */

@@ -36,7 +36,7 @@ final class TopicProbes {
         size(
             PAYLOAD,
             "WebSocket",
-            "payload",
+            "at most",
             asking(size -> request("publish", "topic", "a", "payload", pad("", size)))),
         size(PAYLOAD, "MQTT", "0x95", connected(TopicProbes::packetOf)),
         size(

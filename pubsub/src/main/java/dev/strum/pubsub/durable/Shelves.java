@@ -25,7 +25,9 @@ import dev.strum.pubsub.route.Handling;
 import dev.strum.ring.Async;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -42,11 +44,19 @@ public final class Shelves {
   private static final String METHOD = "pubsub.drain";
   private static final Duration DRAIN_LIMIT = Duration.ofSeconds(4);
 
+  private static final long LANES_OF_SHELF =
+      Math.max(1, Runtime.getRuntime().maxMemory() / (256 << 20));
+
+  /** It fetches one page at a time. */
+  private record Lane(LogId shelf, long number) {}
+
   private final Post post;
   private final Directory directory;
   private final Logs logs;
   private final Outboxes<LogId, Event> outboxes;
   private final AtomicBoolean isRetainer = new AtomicBoolean();
+  private final Map<Lane, CompletableFuture<Void>> lanes = new HashMap<>();
+  private long nextLane;
 
   public Shelves(Post post, Directory directory, Logs logs) {
     this.post = post;
@@ -120,8 +130,7 @@ public final class Shelves {
       return completedFuture(null);
     }
     var find = JournalRequest.Find.newBuilder().setFilter(interest.filter().toString());
-    return Journal.ask(
-            logs, shelves.get(0), JournalRequest.newBuilder().setFind(find.setAfter(after)))
+    return fetch(shelves.get(0), find.setAfter(after))
         .thenComposeAsync(
             answer -> {
               List<Event> page = suited(answer, interest);
@@ -131,6 +140,21 @@ public final class Shelves {
               return taken.thenCompose(done -> search(left, answer.getAfter(), interest, pages));
             },
             post.carrier());
+  }
+
+  /** Waits its turn, since many subscribers may come at once, and each gets a copy of the page. */
+  private synchronized CompletableFuture<JournalAnswer> fetch(
+      LogId shelf, JournalRequest.Find.Builder find) {
+    nextLane = (nextLane + 1) % LANES_OF_SHELF;
+    Lane lane = new Lane(shelf, nextLane);
+    CompletableFuture<JournalAnswer> page =
+        lanes
+            .getOrDefault(lane, completedFuture(null))
+            .thenComposeAsync(
+                free -> Journal.ask(logs, shelf, JournalRequest.newBuilder().setFind(find)),
+                post.carrier());
+    lanes.put(lane, page.handle((answer, failure) -> null));
+    return post.patiently(page, "the store of retained messages does not answer");
   }
 
   private static List<Event> suited(JournalAnswer answer, Interest interest) {
