@@ -8,8 +8,8 @@ import dev.strum.columns.UserException;
  * that it has declared. Text is measured before it is parsed. One thread uses it at a time.
  */
 final class SqlWords {
-  /** Of the text as a whole, since a long word or literal is copied several times. */
-  private static final int BYTES_AS_ONE_WORD = 32;
+  /** Of the text as a whole. The lexer takes ten bytes for each, and copies long words. */
+  private static final int BYTES_AS_ONE_WORD = 20;
 
   private final Quota quota;
   private long ofScript;

@@ -120,10 +120,10 @@ final class SqlProbes {
     return "s" + UUID.randomUUID().toString().replace("-", "");
   }
 
-  /** A column of a thousand parts, which a condition names again and again. */
+  /** Each WHEN has a copy of the value, which is of a thousand parts. */
   private static String expressionOf(int parts) {
-    return "SELECT 1 FROM (SELECT COALESCE(%s) AS c FROM heat) WHERE COALESCE(%s) > 0"
-        .formatted(list(999, "temp", ", "), list(parts / 1000, "c", ", "));
+    return "CREATE VIEW v AS SELECT CASE COALESCE(%s) %s END AS n FROM heat"
+        .formatted(list(996, "temp", ", "), list(parts / 1000, "WHEN # THEN #", " "));
   }
 
   /** A view of about a hundred steps, which is named again and again. */

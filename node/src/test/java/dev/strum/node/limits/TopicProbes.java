@@ -181,11 +181,12 @@ final class TopicProbes {
 
   /** The last is sent for the sake of its answer, which comes after any refusal of a pull. */
   private static Probe.Attempt pulls(SmallNode node, int count) throws Exception {
-    new SocketClient(node).ask(request("subscribe", "name", "quiet", "filter", "quiet"));
+    String name = "quiet" + count;
+    new SocketClient(node).ask(request("subscribe", "name", name, "filter", "quiet"));
     return () -> {
       SocketClient client = new SocketClient(node);
       for (int pull = 0; pull < count; pull++) {
-        client.send(request("pull", "name", "quiet"), true);
+        client.send(request("pull", "name", name), true);
       }
       client.ask(request("unsubscribe", "subscription", 1));
     };
