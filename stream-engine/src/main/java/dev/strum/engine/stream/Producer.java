@@ -32,6 +32,13 @@ public interface Producer {
   }
 
   /**
+   * Messages of one row each. They share a number, but the watermark may move between any two.
+   *
+   * @param topics one for each row
+   */
+  record Messages(long number, Batch rows, List<String> topics, List<String> ignoredColumns) {}
+
+  /**
    * Where a delivery came from.
    *
    * @param input what messages call it
@@ -71,4 +78,10 @@ public interface Producer {
    * are checked and encoded on the calling thread.
    */
   CompletableFuture<Receipt> send(Delivery delivery);
+
+  /**
+   * Does what a delivery for each message would, at a fraction of the cost. If any row is bad, it
+   * does nothing and gives nothing.
+   */
+  Optional<CompletableFuture<Receipt>> sendIfGood(Messages messages);
 }

@@ -106,9 +106,12 @@ final class Inbox {
   }
 
   private static CompletableFuture<Void> store(Round round) {
-    List<CompletableFuture<?>> receipts = new ArrayList<>(round.events.size());
+    List<CompletableFuture<?>> receipts = new ArrayList<>();
     Sender by = round.sender;
-    by.payloads.read(round.events, delivery -> receipts.add(by.producer.send(delivery)));
+    by.payloads.read(
+        round.events,
+        messages -> by.producer.sendIfGood(messages).map(receipts::add).isPresent(),
+        delivery -> receipts.add(by.producer.send(delivery)));
     return Async.whenAll(receipts);
   }
 

@@ -25,11 +25,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Makes a delivery of each message, whatever its payload is. One thread uses it at a time. */
+/** Makes rows of messages, whatever their payloads are. One thread uses it at a time. */
 final class Payloads {
   /** Few enough that one bad message does not slow many others. */
   private static final int PARSED_TOGETHER = 128;
@@ -43,7 +44,7 @@ final class Payloads {
 
   private final Table stream;
   private final TextFormat format;
-  private final boolean isJson;
+  private final OneLiners oneLiners;
   private final boolean takesBareWords;
   private final Batch noRows;
   private long lastNumber;
@@ -52,49 +53,50 @@ final class Payloads {
     this.stream = stream;
     String name = stream.options().getOrDefault("format", "json");
     format = new TableOptions(stream).textFormat(name);
-    isJson = name.matches("(?i)jsonl?");
+    boolean isJson = name.matches("(?i)jsonl?");
     takesBareWords =
         isJson
             && !stream.options().containsKey("encoding")
             && stream.stored().size() - TextFormat.optionalColumns(stream.options()) == 1
             && stream.stored().field(0).type().equals(Type.STRING);
+    oneLiners = OneLiners.of(stream, name, takesBareWords);
     noRows =
         new Batch(
             stream.stored().types().stream().map(type -> Column.ofNulls(type, 0)).toList(), 0);
   }
 
-  /** Hands on the deliveries in order, with numbers that rise from call to call. */
-  void read(List<Event> events, Consumer<Producer.Delivery> reader) {
+  /**
+   * Hands on the messages in order, with numbers that rise from call to call.
+   *
+   * @param together is offered runs of messages of one row each, and says whether it took them
+   * @param alone gets a delivery for each of the others
+   */
+  void read(
+      List<Event> events,
+      Predicate<Producer.Messages> together,
+      Consumer<Producer.Delivery> alone) {
     for (int from = 0; from < events.size(); ) {
       int to = from;
-      while (to < events.size() && to - from < PARSED_TOGETHER && isOneLine(events.get(to))) {
+      while (to < events.size() && to - from < PARSED_TOGETHER && isShortLine(events.get(to))) {
         to++;
       }
       List<Event> some = events.subList(from, Math.max(to, from + 1));
-      if (some.size() == 1 || !readTogether(some, reader)) {
-        some.forEach(event -> reader.accept(readAlone(event)));
+      if (some.size() == 1 || !readTogether(some, together)) {
+        some.forEach(event -> alone.accept(readAlone(event)));
       }
       from += some.size();
     }
   }
 
-  /**
-   * No JSON value can run on from one such line into another, so they can be parsed as one text.
-   */
-  private boolean isOneLine(Event event) {
-    ByteString payload = event.payload();
-    int size = payload.size();
-    if (!isJson || size == 0 || size > MAX_SHORT_BYTES) {
-      return false;
-    }
-    byte first = payload.byteAt(0);
-    byte last = payload.byteAt(size - 1);
-    boolean isNumber = (first == '-' || isDigit(first)) && isDigit(last) && !takesBareWords;
-    return isNumber || (first == '{' && last == '}');
+  private boolean isShortLine(Event event) {
+    int size = event.payload().size();
+    return size > 0
+        && size + event.topic().length() <= MAX_SHORT_BYTES
+        && oneLiners.includes().test(event.payload());
   }
 
   /** Does nothing, and says so, unless each message is just one good row. */
-  private boolean readTogether(List<Event> events, Consumer<Producer.Delivery> reader) {
+  private boolean readTogether(List<Event> events, Predicate<Producer.Messages> reader) {
     byte[] text = new byte[events.stream().mapToInt(event -> event.payload().size() + 1).sum()];
     int at = 0;
     for (Event event : events) {
@@ -103,7 +105,7 @@ final class Payloads {
       text[at++] = '\n';
     }
     List<BadRow> bad = new ArrayList<>();
-    List<Rows> parsed = parse(text, "messages", 0, bad);
+    List<Rows> parsed = parse(oneLiners.format(), text, "messages", 0, bad);
     if (countLines(text) != events.size()
         || !bad.isEmpty()
         || parsed.size() != 1
@@ -111,21 +113,16 @@ final class Payloads {
       return false;
     }
     Rows rows = parsed.get(0);
-    for (int row = 0; row < events.size(); row++) {
-      String topic = events.get(row).topic();
-      var origin =
-          new Producer.Origin(inputOf(topic), only -> 1, Optional.of(topic), rows.ignoredNames());
-      reader.accept(
-          new Producer.Delivery(++lastNumber, rows.batch().slice(row, row + 1), List.of(), origin));
-    }
-    return true;
+    List<String> topics = events.stream().map(Event::topic).toList();
+    return reader.test(
+        new Producer.Messages(++lastNumber, rows.batch(), topics, rows.ignoredNames()));
   }
 
   private Producer.Delivery readAlone(Event event) {
     String input = inputOf(event.topic());
     List<BadRow> bad = new ArrayList<>();
     List<Rows> parsed =
-        parse(textOf(event.payload()), input, event.topic().length() / Long.BYTES, bad);
+        parse(format, textOf(event.payload()), input, event.topic().length() / Long.BYTES, bad);
     long[] lines =
         parsed.stream()
             .flatMapToLong(rows -> IntStream.range(0, rows.batch().size()).mapToLong(rows::line))
@@ -144,11 +141,12 @@ final class Payloads {
    *
    * @param topicWords what each row's copy of the topic weighs, in values
    */
-  private List<Rows> parse(byte[] text, String input, int topicWords, List<BadRow> bad) {
+  private List<Rows> parse(
+      TextFormat by, byte[] text, String input, int topicWords, List<BadRow> bad) {
     List<Rows> parsed = new ArrayList<>();
     long rows = 0;
     try {
-      ChunkReader reader = format.open(text, input);
+      ChunkReader reader = by.open(text, input);
       for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
         Rows some = chunk.parse(bad::add);
         parsed.add(some);
@@ -195,10 +193,6 @@ final class Payloads {
       lines += each == '\n' ? 1 : 0;
     }
     return lines;
-  }
-
-  private static boolean isDigit(byte character) {
-    return character >= '0' && character <= '9';
   }
 
   private static String inputOf(String topic) {

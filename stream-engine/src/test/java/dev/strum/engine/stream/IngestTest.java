@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -96,6 +97,39 @@ class IngestTest {
         .toList()
         .forEach(ring::await);
     assertThat(ring.records(stream, 0)).hasSize(2);
+  }
+
+  @Test
+  void messagesSentTogetherAreStoredAsEachWouldBeAlone() {
+    Random random = new Random(1);
+    List<Row> rows =
+        IntStream.range(0, 300).mapToObj(i -> row(i + random.nextInt(9), i - i % 7 / 6)).toList();
+    List<String> topics = random.ints(rows.size(), 0, 3).mapToObj(i -> "plant/" + i).toList();
+    Batch batch = delivery(1, rows).rows();
+
+    Table stream = ring.create("dedup", "id");
+    Producer alone = ring.any().producer(stream, "p");
+    IntStream.range(0, rows.size())
+        .mapToObj(
+            i -> {
+              Origin origin = new Origin("m", row -> 1, Optional.of(topics.get(i)), List.of());
+              return alone.send(new Delivery(i + 1, batch.slice(i, i + 1), List.of(), origin));
+            })
+        .toList()
+        .forEach(ring::await);
+    List<List<Object>> expected = ring.read(stream, "id", "_topic", "_late");
+
+    StreamRing other = new StreamRing(2, 3);
+    Table same = other.create("dedup", "id");
+    Producer together = other.any().producer(same, "p");
+    Batch bad = Readings.batch(row(1, 1), new Row("a", null, 2));
+    assertThat(together.sendIfGood(new Producer.Messages(1, bad, topics.subList(0, 2), List.of())))
+        .isEmpty();
+    Receipt receipt =
+        other.await(
+            together.sendIfGood(new Producer.Messages(2, batch, topics, List.of())).orElseThrow());
+    assertThat(List.of(receipt.late(), receipt.duplicates())).allMatch(count -> count > 0);
+    assertThat(other.read(same, "id", "_topic", "_late")).isEqualTo(expected);
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.strum.engine.topic;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.Schema;
 import dev.strum.columns.Type;
@@ -21,6 +22,8 @@ import org.junit.jupiter.api.Test;
 class PayloadsTest {
   private static final Schema NUMBER = Schema.of(new Schema.Field("a", Type.INT));
   private static final Schema TEXT = Schema.of(new Schema.Field("a", Type.STRING));
+  private static final Schema READING =
+      Schema.of(new Schema.Field("name", Type.STRING), new Schema.Field("a", Type.DOUBLE));
 
   /** Good ones, and those that would run into a neighbour if they could. */
   private static final List<String> PAYLOADS =
@@ -46,20 +49,74 @@ class PayloadsTest {
 
   @Test
   void messagesThatAreReadTogetherGiveWhatEachWouldAlone() {
+    assertTogetherIsAsAlone(NUMBER, "json", PAYLOADS);
+    assertTogetherIsAsAlone(
+        READING,
+        "csv",
+        List.of(
+            "x,1",
+            "y z,2.5",
+            ",3",
+            "x,",
+            "x 1,5",
+            "name,a",
+            "a,name",
+            "x;1,5",
+            "x, 1",
+            " x,1",
+            "x 1",
+            "x,1,2",
+            "x,1 2",
+            "\"x,1",
+            "x\",1",
+            "x,1\ny,2",
+            "x,1\n",
+            ",",
+            "#x,1",
+            "sep=,",
+            "\uFEFFx,1",
+            "x,NA",
+            "x,hot",
+            "x\t1",
+            "x,1\r",
+            "x ,1 "));
+    assertTogetherIsAsAlone(
+        READING,
+        "line-protocol",
+        List.of(
+            "m a=1",
+            "m,name=x a=2",
+            "m a=3i 1700000000",
+            "m b=1",
+            "m name=\"y\"",
+            "n a=1",
+            "m a=",
+            "m name=\"x",
+            "y\",a=1",
+            "# m a=1",
+            "m a=1\nm a=2",
+            "m a=1\n",
+            "m\\",
+            "\uFEFFm a=1"));
+  }
+
+  /** The first five of the choices are the most common. */
+  private static void assertTogetherIsAsAlone(Schema schema, String format, List<String> choices) {
+    Map<String, String> options = Map.of("format", format);
+    Map<String, String> alone = Maps.toMap(choices, one -> read(schema, options, one).get(0));
     Seeds.forEach(
         2000,
         seed -> {
           Random random = new Random(seed * 7919);
           List<String> payloads =
               Stream.generate(
-                      () ->
-                          PAYLOADS.get(random.nextInt(random.nextBoolean() ? 5 : PAYLOADS.size())))
+                      () -> choices.get(random.nextInt(random.nextBoolean() ? 5 : choices.size())))
                   .limit(2 + random.nextInt(3))
                   .toList();
 
-          assertThat(read(NUMBER, Map.of(), payloads.toArray(String[]::new)))
+          assertThat(read(schema, options, payloads.toArray(String[]::new)))
               .as("%s", payloads)
-              .isEqualTo(payloads.stream().map(one -> read(NUMBER, Map.of(), one).get(0)).toList());
+              .isEqualTo(payloads.stream().map(alone::get).toList());
         });
   }
 
@@ -107,6 +164,11 @@ class PayloadsTest {
             Stream.of(payloads)
                 .map(text -> Event.of("t", ByteString.copyFromUtf8(text), 1))
                 .toList(),
+            messages ->
+                deliveries.addAll(
+                    Values.toRows(schema.types(), messages.rows()).stream()
+                        .map(row -> List.of(row) + " []")
+                        .toList()),
             delivery ->
                 deliveries.add(
                     Values.toRows(schema.types(), delivery.rows())

@@ -1,7 +1,5 @@
 package dev.strum.engine.stream.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.strum.columns.BytesColumnBuilder;
 import dev.strum.columns.Column;
 import dev.strum.columns.ColumnBuilder;
@@ -120,14 +118,7 @@ public final class Run {
   Column topics() {
     BytesColumnBuilder topics = new BytesColumnBuilder(size);
     for (Slice slice : slices) {
-      byte[] topic = slice.part().getTopic().getBytes(UTF_8);
-      for (int row = 0; row < slice.part().getRows(); row++) {
-        if (slice.part().hasTopic()) {
-          topics.append(topic, 0, topic.length);
-        } else {
-          topics.appendNull();
-        }
-      }
+      Topics.append(slice.part().getTopicsList(), slice.part().getRows(), topics);
     }
     return topics.build();
   }

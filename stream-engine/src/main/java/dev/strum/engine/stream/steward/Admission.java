@@ -11,6 +11,7 @@ import dev.strum.engine.stream.format.Records;
 import dev.strum.engine.stream.format.Run;
 import dev.strum.engine.stream.format.StoredRows;
 import dev.strum.engine.stream.format.StoredRows.Slice;
+import dev.strum.engine.stream.format.Topics;
 import dev.strum.proto.stream.Append;
 import dev.strum.proto.stream.Appended;
 import dev.strum.proto.stream.Outcome;
@@ -170,6 +171,7 @@ final class Admission {
         return part.build();
       }
       keepOnly(slice, fresh);
+      Topics.keep(part, Arrays.stream(fresh));
       part.setDuplicates(part.getRows() - fresh.length).setRows(fresh.length);
       if (part.hasTimes()) {
         long[] all = times(slice);

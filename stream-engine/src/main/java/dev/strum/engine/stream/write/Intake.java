@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import dev.strum.columns.Batch;
 import dev.strum.columns.BytesColumn;
+import dev.strum.columns.BytesColumnBuilder;
 import dev.strum.columns.Column;
 import dev.strum.columns.LongColumn;
 import dev.strum.columns.Type;
@@ -15,6 +16,7 @@ import dev.strum.columns.text.TextWriter;
 import dev.strum.engine.connector.ComputedColumns;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.stream.access.RejectsTable;
+import dev.strum.engine.stream.format.Topics;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,7 +25,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -79,13 +80,13 @@ final class Intake {
     return new Batch(fitted, rows.size(), rows.watermark());
   }
 
-  /** Takes rows that {@linkplain #fit fit}. */
-  Checked check(Batch rows, Optional<String> topic, long nowMicros) {
+  /** Takes rows that {@linkplain #fit fit}, and their {@link Topics}. */
+  Checked check(Batch rows, List<String> topics, long nowMicros) {
     NavigableMap<Integer, String> bad = new TreeMap<>();
-    Batch computed = columns.computeGoodRows(withHidden(rows, topic, nowMicros), bad::put);
+    Batch all = withHidden(rows, topics, nowMicros);
+    Batch computed = columns.computeGoodRows(all, bad::put);
     if (BatchCodec.maxEncodedBytes(rows) > MAX_ROW_BYTES && rejectHuge(rows, bad)) {
-      computed =
-          columns.computeGoodRows(withHidden(without(rows, bad), topic, nowMicros), bad::put);
+      computed = columns.computeGoodRows(without(all, bad), bad::put);
     }
     return new Checked(without(rows, bad), computed, bad);
   }
@@ -131,15 +132,12 @@ final class Intake {
   }
 
   /** The arrival is a guess, for the rows' checks. The steward will say when they do arrive. */
-  private static Batch withHidden(Batch rows, Optional<String> topic, long nowMicros) {
+  private static Batch withHidden(Batch rows, List<String> topics, long nowMicros) {
     long[] arrivals = new long[rows.size()];
     Arrays.fill(arrivals, nowMicros);
-    Column topics =
-        topic
-            .map(name -> Values.toBatch(List.of(Type.STRING), List.of(List.of(name))))
-            .map(one -> one.gather(new int[rows.size()]).column(0))
-            .orElseGet(() -> Column.ofNulls(Type.STRING, rows.size()));
+    BytesColumnBuilder names = new BytesColumnBuilder(rows.size());
+    Topics.append(topics, rows.size(), names);
     return rows.append(
-        List.of(LongColumn.of(arrivals), topics, LongColumn.of(new long[rows.size()])));
+        List.of(LongColumn.of(arrivals), names.build(), LongColumn.of(new long[rows.size()])));
   }
 }

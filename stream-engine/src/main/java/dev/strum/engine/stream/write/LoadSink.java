@@ -15,7 +15,6 @@ import dev.strum.engine.task.Source;
 import dev.strum.ring.Async;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
@@ -57,7 +56,7 @@ final class LoadSink implements Sink {
     int width = stream.stored().size();
     boolean isPositioned = batch.columns().size() > width;
     Batch rows = intake.fit(isPositioned ? batch.selectRange(0, width) : batch);
-    Intake.Checked checked = intake.check(rows, Optional.empty(), clock.getAsLong());
+    Intake.Checked checked = intake.check(rows, List.of(), clock.getAsLong());
     Column positions =
         isPositioned
             ? batch.column(width)

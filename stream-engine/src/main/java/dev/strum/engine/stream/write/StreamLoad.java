@@ -14,6 +14,7 @@ import dev.strum.proto.stream.Request;
 import dev.strum.ring.Async;
 import dev.strum.ring.Host;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -58,6 +59,11 @@ final class StreamLoad implements Load {
               planRenewal();
               return this;
             });
+  }
+
+  @Override
+  public Optional<CompletableFuture<Receipt>> sendIfGood(Messages messages) {
+    return producer.sendIfGood(messages);
   }
 
   @Override

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /** Sends a client's deliveries: the good rows to a stream, and the bad ones to its rejects. */
 final class StreamProducer implements Producer {
@@ -67,26 +68,45 @@ final class StreamProducer implements Producer {
 
   @Override
   public CompletableFuture<Receipt> send(Delivery delivery) {
+    return unlessFailed(() -> Optional.of(store(delivery))).orElseThrow();
+  }
+
+  @Override
+  public Optional<CompletableFuture<Receipt>> sendIfGood(Messages messages) {
+    return unlessFailed(() -> storeIfGood(messages));
+  }
+
+  private Optional<CompletableFuture<Receipt>> unlessFailed(
+      Supplier<Optional<CompletableFuture<Receipt>>> storing) {
     try {
       if (!isChecked) {
         checkOpenToClients(stream);
         isChecked = true;
       }
-      return fuse.failure()
-          .map(CompletableFuture::<Receipt>failedFuture)
-          .orElseGet(() -> store(delivery));
+      return fuse.failure().map(CompletableFuture::<Receipt>failedFuture).or(storing);
     } catch (UserException refusal) {
       fuse.blow(refusal);
-      return CompletableFuture.failedFuture(refusal);
+      return Optional.of(CompletableFuture.failedFuture(refusal));
     }
+  }
+
+  private Optional<CompletableFuture<Receipt>> storeIfGood(Messages messages) {
+    Batch rows = intake.fit(messages.rows());
+    Part heading = heading(messages.number(), rows, messages.topics(), messages.ignoredColumns());
+    long nowMicros = clock.getAsLong();
+    Intake.Checked checked = intake.check(rows, messages.topics(), nowMicros);
+    return checked.bad().isEmpty()
+        ? Optional.of(deal(checked, heading, messages.number(), nowMicros))
+        : Optional.empty();
   }
 
   private CompletableFuture<Receipt> store(Delivery delivery) {
     Origin origin = delivery.origin();
-    Part heading = heading(delivery);
+    List<String> topic = origin.topic().stream().toList();
+    Part heading = heading(delivery.number(), delivery.rows(), topic, origin.ignoredColumns());
     long nowMicros = clock.getAsLong();
     Batch rows = intake.fit(delivery.rows());
-    Intake.Checked checked = intake.check(rows, origin.topic(), nowMicros);
+    Intake.Checked checked = intake.check(rows, topic, nowMicros);
     List<BadRow> bad = new ArrayList<>(delivery.badRows());
     checked
         .bad()
@@ -100,33 +120,37 @@ final class StreamProducer implements Producer {
                         reason)));
     bad.sort(Comparator.comparing(BadRow::input).thenComparingLong(BadRow::line));
 
-    ByteString id = heading.getId().getSender();
-    long turn = delivery.number() + (id.isEmpty() ? 0 : id.byteAt(0));
-    CompletableFuture<Receipt> stored =
-        dealer
-            .send(checked, new Dealer.Heading(heading, Optional.empty(), turn, nowMicros))
-            .thenApply(StreamProducer::sum);
+    CompletableFuture<Receipt> stored = deal(checked, heading, delivery.number(), nowMicros);
     return bad.isEmpty()
         ? stored
         : stored.thenCombine(reject(bad, heading, nowMicros), Receipt::plus);
   }
 
-  private Part heading(Delivery delivery) {
+  private CompletableFuture<Receipt> deal(
+      Intake.Checked rows, Part heading, long number, long nowMicros) {
+    ByteString id = heading.getId().getSender();
+    long turn = number + (id.isEmpty() ? 0 : id.byteAt(0));
+    return dealer
+        .send(rows, new Dealer.Heading(heading, Optional.empty(), turn, nowMicros))
+        .thenApply(StreamProducer::sum);
+  }
+
+  private Part heading(long number, Batch rows, List<String> topics, List<String> ignoredColumns) {
     Part.Builder part = sender.toBuilder();
     if (part.hasId()) {
-      part.getIdBuilder().setNumber(delivery.number());
+      part.getIdBuilder().setNumber(number);
     }
     if (part.hasHold()) {
       // The end of time would let go of the hold, which only finishing does.
-      part.setHold(Math.min(delivery.rows().watermark(), Watermarks.END - 1));
+      part.setHold(Math.min(rows.watermark(), Watermarks.END - 1));
     }
-    delivery.origin().topic().ifPresent(part::setTopic);
-    if (part.getTopic().length() > MAX_TOPIC_CHARACTERS) {
+    part.addAllTopics(topics);
+    if (topics.stream().anyMatch(topic -> topic.length() > MAX_TOPIC_CHARACTERS)) {
       throw new UserException(
           UserException.Category.LIMIT_EXCEEDED,
           "a topic has at most %d characters".formatted(MAX_TOPIC_CHARACTERS));
     }
-    delivery.origin().ignoredColumns().stream()
+    ignoredColumns.stream()
         .map(name -> Ascii.truncate(name, MAX_IGNORED_NAME_CHARACTERS, "..."))
         .distinct()
         .limit(MAX_IGNORED_COLUMNS)
@@ -145,7 +169,7 @@ final class StreamProducer implements Producer {
     Intake ofRejects = new Intake(rejects);
     return new Dealer(rejects, outbox, fuse)
         .send(
-            ofRejects.check(ofRejects.fit(rows), Optional.empty(), nowMicros),
+            ofRejects.check(ofRejects.fit(rows), List.of(), nowMicros),
             new Dealer.Heading(part, Optional.empty(), 0, nowMicros))
         .thenApply(outcomes -> new Receipt(0, 0, sum(outcomes).accepted(), 0, errors));
   }

@@ -17,6 +17,7 @@ import dev.strum.proto.stream.Transaction;
 import dev.strum.ring.Async;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -60,7 +61,7 @@ final class TaskWriter implements Transactions.Writer {
   public void write(long checkpoint, Batch rows, Rejects rejects) {
     long nowMicros = site.nowMicros().getAsLong();
     Batch fitted = intake.fit(rows);
-    Intake.Checked checked = intake.check(fitted, Optional.empty(), nowMicros);
+    Intake.Checked checked = intake.check(fitted, List.of(), nowMicros);
     checked
         .bad()
         .forEach(
