@@ -80,6 +80,15 @@ final class Grammar extends SqlParserImpl {
     return true;
   }
 
+  /** Refuses by name any of these phrases that comes next. */
+  void refuse(String context, String... phrases) {
+    for (String phrase : phrases) {
+      if (sees(phrase)) {
+        throw Refusal.unsupported(place(), context + phrase);
+      }
+    }
+  }
+
   /** Moves past a phrase if it comes next. */
   boolean accept(String phrase) {
     boolean seen = sees(phrase);

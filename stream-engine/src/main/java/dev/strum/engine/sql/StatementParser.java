@@ -2,22 +2,15 @@ package dev.strum.engine.sql;
 
 import dev.strum.columns.Names;
 import dev.strum.columns.UserException.Category;
-import dev.strum.engine.plan.Move;
 import dev.strum.engine.plan.Statement;
-import dev.strum.engine.plan.Table;
-import dev.strum.pubsub.topic.Topics;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -34,6 +27,7 @@ final class StatementParser {
   private static final String NO_DATA = "WITH NO DATA";
 
   private final Grammar grammar;
+  private final DeclarationParser declarations;
   private Supplier<String> lastText = () -> "";
 
   private boolean isInSet;
@@ -43,6 +37,7 @@ final class StatementParser {
 
   StatementParser(String script) {
     grammar = new Grammar(script);
+    declarations = new DeclarationParser(grammar);
   }
 
   /** The next statement, if the script has one more. */
@@ -93,7 +88,7 @@ final class StatementParser {
   }
 
   private Syntax statement() {
-    refuse(
+    grammar.refuse(
         "",
         "ANALYZE",
         "BEGIN",
@@ -123,7 +118,7 @@ final class StatementParser {
       return new Syntax.Drop(grammar.name(), kind, ifExists);
     }
     if (grammar.sees("ALTER")) {
-      return alter();
+      return new AlterParser(grammar, declarations).alter();
     }
     if (grammar.accept("SHOW")) {
       return show();
@@ -139,7 +134,7 @@ final class StatementParser {
       return new Syntax.Set(key, grammar.text(), place);
     }
     if (grammar.accept("EXPLAIN PLAN FOR") || grammar.accept("EXPLAIN")) {
-      refuse(
+      grammar.refuse(
           "EXPLAIN ",
           "ANALYZE",
           "CHANGELOG_MODE",
@@ -163,7 +158,7 @@ final class StatementParser {
     grammar.expect("AS");
     SqlParserPos place = grammar.place();
     String className = grammar.text();
-    refuse("", "LANGUAGE PYTHON");
+    grammar.refuse("", "LANGUAGE PYTHON");
     if (!grammar.accept("LANGUAGE JAVA")) {
       grammar.accept("LANGUAGE SCALA");
     }
@@ -187,85 +182,6 @@ final class StatementParser {
           "EXPLAIN takes a SELECT, an INSERT or CREATE STREAM ... AS");
     }
     return statement instanceof Syntax.ReplaceStreamAs replace ? replace.version() : statement;
-  }
-
-  private Syntax alter() {
-    refuse("", "ALTER TABLE", "ALTER VIEW");
-    grammar.expect("ALTER");
-    if (grammar.accept("QUERY")) {
-      SqlIdentifier query = grammar.name();
-      if (!grammar.accept("RECOMPUTE")) {
-        return new Syntax.MoveTasks(query, move());
-      }
-      grammar.expect("FROM");
-      SqlNode from = grammar.expression();
-      grammar.expect("TO");
-      return new Syntax.Recompute(query, from, grammar.expression());
-    }
-    if (grammar.accept("TOPIC")) {
-      return alterTopic();
-    }
-    if (!grammar.accept("STREAM")) {
-      throw grammar.expected("STREAM, QUERY or TOPIC");
-    }
-    SqlIdentifier stream = grammar.name();
-    if (grammar.accept("ADVANCE")) {
-      grammar.expect("TO");
-      return new Syntax.Advance(stream, grammar.expression());
-    }
-    if (grammar.accept("SET")) {
-      return new Syntax.SetOptions(stream, optionList());
-    }
-    refuse("ALTER STREAM ... ", "DROP", "MODIFY", "RENAME", "RESET", "ADD WATERMARK");
-    if (grammar.accept("ADD COLUMN") || grammar.accept("ADD")) {
-      List<SqlNode> primaryKey = new ArrayList<>();
-      Syntax add =
-          new Syntax.AddColumn(stream, grammar.accept("IF NOT EXISTS"), column(primaryKey));
-      if (!primaryKey.isEmpty()) {
-        throw Refusal.invalid(
-            primaryKey.get(0), "a stream's PRIMARY KEY is fixed when it is created");
-      }
-      return add;
-    }
-    throw grammar.expected("ADVANCE TO, ADD COLUMN or SET");
-  }
-
-  private Syntax alterTopic() {
-    SqlParserPos place = grammar.place();
-    String topic = grammar.text();
-    try {
-      Topics.check(topic);
-    } catch (IllegalArgumentException malformed) {
-      throw new Refusal(Category.BAD_VALUE, place, String.valueOf(malformed.getMessage()));
-    }
-    grammar.expect("SET");
-    SqlParserPos optionsPlace = grammar.place();
-    Map<String, String> options = optionList();
-    String mode = options.getOrDefault("mode", "").toLowerCase(Locale.ROOT);
-    if (options.size() != 1 || !(mode.equals("mesh") || mode.equals("tree"))) {
-      throw new Refusal(
-          Category.BAD_OPTION, optionsPlace, "a topic's one option is 'mode' = 'mesh' or 'tree'");
-    }
-    return new Syntax.SetTopicMode(topic, mode.equals("mesh"));
-  }
-
-  private Move move() {
-    if (grammar.accept("MIGRATE TASK")) {
-      int task = grammar.wholeNumber();
-      grammar.expect("TO");
-      return new Move.Migrate(task, grammar.text());
-    }
-    if (grammar.accept("SPLIT TASK")) {
-      return new Move.Split(
-          grammar.wholeNumber(),
-          grammar.accept("TO") ? Optional.of(grammar.text()) : Optional.empty());
-    }
-    if (grammar.accept("MERGE TASKS")) {
-      int survivor = grammar.wholeNumber();
-      grammar.expect(",");
-      return new Move.Merge(survivor, grammar.wholeNumber());
-    }
-    throw grammar.expected("MIGRATE TASK, SPLIT TASK, MERGE TASKS or RECOMPUTE");
   }
 
   private Syntax show() {
@@ -298,12 +214,12 @@ final class StatementParser {
   }
 
   private Syntax queryOrInsert() {
-    refuse("", "INSERT OVERWRITE");
+    grammar.refuse("", "INSERT OVERWRITE");
     SqlParserPos start = grammar.place();
     if (grammar.accept("INSERT")) {
       grammar.expect("INTO");
       SqlIdentifier table = grammar.name();
-      refuse("INSERT with ", "PARTITION");
+      grammar.refuse("INSERT with ", "PARTITION");
       boolean listsColumns =
           grammar.sees("(") && QUERY_STARTS.stream().noneMatch(word -> grammar.sees("( " + word));
       List<SqlNode> columns = listsColumns ? grammar.names() : List.of();
@@ -334,15 +250,16 @@ final class StatementParser {
                 name, "OR REPLACE is for a stream that a query computes, with AS SELECT")
             .advise("ALTER STREAM changes one that has columns");
       }
-      return new Syntax.ReplaceStreamAs(createStreamAs(name, false, options(), start));
+      return new Syntax.ReplaceStreamAs(createStreamAs(name, false, declarations.options(), start));
     }
     Syntax.Kind kind = kind("CREATE ", EnumSet.complementOf(EnumSet.of(Syntax.Kind.QUERY)));
     boolean ifNotExists = grammar.accept("IF NOT EXISTS");
     SqlIdentifier name = grammar.name();
     if (kind == Syntax.Kind.STREAM && (grammar.sees("WITH") || grammar.sees("AS"))) {
-      Map<String, String> options = options();
+      Map<String, String> options = declarations.options();
       if (grammar.sees("LIKE")) {
-        return like(withoutColumns(name, true, ifNotExists, options));
+        return declarations.like(
+            DeclarationParser.withoutColumns(name, true, ifNotExists, options));
       }
       return createStreamAs(name, ifNotExists, options, start);
     }
@@ -350,7 +267,7 @@ final class StatementParser {
       return createTable(name, kind == Syntax.Kind.STREAM, ifNotExists, start);
     }
     List<SqlNode> columns = grammar.sees("(") ? grammar.names() : List.of();
-    skipComment();
+    declarations.skipComment();
     grammar.expect("AS");
     return new Syntax.CreateView(name, ifNotExists, columns, query());
   }
@@ -363,9 +280,9 @@ final class StatementParser {
 
   /** Reads what a CREATE or a DROP is about. All tables and views are temporary. */
   private Syntax.Kind kind(String verb, Set<Syntax.Kind> kinds) {
-    refuse(verb, "TEMPORARY STREAM");
+    grammar.refuse(verb, "TEMPORARY STREAM");
     grammar.accept("TEMPORARY");
-    refuse(
+    grammar.refuse(
         verb,
         "CATALOG",
         "DATABASE",
@@ -388,44 +305,17 @@ final class StatementParser {
   private Syntax createTable(
       SqlIdentifier name, boolean isStream, boolean ifNotExists, SqlParserPos start) {
     if (grammar.sees("WITH") || grammar.sees("LIKE") || grammar.sees("AS")) {
-      Syntax.CreateTable own = withoutColumns(name, isStream, ifNotExists, options());
+      Syntax.CreateTable own =
+          DeclarationParser.withoutColumns(name, isStream, ifNotExists, declarations.options());
       if (grammar.accept("AS")) {
         return createTableAs(own, start);
       }
       if (!grammar.sees("LIKE")) {
         throw grammar.expected("the columns before WITH, or LIKE or AS after it");
       }
-      return like(own);
+      return declarations.like(own);
     }
-    List<Syntax.Column> columns = new ArrayList<>();
-    List<SqlNode> primaryKey = new ArrayList<>();
-    Optional<Syntax.Watermark> watermark = Optional.empty();
-    grammar.expect("(");
-    do {
-      if (grammar.accept("WATERMARK FOR")) {
-        SqlIdentifier column = grammar.name();
-        if (watermark.isPresent()) {
-          throw Refusal.invalid(column, "a table has one WATERMARK at most");
-        }
-        grammar.expect("AS");
-        watermark = Optional.of(new Syntax.Watermark(column, grammar.expression()));
-      } else if (acceptPrimaryKey()) {
-        setPrimaryKey(primaryKey, grammar.names());
-      } else {
-        columns.add(column(primaryKey));
-      }
-    } while (grammar.accept(","));
-    if (!grammar.accept(")")) {
-      throw grammar.expected("\",\" or \")\"");
-    }
-    skipComment();
-    refuse("", "PARTITIONED BY", "DISTRIBUTED");
-    Map<String, String> options = options();
-    refuse("CREATE %s with both columns and ".formatted(isStream ? "STREAM" : "TABLE"), "AS");
-    Syntax.CreateTable table =
-        new Syntax.CreateTable(
-            name, isStream, ifNotExists, columns, watermark, primaryKey, options);
-    return grammar.sees("LIKE") ? like(table) : table;
+    return declarations.table(name, isStream, ifNotExists);
   }
 
   private Syntax createTableAs(Syntax.CreateTable own, SqlParserPos start) {
@@ -435,104 +325,5 @@ final class StatementParser {
           Optional.of(new Syntax.Insert(own.name(), List.of(), query, grammar.textSince(start)));
     }
     return new Syntax.CreateTableAs(own.name(), own.ifNotExists(), own.options(), query);
-  }
-
-  private static Syntax.CreateTable withoutColumns(
-      SqlIdentifier name, boolean isStream, boolean ifNotExists, Map<String, String> options) {
-    return new Syntax.CreateTable(
-        name, isStream, ifNotExists, List.of(), Optional.empty(), List.of(), options);
-  }
-
-  private Syntax like(Syntax.CreateTable own) {
-    grammar.expect("LIKE");
-    return new Syntax.CreateLike(own, grammar.name(), Likeness.readFeatures(grammar));
-  }
-
-  private Syntax.Column column(List<SqlNode> primaryKey) {
-    SqlIdentifier name = grammar.name();
-    if (grammar.accept("AS")) {
-      SqlNode definition = grammar.expression();
-      skipComment();
-      return new Syntax.ComputedColumn(name, definition);
-    }
-    refuse("the type ", "RAW", "INTERVAL");
-    if (grammar.sees(",") || grammar.sees(")")) {
-      throw grammar.expected("the type of " + Refusal.quote(name.getSimple()));
-    }
-    SqlDataTypeSpec type = grammar.type();
-    boolean notNull = !grammar.accept("NULL") && grammar.accept("NOT NULL");
-    Optional<Table.Metadata> metadata = Optional.empty();
-    if (grammar.accept("METADATA")) {
-      String key = grammar.accept("FROM") ? grammar.text() : name.getSimple();
-      metadata =
-          Optional.of(
-              new Table.Metadata(
-                  name.getSimple(), key.toLowerCase(Locale.ROOT), grammar.accept("VIRTUAL")));
-    }
-    refuse("a column with ", "DEFAULT");
-    if (acceptPrimaryKey()) {
-      setPrimaryKey(primaryKey, List.of(name));
-    }
-    skipComment();
-    return new Syntax.StoredColumn(name, type, notNull, metadata);
-  }
-
-  private boolean acceptPrimaryKey() {
-    if (grammar.accept("CONSTRAINT")) {
-      grammar.name();
-    }
-    refuse("the constraint ", "UNIQUE", "CHECK", "FOREIGN KEY");
-    return grammar.accept("PRIMARY KEY");
-  }
-
-  private void setPrimaryKey(List<SqlNode> primaryKey, List<? extends SqlNode> columns) {
-    if (!primaryKey.isEmpty()) {
-      throw Refusal.invalid(columns.get(0), "a table has one PRIMARY KEY at most")
-          .advise("List several columns as PRIMARY KEY (a, b) NOT ENFORCED");
-    }
-    primaryKey.addAll(columns);
-    if (!grammar.accept("NOT ENFORCED")) {
-      throw Refusal.unsupported(grammar.place(), "enforcing a PRIMARY KEY")
-          .advise("Add NOT ENFORCED");
-    }
-  }
-
-  private Map<String, String> options() {
-    return grammar.accept("WITH") ? optionList() : Map.of();
-  }
-
-  private Map<String, String> optionList() {
-    Map<String, String> options = new LinkedHashMap<>();
-    grammar.expect("(");
-    while (!grammar.accept(")")) {
-      if (!options.isEmpty() && !grammar.accept(",")) {
-        throw grammar.expected("\",\" or \")\"");
-      }
-      SqlParserPos place = grammar.place();
-      String key = grammar.text().toLowerCase(Locale.ROOT);
-      grammar.expect("=");
-      if (Table.isNote(key)) {
-        throw new Refusal(Category.BAD_OPTION, place, "unknown option '" + key + "'");
-      }
-      if (options.put(key, grammar.text()) != null) {
-        throw new Refusal(Category.BAD_OPTION, place, "the option '" + key + "' is given twice");
-      }
-    }
-    return Collections.unmodifiableMap(options);
-  }
-
-  private void skipComment() {
-    if (grammar.accept("COMMENT")) {
-      grammar.text();
-    }
-  }
-
-  /** Refuses by name any of these phrases that comes next. */
-  private void refuse(String context, String... phrases) {
-    for (String phrase : phrases) {
-      if (grammar.sees(phrase)) {
-        throw Refusal.unsupported(grammar.place(), context + phrase);
-      }
-    }
   }
 }
