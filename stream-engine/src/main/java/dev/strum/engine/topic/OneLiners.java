@@ -39,11 +39,12 @@ record OneLiners(Predicate<ByteString> includes, TextFormat format) {
     if (!isPlain) {
       return new OneLiners(payload -> false, format);
     }
-    Map<String, String> withCommas = new HashMap<>(stream.options());
-    withCommas.put("csv.field-delimiter", ",");
+    Map<String, String> plain = new HashMap<>(stream.options());
+    plain.put("csv.field-delimiter", ",");
+    plain.put("csv.header", "false");
     int columns = stream.stored().size();
     return new OneLiners(
-        payload -> isPlainCsv(payload, columns), TextFormat.of(name, stream.stored(), withCommas));
+        payload -> isPlainCsv(payload, columns), TextFormat.of(name, stream.stored(), plain));
   }
 
   /** No such value can run on from one line into another. */
