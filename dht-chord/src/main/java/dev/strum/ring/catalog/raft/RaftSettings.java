@@ -14,7 +14,7 @@ import org.apache.ratis.server.RaftServerConfigKeys.Rpc;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
 
-/** Sizes Ratis for eight small groups that are mostly idle, where it expects one that is busy. */
+/** Sizes Ratis for a few small groups that are mostly idle, where it expects one that is busy. */
 final class RaftSettings {
   /**
    * A member that has been silent for half of this is sent a heartbeat. That is longer than the
