@@ -8,6 +8,7 @@ import com.google.common.reflect.Reflection;
 import dev.strum.client.Token;
 import dev.strum.engine.rights.Grant;
 import dev.strum.ring.catalog.Catalog;
+import dev.strum.ring.catalog.Selection;
 import dev.strum.ring.site.LoneSite;
 import dev.strum.ring.site.Site;
 import io.netty.channel.embedded.EmbeddedChannel;
@@ -57,7 +58,7 @@ class TokensTest {
             Catalog.class,
             (proxy, method, arguments) ->
                 method.getName().equals("list")
-                    ? repaired.thenCompose(done -> site.catalog().list((String) arguments[0]))
+                    ? repaired.thenCompose(done -> site.catalog().list((Selection) arguments[0]))
                     : method.invoke(site.catalog(), arguments));
     return new Site(
         site.host(), site.calls(), site.ring(), catalog, site.elections(), site.nowMicros());
