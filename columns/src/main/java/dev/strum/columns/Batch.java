@@ -117,6 +117,10 @@ public record Batch(List<Column> columns, int size, long watermark) {
   }
 
   public long retainedBytes() {
-    return columns.stream().mapToLong(Column::retainedBytes).sum();
+    long bytes = 0;
+    for (Column column : columns) {
+      bytes += column.retainedBytes();
+    }
+    return bytes;
   }
 }
