@@ -77,6 +77,35 @@ class ArchitectureTest {
   }
 
   @Test
+  void theCompilersLayersImportDownwardOnly() {
+    checkDownward(
+        "dev.strum.engine.sql.",
+        List.of(
+            "query",
+            "join",
+            "match",
+            "aggregate",
+            "sequence",
+            "expression",
+            "relation",
+            "function",
+            "value",
+            "parser",
+            "syntax"));
+  }
+
+  @Test
+  void theCompilersLayersAreItsOwn() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.strum.engine.sql..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.strum.engine.sql.*..")
+        .check(CLASSES);
+  }
+
+  @Test
   void noPackagesFormACycle() {
     slices().matching("dev.strum.(**)").should().beFreeOfCycles().check(CLASSES);
   }

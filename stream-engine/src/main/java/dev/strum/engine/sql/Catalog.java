@@ -2,84 +2,20 @@ package dev.strum.engine.sql;
 
 import com.google.common.collect.Sets;
 import dev.strum.engine.plan.Table;
-import java.time.ZoneId;
+import dev.strum.engine.sql.relation.Namespace;
+import dev.strum.engine.sql.syntax.Refusal;
+import dev.strum.engine.sql.value.Context;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlIdentifier;
 
-/** The tables, streams, views and WITH queries that a statement can name. Names ignore case. */
-final class Catalog {
-  /** What a name stands for. */
-  sealed interface Entry {
-    /** The rows, for a query that names them at this place. */
-    Query read(SqlIdentifier name);
-  }
-
-  /**
-   * A view is bound against what was declared before it, so it keeps its meaning whatever is
-   * dropped or declared later. Its time zone is its reader's.
-   */
-  record View(Function<ZoneId, Query> inZone) implements Entry {
-    /** Its text may be in an earlier script, so a refusal points at the name. */
-    @Override
-    public Query read(SqlIdentifier name) {
-      return inZone
-          .apply(Context.current().zone())
-          .rewording(
-              refusal -> refusal.within(name, "the view " + Refusal.quote(name.getSimple())));
-    }
-  }
-
-  record WithQuery(Query query) implements Entry {
-    @Override
-    public Query read(SqlIdentifier name) {
-      return query;
-    }
-  }
-
-  /** An outside table, with the statement that declared it, or a stream. */
-  record DeclaredTable(Table table, Optional<Syntax.CreateTable> syntax) implements Entry {
-    DeclaredTable(Table table) {
-      this(table, Optional.empty());
-    }
-
-    @Override
-    public Query read(SqlIdentifier name) {
-      return Query.of(table.isStream() ? rows().withoutHidden() : rows());
-    }
-
-    /** With all columns, hidden ones too. */
-    Relation rows() {
-      // A row and its retraction differ in their kinds and hidden columns, so queries see neither.
-      int width = table.isChangelog() ? table.stored().size() - 1 : table.schema().size();
-      List<Integer> all = IntStream.range(0, width).boxed().toList();
-      return new Relation(ProcessingTime.scan(table, all), all.stream().map(this::role).toList());
-    }
-
-    private TimeRole role(int column) {
-      String name = Refusal.quote(table.name());
-      if (table.isChangelog()) {
-        return new TimeRole.None("the rows of " + name + " are updating");
-      }
-      if (table.eventTime().isEmpty()) {
-        return new TimeRole.None(
-            (table.isStream() ? "the stream " : "the table ") + name + " declares no WATERMARK");
-      }
-      Table.EventTime time = table.eventTime().get();
-      return time.column() == column || time.laterColumns().contains(column)
-          ? new TimeRole.EventTime()
-          : new TimeRole.None(
-              "the WATERMARK of %s is for %s"
-                  .formatted(name, Refusal.quote(table.schema().field(time.column()).name())));
-    }
-  }
+/** What a session has declared, over the streams of its ring. */
+final class Catalog implements Namespace {
 
   private final SortedMap<String, Entry> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, Supplier<String>> texts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -91,7 +27,8 @@ final class Catalog {
     this.streams = streams;
   }
 
-  Catalog copy() {
+  @Override
+  public Catalog copy() {
     Catalog copy = new Catalog(streams);
     copy.entries.putAll(entries);
     copy.texts.putAll(texts);
@@ -128,7 +65,8 @@ final class Catalog {
         .or(() -> streams.find(name.getSimple()).map(DeclaredTable::new));
   }
 
-  Entry get(SqlIdentifier name) {
+  @Override
+  public Entry get(SqlIdentifier name) {
     return find(name)
         .orElseThrow(
             () ->
@@ -137,6 +75,12 @@ final class Catalog {
                     "table",
                     String.join(".", name.names),
                     Sets.union(entries.keySet(), streams.names())));
+  }
+
+  @Override
+  public Predicate<Table> boundedTables() {
+    Surroundings surroundings = streams.surroundings();
+    return table -> !table.isStream() && surroundings.isBounded(table);
   }
 
   /** Whether a name is free. If not, and it should be, that is refused. */
@@ -153,7 +97,8 @@ final class Catalog {
     return isNew;
   }
 
-  void put(SqlIdentifier name, Entry entry) {
+  @Override
+  public void put(SqlIdentifier name, Entry entry) {
     entries.put(name.getSimple(), entry);
   }
 

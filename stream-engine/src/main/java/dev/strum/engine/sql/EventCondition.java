@@ -2,6 +2,10 @@ package dev.strum.engine.sql;
 
 import dev.strum.columns.UserException;
 import dev.strum.columns.expression.Expression;
+import dev.strum.engine.sql.expression.SubqueryNames;
+import dev.strum.engine.sql.parser.Grammar;
+import dev.strum.engine.sql.syntax.Limits;
+import dev.strum.engine.sql.syntax.Refusal;
 import java.util.List;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -36,7 +40,7 @@ public record EventCondition(List<String> fields, Expression test) {
       if (!grammar.atEnd()) {
         throw grammar.unexpected();
       }
-      if (Subqueries.areIn(syntax)) {
+      if (SubqueryNames.areIn(syntax)) {
         throw Refusal.invalid(syntax, "a condition on events cannot hold a subquery");
       }
       FieldBinder binder = new FieldBinder();

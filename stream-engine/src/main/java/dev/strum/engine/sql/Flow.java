@@ -1,6 +1,7 @@
 package dev.strum.engine.sql;
 
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.sql.syntax.NameLists;
 import dev.strum.engine.stream.StreamOptions;
 import java.util.ArrayDeque;
 import java.util.Collection;

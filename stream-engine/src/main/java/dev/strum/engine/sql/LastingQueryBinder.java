@@ -8,6 +8,11 @@ import dev.strum.engine.plan.Stretch;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.planner.Changes;
 import dev.strum.engine.query.Shedding;
+import dev.strum.engine.sql.relation.Namespace;
+import dev.strum.engine.sql.relation.Relation;
+import dev.strum.engine.sql.relation.TimeRole;
+import dev.strum.engine.sql.syntax.Refusal;
+import dev.strum.engine.sql.syntax.Syntax;
 import dev.strum.engine.stream.StreamOptions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,7 +62,7 @@ final class LastingQueryBinder {
     boolean hasQuery = catalog.streams().flow(name.getSimple()).isPresent();
     boolean isHalfMade =
         !hasQuery
-            && catalog.find(name).orElse(null) instanceof Catalog.DeclaredTable found
+            && catalog.find(name).orElse(null) instanceof Namespace.DeclaredTable found
             && found.table().isStream()
             && StreamOptions.of(found.table()).owner().isPresent();
     boolean isNew = isHalfMade || catalog.isNew(name, syntax.ifNotExists());

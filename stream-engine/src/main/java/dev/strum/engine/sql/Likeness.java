@@ -1,8 +1,13 @@
 package dev.strum.engine.sql;
 
+import dev.strum.engine.sql.relation.Namespace;
+import dev.strum.engine.sql.syntax.NameLists;
+import dev.strum.engine.sql.syntax.Refusal;
+import dev.strum.engine.sql.syntax.Syntax;
+import dev.strum.engine.sql.syntax.Syntax.Feature;
+import dev.strum.engine.sql.syntax.Syntax.Merging;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,24 +16,6 @@ import org.apache.calcite.sql.SqlNode;
 
 /** Writes out a CREATE with a LIKE clause, as the statement that it stands for. */
 final class Likeness {
-  /** What can be taken from the other table, besides its stored columns. */
-  enum Feature {
-    ALL,
-    CONSTRAINTS,
-    DISTRIBUTION,
-    GENERATED,
-    METADATA,
-    OPTIONS,
-    PARTITIONS,
-    WATERMARKS
-  }
-
-  /** Whether a feature is taken, and whether the new table's own may then take its place. */
-  enum Merging {
-    INCLUDING,
-    EXCLUDING,
-    OVERWRITING
-  }
 
   private final Syntax.CreateLike like;
   private final Syntax.CreateTable own;
@@ -40,34 +27,11 @@ final class Likeness {
     own = like.own();
   }
 
-  /** Reads the list that may follow the other table's name. */
-  static Map<Feature, Merging> readFeatures(Grammar grammar) {
-    Map<Feature, Merging> features = new EnumMap<>(Feature.class);
-    if (grammar.accept("(")) {
-      while (!grammar.accept(")")) {
-        Merging merging = read(grammar, Merging.values());
-        features.put(read(grammar, Feature.values()), merging);
-        grammar.accept(",");
-      }
-    }
-    return features;
-  }
-
-  static Syntax.CreateTable merge(Syntax.CreateLike like, Catalog.Entry source) {
-    if (!(source instanceof Catalog.DeclaredTable declared) || declared.syntax().isEmpty()) {
+  static Syntax.CreateTable merge(Syntax.CreateLike like, Namespace.Entry source) {
+    if (!(source instanceof Namespace.DeclaredTable declared) || declared.syntax().isEmpty()) {
       throw Refusal.unsupported(like.source(), "LIKE a view or a stream");
     }
     return new Likeness(like, declared.syntax().get()).merged();
-  }
-
-  private static <T extends Enum<T>> T read(Grammar grammar, T[] words) {
-    for (T word : words) {
-      if (grammar.accept(word.name())) {
-        return word;
-      }
-    }
-    throw grammar.expected(
-        "one of " + String.join(", ", List.of(words).stream().map(Enum::name).toList()));
   }
 
   private Syntax.CreateTable merged() {

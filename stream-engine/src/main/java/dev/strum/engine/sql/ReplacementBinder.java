@@ -3,6 +3,8 @@ package dev.strum.engine.sql;
 import dev.strum.columns.Schema;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.sql.relation.Namespace;
+import dev.strum.engine.sql.syntax.Refusal;
 import dev.strum.engine.stream.StreamOptions;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +23,7 @@ record ReplacementBinder(Catalog catalog, SqlIdentifier name) {
       return false;
     }
     Optional<Table> owned =
-        catalog.get(name) instanceof Catalog.DeclaredTable found && found.table().isStream()
+        catalog.get(name) instanceof Namespace.DeclaredTable found && found.table().isStream()
             ? Optional.of(found.table())
                 .filter(
                     stream ->

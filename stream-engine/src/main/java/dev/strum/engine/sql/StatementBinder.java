@@ -11,6 +11,16 @@ import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.planner.Changes;
+import dev.strum.engine.sql.expression.Scope;
+import dev.strum.engine.sql.function.JavaFunctions;
+import dev.strum.engine.sql.query.QueryBinder;
+import dev.strum.engine.sql.relation.Namespace;
+import dev.strum.engine.sql.relation.Query;
+import dev.strum.engine.sql.relation.QueryClock;
+import dev.strum.engine.sql.relation.Relation;
+import dev.strum.engine.sql.syntax.Refusal;
+import dev.strum.engine.sql.syntax.Syntax;
+import dev.strum.engine.sql.value.Context;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -121,7 +131,7 @@ final class StatementBinder {
   }
 
   private Statement select(SqlNode query) {
-    Relation rows = Instants.shown(rows(query).withUniqueNames());
+    Relation rows = rows(query).withUniqueNames().shownInZone();
     Changes changes = rows.changes(catalog.streams()::ends, query);
     if (changes.isUpdating()) {
       ResultStream.refuseKinds(rows, query);
@@ -155,11 +165,11 @@ final class StatementBinder {
       }
     }
     rows.waits().check(catalog.streams()::ends);
-    return Clocks.settle(rows, surroundings::isBounded, query);
+    return QueryClock.settle(rows, surroundings::isBounded, query);
   }
 
   private Statement insert(Syntax.Insert insert) {
-    if (!(catalog.get(insert.table()) instanceof Catalog.DeclaredTable target)) {
+    if (!(catalog.get(insert.table()) instanceof Namespace.DeclaredTable target)) {
       throw Refusal.invalid(insert.table(), "INSERT needs a table, and this is a view");
     }
     Table table = target.table().asWritten();
@@ -211,7 +221,7 @@ final class StatementBinder {
     if (catalog.isNew(syntax.name(), syntax.ifNotExists())) {
       Table table = new TableBinder(syntax).bind();
       Refusal.check(syntax.name().getParserPosition(), () -> checkTable.accept(table));
-      catalog.declare(syntax.name(), text, new Catalog.DeclaredTable(table, Optional.of(syntax)));
+      catalog.declare(syntax.name(), text, new Namespace.DeclaredTable(table, Optional.of(syntax)));
     }
     return Optional.empty();
   }
@@ -221,7 +231,7 @@ final class StatementBinder {
       Schema schema = query(syntax.query()).rows().withUniqueNames().plan().schema();
       Table table = plainTable(syntax.name(), schema, syntax.options());
       Refusal.check(syntax.name().getParserPosition(), () -> checkTable.accept(table));
-      catalog.declare(syntax.name(), text, new Catalog.DeclaredTable(table));
+      catalog.declare(syntax.name(), text, new Namespace.DeclaredTable(table));
     }
     return Optional.empty();
   }
@@ -236,7 +246,7 @@ final class StatementBinder {
       catalog.declare(
           view.name(),
           text,
-          new Catalog.View(
+          new Namespace.View(
               zone -> byZone.computeIfAbsent(zone, other -> context.in(other).around(bind))));
     }
     return Optional.empty();
@@ -283,8 +293,8 @@ final class StatementBinder {
     if (!(syntax instanceof Syntax.Describe describe)) {
       return new Statement.Tell(tables());
     }
-    Catalog.Entry entry = catalog.get(describe.name());
-    if (entry instanceof Catalog.DeclaredTable declared) {
+    Namespace.Entry entry = catalog.get(describe.name());
+    if (entry instanceof Namespace.DeclaredTable declared) {
       return new Statement.Describe(declared.table());
     }
     Schema schema = entry.read(describe.name()).schema();
@@ -309,8 +319,8 @@ final class StatementBinder {
         Schema.of(new Field("name", Type.STRING), new Field("kind", Type.STRING)), rows);
   }
 
-  private static Syntax.Kind kindOf(Catalog.Entry entry) {
-    if (entry instanceof Catalog.DeclaredTable declared) {
+  private static Syntax.Kind kindOf(Namespace.Entry entry) {
+    if (entry instanceof Namespace.DeclaredTable declared) {
       return declared.table().isStream() ? Syntax.Kind.STREAM : Syntax.Kind.TABLE;
     }
     return Syntax.Kind.VIEW;

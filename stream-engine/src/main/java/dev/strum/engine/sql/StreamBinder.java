@@ -8,6 +8,15 @@ import dev.strum.columns.Values;
 import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.sql.expression.ExpressionBinder;
+import dev.strum.engine.sql.expression.Scope;
+import dev.strum.engine.sql.relation.Namespace;
+import dev.strum.engine.sql.syntax.DataTypes;
+import dev.strum.engine.sql.syntax.NameLists;
+import dev.strum.engine.sql.syntax.Refusal;
+import dev.strum.engine.sql.syntax.Syntax;
+import dev.strum.engine.sql.value.Conversions;
+import dev.strum.engine.sql.value.Literals;
 import dev.strum.engine.stream.StreamOptions;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -196,11 +205,11 @@ final class StreamBinder {
   }
 
   private Table get(SqlIdentifier name) {
-    Catalog.Entry entry =
+    Namespace.Entry entry =
         catalog
             .find(name)
             .orElseThrow(() -> Refusal.unknown(name, "stream", name.getSimple(), streams.names()));
-    if (!(entry instanceof Catalog.DeclaredTable declared && declared.table().isStream())) {
+    if (!(entry instanceof Namespace.DeclaredTable declared && declared.table().isStream())) {
       throw Refusal.invalid(name, Refusal.quote(name.getSimple()) + " is not a stream");
     }
     refuseRejects(declared.table(), name);

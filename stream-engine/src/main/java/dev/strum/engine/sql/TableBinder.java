@@ -6,6 +6,14 @@ import dev.strum.columns.Type;
 import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.sql.expression.ExpressionBinder;
+import dev.strum.engine.sql.function.Clocks;
+import dev.strum.engine.sql.relation.ProcessingTime;
+import dev.strum.engine.sql.relation.ShiftedTime;
+import dev.strum.engine.sql.syntax.DataTypes;
+import dev.strum.engine.sql.syntax.NameLists;
+import dev.strum.engine.sql.syntax.Refusal;
+import dev.strum.engine.sql.syntax.Syntax;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -115,7 +123,7 @@ final class TableBinder {
 
   /** What time it is for a computed column. */
   private Expression arrival() {
-    return syntax.isStream() ? define(syntax.columns().size()) : ProcessingTime.CALL;
+    return syntax.isStream() ? define(syntax.columns().size()) : Clocks.PROCTIME;
   }
 
   /** Whether a time is not a connector's to give. The clock is then its watermark. */

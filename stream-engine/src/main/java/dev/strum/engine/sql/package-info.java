@@ -1,5 +1,5 @@
 /**
- * Turns SQL text into plans. This is the only package that sees Calcite.
+ * Turns SQL text into plans. Only this package and those below it see Calcite.
  *
  * <p>Calcite reads the text into a syntax tree. The binders here resolve its names, give it types
  * by Flink's rules and follow its event times, straight into {@link dev.strum.engine.plan} records.
@@ -7,20 +7,20 @@
  * each word stood, nothing has been folded by other rules than our kernels', and a short run does
  * not wait for a planner to load. They refuse whatever they do not recognise.
  *
- * <p>A script goes from {@code SqlCompiler} through these, each with its helpers:
+ * <p>This package has the statements. {@code SqlCompiler} hands each to {@code StatementBinder},
+ * which keeps the {@code Catalog}, with a binder for each kind. The rest stands in layers, of which
+ * each imports only those after it:
  *
  * <ol>
- *   <li>{@code StatementParser} reads it: {@code Tokens}, {@code ReservedWords}, {@code Grammar},
- *       {@code SyntaxErrors}.
- *   <li>{@code StatementBinder} keeps the {@code Catalog}, with {@code TableBinder} for tables,
- *       {@code InsertBinder}, and for streams {@code StreamBinder}, {@code LastingQueryBinder} and
- *       {@code KnownStreams}.
- *   <li>{@code QueryBinder} binds queries: {@code SelectBinder}, {@code FromBinder}, {@code
- *       Windowing}, {@code Grouping}. They make a {@code Query}, and of that a {@code Relation},
- *       which is a plan with a {@code TimeRole} for each column.
- *   <li>{@code JoinPlanner} places conditions and orders joins: {@code Joins}, {@code JoinBounds}.
- *   <li>{@code ExpressionBinder} binds values: {@code Functions} and its tables by name, {@code
- *       SpanBinder} for intervals, {@code Conversions} for types.
+ *   <li>{@code query} binds a query's clauses.
+ *   <li>{@code join}, {@code match} and {@code aggregate} make the steps that hold state, with the
+ *       windows and orders of {@code sequence}.
+ *   <li>{@code expression} binds the values in them.
+ *   <li>{@code relation} is what those steps take and give: plans, with their times.
+ *   <li>{@code function} has the functions by name, and {@code value} constants and conversions.
+ *   <li>{@code parser} reads the text into {@code syntax}.
  * </ol>
+ *
+ * <p>What is public in the layers is so for one another, and not for the rest of the engine.
  */
 package dev.strum.engine.sql;
