@@ -1,5 +1,6 @@
 package dev.strum.engine.topic;
 
+import dev.strum.engine.connector.message.MessageText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -97,22 +98,19 @@ final class Payloads {
 
   /** Does nothing, and says so, unless each message is just one good row. */
   private boolean readTogether(List<Event> events, Predicate<Producer.Messages> reader) {
-    byte[] text = new byte[events.stream().mapToInt(event -> event.payload().size() + 1).sum()];
-    int at = 0;
-    for (Event event : events) {
-      event.payload().copyTo(text, at);
-      at += event.payload().size();
-      text[at++] = '\n';
-    }
-    List<BadRow> bad = new ArrayList<>();
-    List<Rows> parsed = parse(oneLiners.format(), text, "messages", 0, bad);
-    if (countLines(text) != events.size()
-        || !bad.isEmpty()
-        || parsed.size() != 1
-        || !isRowALine(parsed.get(0), events.size())) {
+    byte[] text =
+        MessageText.join(
+            events,
+            event -> event.payload().size(),
+            (event, target, at, length) -> event.payload().copyTo(target, at));
+    if (countLines(text) != events.size()) {
       return false;
     }
-    Rows rows = parsed.get(0);
+    MessageText read = parse(oneLiners.format(), text, "messages", 0);
+    if (read.parsed().size() != 1 || !read.isRowALine(events.size())) {
+      return false;
+    }
+    Rows rows = read.parsed().get(0);
     List<String> topics = events.stream().map(Event::topic).toList();
     return reader.test(
         new Producer.Messages(++lastNumber, rows.batch(), topics, rows.ignoredNames()));
@@ -120,9 +118,9 @@ final class Payloads {
 
   private Producer.Delivery readAlone(Event event) {
     String input = inputOf(event.topic());
-    List<BadRow> bad = new ArrayList<>();
-    List<Rows> parsed =
-        parse(format, textOf(event.payload()), input, event.topic().length() / Long.BYTES, bad);
+    MessageText read =
+        parse(format, textOf(event.payload()), input, event.topic().length() / Long.BYTES);
+    List<Rows> parsed = read.parsed();
     long[] lines =
         parsed.stream()
             .flatMapToLong(rows -> IntStream.range(0, rows.batch().size()).mapToLong(rows::line))
@@ -132,37 +130,18 @@ final class Payloads {
     return new Producer.Delivery(
         ++lastNumber,
         parsed.isEmpty() ? noRows : Batch.concatenate(parsed.stream().map(Rows::batch).toList()),
-        bad,
+        read.bad(),
         new Producer.Origin(input, row -> lines[row], Optional.of(event.topic()), ignored));
   }
 
-  /**
-   * Text that is unreadable as a whole gives no rows, and is one bad row.
-   *
-   * @param topicWords what each row's copy of the topic weighs, in values
-   */
-  private List<Rows> parse(
-      TextFormat by, byte[] text, String input, int topicWords, List<BadRow> bad) {
-    List<Rows> parsed = new ArrayList<>();
-    long rows = 0;
-    try {
-      ChunkReader reader = by.open(text, input);
-      for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
-        Rows some = chunk.parse(bad::add);
-        parsed.add(some);
-        rows += some.batch().size();
-        DeliveryLimits.checkValues(rows * (stream.stored().size() + topicWords), input);
-        DeliveryLimits.checkBadRows(bad, input);
-      }
-      return parsed;
-    } catch (UserException unreadable) {
-      String reason = String.valueOf(unreadable.getMessage());
-      bad.clear();
-      bad.add(new BadRow(input, 1, new String(text, UTF_8), withoutPlace(reason, input)));
-      return List.of();
-    } catch (IOException impossible) {
-      throw new UncheckedIOException(impossible);
-    }
+  /** Takes what each row's copy of the topic weighs, in values. */
+  private MessageText parse(TextFormat by, byte[] text, String input, int topicWords) {
+    MessageText.Limit limit =
+        (rows, bad) -> {
+          DeliveryLimits.checkValues(rows * (stream.stored().size() + topicWords), input);
+          DeliveryLimits.checkBadRows(bad, input);
+        };
+    return MessageText.parse(by, text, input, limit, whole -> new String(whole, UTF_8));
   }
 
   private byte[] textOf(ByteString payload) {
@@ -177,15 +156,7 @@ final class Payloads {
     return payload.toByteArray();
   }
 
-  /** A bad row says its own place. */
-  private static String withoutPlace(String reason, String input) {
-    return reason.replaceFirst("^" + Pattern.quote(input) + "(, line \\d+)?: ", "");
-  }
 
-  private static boolean isRowALine(Rows rows, int lines) {
-    return rows.batch().size() == lines
-        && IntStream.range(0, lines).allMatch(row -> rows.line(row) == row + 1);
-  }
 
   private static int countLines(byte[] text) {
     int lines = 0;

@@ -34,7 +34,6 @@ final class TextMessages implements MessageFormat {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
-  private static final Pattern PLACE = Pattern.compile("^" + INPUT + "(, line \\d+)?: ");
 
   /** So that no message is read by what those beside it look like. */
   private static final Map<String, String> DEFAULTS =
@@ -128,6 +127,17 @@ final class TextMessages implements MessageFormat {
     return !isJson || (payload[0] == '{' && payload[length - 1] == '}');
   }
 
+  private MessageText parse(byte[] text) {
+    return MessageText.parse(format, text, INPUT, MessageText.Limit.NONE, unquoted -> "");
+  }
+
+  private static byte[] join(List<byte @Nullable []> lines) {
+    return MessageText.join(
+        lines,
+        line -> lengthOfLine(Objects.requireNonNull(line)),
+        (line, text, at, length) -> System.arraycopy(line, 0, text, at, length));
+  }
+
   private static int lengthOfLine(byte[] payload) {
     int length = payload.length;
     while (length > 0 && (payload[length - 1] == '\n' || payload[length - 1] == '\r')) {
@@ -183,37 +193,15 @@ final class TextMessages implements MessageFormat {
     }
 
     private boolean readTogether(int from, int to) {
-      List<BadRow> bad = new ArrayList<>();
-      List<Rows> parsed = parse(join(from, to), bad);
-      int line = 0;
-      for (Rows rows : parsed) {
-        for (int row = 0; row < rows.batch().size(); row++) {
-          if (rows.line(row) != ++line) {
-            return false;
-          }
-        }
-      }
-      if (!bad.isEmpty() || line != to - from) {
+      MessageText text = parse(join(payloads.subList(from, to)));
+      if (!text.isRowALine(to - from)) {
         return false;
       }
-      parsed.forEach(rows -> batches.add(rows.batch()));
+      text.parsed().forEach(rows -> batches.add(rows.batch()));
       for (int message = from; message < to; message++) {
         messages.add(message);
       }
       return true;
-    }
-
-    private byte[] join(int from, int to) {
-      int size = 0;
-      for (int message = from; message < to; message++) {
-        size += lengthOfLine(Objects.requireNonNull(payloads.get(message))) + 1;
-      }
-      ByteBuffer text = ByteBuffer.wrap(new byte[size]);
-      for (int message = from; message < to; message++) {
-        byte[] payload = Objects.requireNonNull(payloads.get(message));
-        text.put(payload, 0, lengthOfLine(payload)).put((byte) '\n');
-      }
-      return text.array();
     }
 
     private void readAlone(int message) {
@@ -221,14 +209,14 @@ final class TextMessages implements MessageFormat {
       if (payload == null || payload.length == 0) {
         return;
       }
-      List<BadRow> bad = new ArrayList<>();
-      for (Rows rows : parse(payload, bad)) {
+      MessageText text = parse(payload);
+      for (Rows rows : text.parsed()) {
         batches.add(rows.batch());
         for (int row = 0; row < rows.batch().size(); row++) {
           messages.add(message);
         }
       }
-      bad.forEach(
+      text.bad().forEach(
           row ->
               faults.add(
                   message,
@@ -237,26 +225,4 @@ final class TextMessages implements MessageFormat {
     }
   }
 
-  /** Text that is unreadable as a whole gives no rows, and is one bad row. */
-  private List<Rows> parse(byte[] text, List<BadRow> bad) {
-    List<Rows> parsed = new ArrayList<>();
-    try {
-      ChunkReader reader = format.open(text, INPUT);
-      for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
-        parsed.add(chunk.parse(bad::add));
-      }
-      return parsed;
-    } catch (UserException unreadable) {
-      bad.clear();
-      bad.add(
-          new BadRow(
-              INPUT,
-              1,
-              "",
-              PLACE.matcher(String.valueOf(unreadable.getMessage())).replaceFirst("")));
-      return List.of();
-    } catch (IOException impossible) {
-      throw new UncheckedIOException(impossible);
-    }
-  }
 }
