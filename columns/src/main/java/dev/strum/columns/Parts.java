@@ -40,10 +40,6 @@ public record Parts(List<Column> columns, int[] starts, boolean @Nullable [] nul
     return starts[size()];
   }
 
-  /** The same values with other contents. */
-  public Parts with(List<Column> others) {
-    return new Parts(others, starts, nulls);
-  }
 
   /** The values put together. */
   public BytesColumn join(Type type) {

@@ -4,8 +4,6 @@ import java.util.function.Consumer;
 
 /** Whole records of an input, with all that is needed to parse them, on any thread. */
 public interface Chunk {
-  /** How much of the input this is, once in UTF-8. */
-  int sizeBytes();
 
   /**
    * Parses every cell of every declared column. It may be called once.

@@ -22,10 +22,6 @@ record RecordChunk(
     long passedOverBefore)
     implements Chunk {
 
-  @Override
-  public int sizeBytes() {
-    return records.text.length - Bytes.PADDING;
-  }
 
   @Override
   public Rows parse(Consumer<BadRow> badRows) {

@@ -60,9 +60,6 @@ public record Fields(JsonObject json) {
         : optional(name, Long.class, "a whole number");
   }
 
-  public Optional<Fields> object(String name) {
-    return optional(name, JsonObject.class, "an object").map(Fields::new);
-  }
 
   public boolean hasPayload() {
     return json.getValue(PAYLOAD) != null || json.getValue(BINARY_PAYLOAD) != null;

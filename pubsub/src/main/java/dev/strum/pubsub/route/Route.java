@@ -13,9 +13,6 @@ public final class Route {
     this.outlets = outlets.toArray(Outlet[]::new);
   }
 
-  public boolean hasAudience() {
-    return audiences.length > 0;
-  }
 
   public boolean isEmpty() {
     return audiences.length == 0 && outlets.length == 0;

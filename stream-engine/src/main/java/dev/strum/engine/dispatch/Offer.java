@@ -22,9 +22,6 @@ public record Offer(Advert advert) {
     return cost.nanos() / advert.getSpeeds(cost.kind().index);
   }
 
-  public List<String> tags() {
-    return advert.getTagsList();
-  }
 
   /** The share of its workers' time that tasks have taken in the last few seconds, from 0 to 1. */
   public double load() {

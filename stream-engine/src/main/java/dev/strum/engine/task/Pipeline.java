@@ -127,9 +127,6 @@ public final class Pipeline implements Operator {
         : Keying.of(exchange.keyCount());
   }
 
-  public List<Operator> operators() {
-    return operators;
-  }
 
   /** The operator with state, which can only be the first, since an exchange must feed it. */
   public Optional<KeyedOperator> keyed() {
