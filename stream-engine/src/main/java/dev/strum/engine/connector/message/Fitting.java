@@ -1,5 +1,7 @@
 package dev.strum.engine.connector.message;
 
+import dev.strum.columns.text.TimesOfDay;
+import dev.strum.columns.text.Timestamps;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
@@ -99,7 +101,7 @@ final class Fitting {
                   : null;
           case TIME ->
               value instanceof LocalTime time
-                  ? Values.toTimeOfDay(cut(Values.toMicros(time), type))
+                  ? TimesOfDay.truncate(time, type.precision())
                   : null;
           case DATE -> value instanceof LocalDate date && isInRange(date) ? date : null;
           case TIMESTAMP -> time(value, type);
@@ -140,13 +142,9 @@ final class Fitting {
       return null;
     }
     return Values.toDateTime(
-        cut(Values.toMicros(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)), type));
+        Timestamps.truncate(Values.toMicros(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)), type.precision()));
   }
 
-  private static long cut(long micros, Type type) {
-    int digits = Math.max(0, Type.MAX_TIMESTAMP_PRECISION - type.precision());
-    return micros - Math.floorMod(micros, LongMath.pow(10, digits));
-  }
 
   private static boolean isInRange(LocalDate date) {
     return date.getYear() >= 0 && date.getYear() <= 9999;

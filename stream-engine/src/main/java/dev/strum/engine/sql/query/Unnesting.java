@@ -170,15 +170,7 @@ record Unnesting(SqlCall call, String table, List<SqlNode> names) {
           new Scope.Column(
               table, "ORDINALITY", keepsEmpty ? Logic.onlyIf(hasEntry, position) : position));
     }
-    if (!names.isEmpty() && names.size() != columns.size()) {
-      throw Refusal.invalid(
-          names.get(0),
-          "the list names "
-              + Words.count(names.size(), "column")
-              + ", but UNNEST gives "
-              + columns.size());
-    }
-    List<String> given = NameLists.distinct(names);
+    List<String> given = names.isEmpty() ? List.of() : NameLists.ofColumns(names, columns.size(), "UNNEST");
     for (int i = 0; i < given.size(); i++) {
       columns.set(i, new Scope.Column(table, given.get(i), columns.get(i).value()));
     }

@@ -61,15 +61,7 @@ public record Query(Schema schema, int depth, Function<List<Expression>, Relatio
     if (identifiers.isEmpty()) {
       return this;
     }
-    if (identifiers.size() != schema.size()) {
-      throw Refusal.invalid(
-          identifiers.get(0),
-          "the list names "
-              + Words.count(identifiers.size(), "column")
-              + ", but the query gives "
-              + schema.size());
-    }
-    List<String> names = NameLists.distinct(identifiers);
+    List<String> names = NameLists.ofColumns(identifiers, schema.size(), "the query");
     List<Schema.Field> fields =
         IntStream.range(0, names.size())
             .mapToObj(i -> new Schema.Field(names.get(i), schema.field(i).type()))

@@ -1,5 +1,6 @@
 package dev.strum.engine.sql.syntax;
 
+import dev.strum.columns.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -47,6 +48,16 @@ public final class NameLists {
       names.add(name);
     }
     return names;
+  }
+
+  /** As {@link #distinct}, for a list that is not empty, and must name all columns of something. */
+  public static List<String> ofColumns(List<? extends SqlNode> identifiers, int columns, String giver) {
+    if (identifiers.size() != columns) {
+      throw Refusal.invalid(
+          identifiers.get(0),
+          "the list names %s, but %s gives %s".formatted(Words.count(identifiers.size(), "column"), giver, columns));
+    }
+    return distinct(identifiers);
   }
 
   /** Takes the first of name, name0, name1... that is free, as Flink does. */
