@@ -31,6 +31,16 @@ public final class Async {
     return passed;
   }
 
+  /** Gives a value in place of one kind of failure. */
+  public static <T> CompletableFuture<T> catching(
+      CompletableFuture<T> future, Class<? extends Throwable> kind, T instead) {
+    return future.exceptionallyCompose(
+        failure ->
+            kind.isInstance(cause(failure))
+                ? CompletableFuture.completedFuture(instead)
+                : CompletableFuture.failedFuture(failure));
+  }
+
   /** A failure as it was thrown, and not as a later stage reports it. */
   public static Throwable cause(Throwable failure) {
     Throwable cause = failure.getCause();

@@ -57,14 +57,7 @@ final class Holds implements AutoCloseable {
   }
 
   private CompletableFuture<Optional<Extent>> holdIfExists(LogId log, Duration pause) {
-    return custody
-        .hold(log, holder, pause)
-        .thenApply(Optional::of)
-        .exceptionallyCompose(
-            failure ->
-                Async.cause(failure) instanceof NoSuchLogException
-                    ? CompletableFuture.completedFuture(Optional.empty())
-                    : CompletableFuture.failedFuture(failure));
+    return Async.catching(custody.hold(log, holder, pause).thenApply(Optional::of), NoSuchLogException.class, Optional.empty());
   }
 
   /** A hold that is left over lapses, and one that is lost shows when its records are read. */

@@ -202,16 +202,7 @@ public final class Node implements AutoCloseable {
     parts.register(transport::close);
     NodeRecord record = Registry.record(self, options.tags());
     if (isNewcomer) {
-      Peer guide = seed.orElseThrow().peer();
-      Securing.checkReachable(options.exposure(), guide);
-      int arcs = Membership.askAdmission(transport, guide, record);
-      folder.update(
-          state ->
-              state
-                  .setStage(NodeState.Stage.MEMBER)
-                  .setRingId(ringId)
-                  .setArcs(arcs)
-                  .addBook(guide.toInfo()));
+      getAdmitted(transport, seed.orElseThrow(), record);
     }
 
     Witnesses witnesses = new Witnesses(folder, transport, ended);
@@ -269,6 +260,18 @@ public final class Node implements AutoCloseable {
             new RingOperations(ringId, transport, catalog, logs, clock, registry, census),
             new Backups(ringId, site, logs, engine, broker));
     var unused = chores.scheduleWithFixedDelay(new Observer(chord, clock), 0, 1, TimeUnit.SECONDS);
+  }
+
+  private void getAdmitted(Transport transport, Seed seed, NodeRecord record) throws InterruptedException {
+    Securing.checkReachable(options.exposure(), seed.peer());
+    int arcs = Membership.askAdmission(transport, seed.peer(), record);
+    folder.update(
+        state ->
+            state
+                .setStage(NodeState.Stage.MEMBER)
+                .setRingId(seed.ringId())
+                .setArcs(arcs)
+                .addBook(seed.peer().toInfo()));
   }
 
   /** A newcomer whose seed fails it is a member all the same, and carries on as after a restart. */

@@ -153,12 +153,7 @@ public final class RingMailboxes implements Mailboxes {
     LogId log = Reader.logOf(opening);
     var request = JournalRequest.newBuilder().setEpoch(opening.revision()).setOpenSeconds(seconds);
     var expired = JournalAnswer.newBuilder().setRefusal(JournalAnswer.Refusal.EXPIRED).build();
-    return Journal.ask(logs, log, request)
-        .exceptionallyCompose(
-            failure ->
-                Async.cause(failure) instanceof NoSuchLogException
-                    ? completedFuture(expired)
-                    : failedFuture(failure))
+    return Async.catching(Journal.ask(logs, log, request), NoSuchLogException.class, expired)
         .thenCompose(
             answer ->
                 switch (answer.getRefusal()) {

@@ -124,9 +124,6 @@ public final class Engine implements AutoCloseable {
     return streams;
   }
 
-  public Agent agent() {
-    return dispatcher.agent();
-  }
 
   public Queries queries() {
     return queries;
