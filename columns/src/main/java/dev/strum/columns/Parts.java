@@ -40,7 +40,6 @@ public record Parts(List<Column> columns, int[] starts, boolean @Nullable [] nul
     return starts[size()];
   }
 
-
   /** The values put together. */
   public BytesColumn join(Type type) {
     Column[] sources = columns.toArray(Column[]::new);

@@ -22,7 +22,6 @@ record RecordChunk(
     long passedOverBefore)
     implements Chunk {
 
-
   @Override
   public Rows parse(Consumer<BadRow> badRows) {
     Cells cells = new Cells(records, schema.size());

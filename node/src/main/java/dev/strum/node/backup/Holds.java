@@ -57,7 +57,10 @@ final class Holds implements AutoCloseable {
   }
 
   private CompletableFuture<Optional<Extent>> holdIfExists(LogId log, Duration pause) {
-    return Async.catching(custody.hold(log, holder, pause).thenApply(Optional::of), NoSuchLogException.class, Optional.empty());
+    return Async.catching(
+        custody.hold(log, holder, pause).thenApply(Optional::of),
+        NoSuchLogException.class,
+        Optional.empty());
   }
 
   /** A hold that is left over lapses, and one that is lost shows when its records are read. */

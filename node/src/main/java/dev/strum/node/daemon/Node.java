@@ -7,7 +7,9 @@ import com.google.common.io.Closer;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.strum.client.Token;
+import dev.strum.engine.query.Errands;
 import dev.strum.engine.query.Queries;
+import dev.strum.engine.query.RestoreMark;
 import dev.strum.engine.session.Engine;
 import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.node.backup.Backups;
@@ -23,6 +25,7 @@ import dev.strum.proto.NodeRecord;
 import dev.strum.proto.NodeState;
 import dev.strum.pubsub.broker.RingBroker;
 import dev.strum.pubsub.group.Groups;
+import dev.strum.ring.Async;
 import dev.strum.ring.Calls;
 import dev.strum.ring.Host;
 import dev.strum.ring.Peer;
@@ -69,6 +72,9 @@ public final class Node implements AutoCloseable {
    * A witness that answers later still stops a node with an old folder, but after it has served.
    */
   private static final Duration WITNESS_LIMIT = Duration.ofSeconds(1);
+
+  /** A node that has just started has other work, and may not have heard of all logs. */
+  private static final Duration SWEEP_DELAY = Duration.ofSeconds(5);
 
   private final NodeOptions options;
   private final Closer parts;
@@ -237,6 +243,7 @@ public final class Node implements AutoCloseable {
     parts.register(membership::close);
     membership.start(transport);
     port.servePeers(transport.service());
+    expireStrayMailboxes(site, broker);
 
     takePlace(chord, seed.map(Seed::peer), isNewcomer);
     witnesses.start(self, chord, chores);
@@ -262,7 +269,8 @@ public final class Node implements AutoCloseable {
     var unused = chores.scheduleWithFixedDelay(new Observer(chord, clock), 0, 1, TimeUnit.SECONDS);
   }
 
-  private void getAdmitted(Transport transport, Seed seed, NodeRecord record) throws InterruptedException {
+  private void getAdmitted(Transport transport, Seed seed, NodeRecord record)
+      throws InterruptedException {
     Securing.checkReachable(options.exposure(), seed.peer());
     int arcs = Membership.askAdmission(transport, seed.peer(), record);
     folder.update(
@@ -284,6 +292,18 @@ public final class Node implements AutoCloseable {
     List<Peer> book = folder.state().getBookList().stream().map(Peer::from).toList();
     chord.resume(Stream.concat(book.stream(), seed.stream()).toList());
     atMost(chord.joined(), REJOIN_LIMIT).join();
+  }
+
+  /** Once for each start, since as a rule only a crash leaves any. */
+  private void expireStrayMailboxes(Site site, RingBroker broker) {
+    Errands errands = new Errands(site.host());
+    parts.register(errands::close);
+    RestoreMark restore = new RestoreMark(site.catalog());
+    var unused =
+        Async.after(site.host(), SWEEP_DELAY)
+            .thenCompose(
+                due ->
+                    errands.insist(() -> broker.mailboxes().expireStrays(restore::isUnfinished)));
   }
 
   /** To found it twice would set an empty catalog against the ring's own. */

@@ -60,7 +60,6 @@ public record Fields(JsonObject json) {
         : optional(name, Long.class, "a whole number");
   }
 
-
   public boolean hasPayload() {
     return json.getValue(PAYLOAD) != null || json.getValue(BINARY_PAYLOAD) != null;
   }

@@ -7,7 +7,6 @@ import dev.strum.pubsub.Archive;
 import dev.strum.pubsub.Broker;
 import dev.strum.pubsub.Event;
 import dev.strum.pubsub.Interest;
-import dev.strum.pubsub.Mailboxes;
 import dev.strum.pubsub.Mode;
 import dev.strum.pubsub.Subscriber;
 import dev.strum.pubsub.Subscription;
@@ -45,7 +44,7 @@ public final class RingBroker implements Broker {
   private final Meshes meshes;
   private final Shares shares;
   private final Shelves shelves;
-  private final Mailboxes mailboxes;
+  private final RingMailboxes mailboxes;
   private final Audiences audiences;
   private final Roll roll = new Roll();
   private final Listing listing;
@@ -128,7 +127,7 @@ public final class RingBroker implements Broker {
   }
 
   @Override
-  public Mailboxes mailboxes() {
+  public RingMailboxes mailboxes() {
     return mailboxes;
   }
 

@@ -3,6 +3,7 @@ package dev.strum.pubsub.durable;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Utf8;
 import dev.strum.log.LogId;
@@ -26,6 +27,7 @@ import dev.strum.ring.catalog.Catalog;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -88,6 +90,25 @@ public final class RingMailboxes implements Mailboxes {
                     .toList());
   }
 
+  /**
+   * Wakes the logs near this node that no entry lists, as a crash between the making of the two
+   * leaves them. One that nobody has opened expires a minute after it wakes, and one that is about
+   * to be opened comes to no harm, so nothing is dropped here. Any thread may call.
+   *
+   * @param isRestoring whether a restore is unfinished, which fills its logs before it lists them
+   */
+  public CompletableFuture<Void> expireStrays(Supplier<CompletableFuture<Boolean>> isRestoring) {
+    return logs.list(MailboxSteward.KIND)
+        .thenCompose(
+            all ->
+                all.isEmpty()
+                    ? completedFuture(null)
+                    : isRestoring
+                        .get()
+                        .thenCompose(
+                            restoring -> restoring ? completedFuture(null) : rouseUnlisted(all)));
+  }
+
   public static LogId logOf(DirectoryEntry.Mailbox listing) {
     return new LogId(MailboxSteward.KIND, listing.getLog());
   }
@@ -132,7 +153,7 @@ public final class RingMailboxes implements Mailboxes {
       long token,
       long seconds,
       Supplier<CompletableFuture<Mailbox>> again) {
-    directory.any(KindCase.MAILBOX).ifPresent(this::rouse);
+    directory.any(KindCase.MAILBOX).ifPresent(this::rouseSoon);
     if (deliveries.count() >= MAX_COUNT) {
       throw new RefusedException("a ring may have " + MAX_COUNT + " durable subscriptions");
     }
@@ -175,12 +196,35 @@ public final class RingMailboxes implements Mailboxes {
   }
 
   /**
-   * A log gets a steward, and so a timer, only at its first request in a term. Each new mailbox
-   * wakes an old one, so that those that nobody touches expire as fast as others come.
+   * Each new mailbox wakes an old one, so that those that nobody touches expire as fast as others
+   * come.
    */
-  private void rouse(Notice notice) {
+  private void rouseSoon(Notice notice) {
+    var unused = rouse(Reader.logOf(notice));
+  }
+
+  private CompletableFuture<Void> rouseUnlisted(List<LogId> candidates) {
+    return directory
+        .list()
+        .thenCompose(
+            notices -> {
+              Set<LogId> listed =
+                  notices.stream()
+                      .filter(notice -> notice.entry().hasMailbox())
+                      .map(Reader::logOf)
+                      .collect(toSet());
+              return Async.whenAll(
+                  candidates.stream()
+                      .filter(log -> !listed.contains(log))
+                      .map(this::rouse)
+                      .toList());
+            });
+  }
+
+  /** A log gets a steward, and so a timer, only at its first request in a term. */
+  private CompletableFuture<?> rouse(LogId log) {
     var nothing = JournalRequest.newBuilder().setAppend(Consignment.getDefaultInstance());
-    var unused = Journal.ask(logs, Reader.logOf(notice), nothing);
+    return Async.catching(Journal.ask(logs, log, nothing), NoSuchLogException.class, Journal.DONE);
   }
 
   /** If it fails, the next request to the mailbox tries again. */

@@ -13,7 +13,6 @@ public final class Route {
     this.outlets = outlets.toArray(Outlet[]::new);
   }
 
-
   public boolean isEmpty() {
     return audiences.length == 0 && outlets.length == 0;
   }

@@ -4,10 +4,12 @@ import static dev.strum.pubsub.broker.Scene.event;
 import static dev.strum.pubsub.broker.Scene.in;
 import static dev.strum.pubsub.broker.Scene.rule;
 import static dev.strum.pubsub.simulation.Conditions.above;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
+import dev.strum.log.LogId;
 import dev.strum.pubsub.Event;
 import dev.strum.pubsub.Mailbox;
 import dev.strum.pubsub.Mailbox.Letter;
@@ -97,6 +99,37 @@ class DurableTest {
     assertThat(ring.await(mailboxes.names())).containsExactly("lasting");
     assertThat(ring.await(mailboxes.delete("lasting"))).isTrue();
     assertThat(scene.open(1, "lasting").existed()).isFalse();
+  }
+
+  @Test
+  void aLogThatACrashLeftUnlistedExpiresUnlessARestoreMayBeFillingIt() {
+    ring.await(scene.open(0, "kept", in("t")).release(Mailboxes.FOREVER));
+    scene.publish(1, "t", "letter");
+    var stray = new LogId("mailbox", "lost.1");
+    ring.await(ring.logs(0).create(stray));
+    ring.machine(0).restart();
+    ring.runForSeconds(5);
+
+    ring.await(ring.broker(0).mailboxes().expireStrays(() -> completedFuture(true)));
+    ring.runForSeconds(70);
+    assertThat(ring.await(ring.logs(1).list("mailbox"))).hasSize(2).contains(stray);
+
+    ring.await(ring.broker(0).mailboxes().expireStrays(() -> completedFuture(false)));
+    ring.runForSeconds(70);
+    assertThat(ring.await(ring.logs(1).list("mailbox"))).hasSize(1).doesNotContain(stray);
+    assertThat(scene.drain(scene.open(2, "kept"))).containsExactly("letter");
+  }
+
+  @Test
+  void aMailboxThatIsSweptWhileItIsMadeComesToNoHarm() {
+    var opening = ring.broker(0).mailboxes().open("m", Mailboxes.FOREVER);
+    while (!opening.isDone()) {
+      var unused = ring.broker(1).mailboxes().expireStrays(() -> completedFuture(false));
+      ring.simulation.runFor(Duration.ofNanos(200_000));
+    }
+    ring.runForSeconds(70);
+
+    assertThat(scene.open(2, "m").existed()).isTrue();
   }
 
   @Test

@@ -6,12 +6,15 @@ import dev.strum.log.Logs;
 import dev.strum.log.replication.ReplicatedLogs;
 import dev.strum.log.simulation.SimulatedStores;
 import dev.strum.pubsub.broker.RingBroker;
+import dev.strum.ring.NodeId;
 import dev.strum.ring.simulation.Machine;
 import dev.strum.ring.simulation.SimulatedHost;
 import dev.strum.ring.simulation.SimulatedSites;
 import dev.strum.ring.simulation.Simulation;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 
@@ -24,6 +27,7 @@ public final class BrokerRing {
   public final Multiset<String> calls = HashMultiset.create();
 
   private final SimulatedStores stores = new SimulatedStores();
+  private final Map<NodeId, Logs> logsByNode = new HashMap<>();
 
   public BrokerRing(long seed, int nodes) {
     this(seed, nodes, site -> site);
@@ -53,6 +57,10 @@ public final class BrokerRing {
     return machine(index).program();
   }
 
+  public Logs logs(int index) {
+    return logsByNode.get(machine(index).id());
+  }
+
   public <T> T await(CompletableFuture<T> future) {
     return simulation.await(future);
   }
@@ -64,6 +72,7 @@ public final class BrokerRing {
   private RingBroker boot(SimulatedHost host, UnaryOperator<Site> siteWrapper) {
     Site site = sites.on(host);
     Logs logs = ReplicatedLogs.start(site, stores.on(host));
+    logsByNode.put(host.self().id(), logs);
     Site counted =
         TappedCalls.of(
             site,

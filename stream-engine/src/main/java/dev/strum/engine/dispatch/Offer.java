@@ -3,7 +3,6 @@ package dev.strum.engine.dispatch;
 import dev.strum.proto.Advert;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
-import java.util.List;
 import java.util.Optional;
 
 /** What a node's agent has said of itself, to one query. */
@@ -21,7 +20,6 @@ public record Offer(Advert advert) {
   double nanosFor(Cost cost) {
     return cost.nanos() / advert.getSpeeds(cost.kind().index);
   }
-
 
   /** The share of its workers' time that tasks have taken in the last few seconds, from 0 to 1. */
   public double load() {

@@ -4,7 +4,6 @@ import dev.strum.engine.connector.builtin.Connectors;
 import dev.strum.engine.coordinator.RingQueries;
 import dev.strum.engine.dispatch.Abilities;
 import dev.strum.engine.dispatch.Abilities.Tags;
-import dev.strum.engine.dispatch.Agent;
 import dev.strum.engine.dispatch.Dispatcher;
 import dev.strum.engine.dispatch.SelfTest;
 import dev.strum.engine.query.Audience;
@@ -123,7 +122,6 @@ public final class Engine implements AutoCloseable {
   public Streams streams() {
     return streams;
   }
-
 
   public Queries queries() {
     return queries;

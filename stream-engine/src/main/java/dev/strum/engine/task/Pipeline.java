@@ -127,7 +127,6 @@ public final class Pipeline implements Operator {
         : Keying.of(exchange.keyCount());
   }
 
-
   /** The operator with state, which can only be the first, since an exchange must feed it. */
   public Optional<KeyedOperator> keyed() {
     return operators.stream()

@@ -1,6 +1,5 @@
 package dev.strum.engine.topic;
 
-import dev.strum.engine.connector.message.MessageText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -9,20 +8,14 @@ import com.google.protobuf.ByteString;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Column;
 import dev.strum.columns.Type;
-import dev.strum.columns.UserException;
-import dev.strum.columns.text.BadRow;
-import dev.strum.columns.text.Chunk;
-import dev.strum.columns.text.ChunkReader;
 import dev.strum.columns.text.Rows;
 import dev.strum.columns.text.TextFormat;
 import dev.strum.engine.connector.TableOptions;
+import dev.strum.engine.connector.message.MessageText;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.stream.DeliveryLimits;
 import dev.strum.engine.stream.Producer;
 import dev.strum.pubsub.Event;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -155,8 +148,6 @@ final class Payloads {
     }
     return payload.toByteArray();
   }
-
-
 
   private static int countLines(byte[] text) {
     int lines = 0;

@@ -1,18 +1,17 @@
 package dev.strum.engine.connector.message;
 
-import dev.strum.columns.text.TimesOfDay;
-import dev.strum.columns.text.Timestamps;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
-import com.google.common.math.LongMath;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.Blob;
 import dev.strum.columns.Column;
 import dev.strum.columns.Schema;
 import dev.strum.columns.Type;
 import dev.strum.columns.Values;
+import dev.strum.columns.text.TimesOfDay;
+import dev.strum.columns.text.Timestamps;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
@@ -100,9 +99,7 @@ final class Fitting {
                   ? new Blob(ByteString.copyFrom(bytes).toByteArray())
                   : null;
           case TIME ->
-              value instanceof LocalTime time
-                  ? TimesOfDay.truncate(time, type.precision())
-                  : null;
+              value instanceof LocalTime time ? TimesOfDay.truncate(time, type.precision()) : null;
           case DATE -> value instanceof LocalDate date && isInRange(date) ? date : null;
           case TIMESTAMP -> time(value, type);
           case ARRAY -> value instanceof List<?> items ? fitItems(items, type.part(0)) : null;
@@ -142,9 +139,9 @@ final class Fitting {
       return null;
     }
     return Values.toDateTime(
-        Timestamps.truncate(Values.toMicros(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)), type.precision()));
+        Timestamps.truncate(
+            Values.toMicros(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)), type.precision()));
   }
-
 
   private static boolean isInRange(LocalDate date) {
     return date.getYear() >= 0 && date.getYear() <= 9999;

@@ -2,11 +2,7 @@ package dev.strum.engine.connector.message;
 
 import dev.strum.columns.Batch;
 import dev.strum.columns.Schema;
-import dev.strum.columns.UserException;
 import dev.strum.columns.Values;
-import dev.strum.columns.text.BadRow;
-import dev.strum.columns.text.Chunk;
-import dev.strum.columns.text.ChunkReader;
 import dev.strum.columns.text.Rows;
 import dev.strum.columns.text.TextFormat;
 import dev.strum.columns.text.TextWriter;
@@ -17,7 +13,6 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Payloads of JSON, CSV or line protocol. Many that are a line each are parsed as one text. */
@@ -216,13 +210,13 @@ final class TextMessages implements MessageFormat {
           messages.add(message);
         }
       }
-      text.bad().forEach(
-          row ->
-              faults.add(
-                  message,
-                  row.text().isEmpty() ? BadMessage.textOf(payload) : row.text(),
-                  row.reason()));
+      text.bad()
+          .forEach(
+              row ->
+                  faults.add(
+                      message,
+                      row.text().isEmpty() ? BadMessage.textOf(payload) : row.text(),
+                      row.reason()));
     }
   }
-
 }

@@ -2,7 +2,6 @@ package dev.strum.engine.sql.query;
 
 import dev.strum.columns.Schema;
 import dev.strum.columns.Type;
-import dev.strum.columns.Words;
 import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.ScalarFunction;
 import dev.strum.engine.plan.JoinKind;
@@ -170,7 +169,8 @@ record Unnesting(SqlCall call, String table, List<SqlNode> names) {
           new Scope.Column(
               table, "ORDINALITY", keepsEmpty ? Logic.onlyIf(hasEntry, position) : position));
     }
-    List<String> given = names.isEmpty() ? List.of() : NameLists.ofColumns(names, columns.size(), "UNNEST");
+    List<String> given =
+        names.isEmpty() ? List.of() : NameLists.ofColumns(names, columns.size(), "UNNEST");
     for (int i = 0; i < given.size(); i++) {
       columns.set(i, new Scope.Column(table, given.get(i), columns.get(i).value()));
     }

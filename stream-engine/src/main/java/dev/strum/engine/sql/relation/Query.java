@@ -1,7 +1,6 @@
 package dev.strum.engine.sql.relation;
 
 import dev.strum.columns.Schema;
-import dev.strum.columns.Words;
 import dev.strum.columns.expression.Expression;
 import dev.strum.engine.sql.syntax.NameLists;
 import dev.strum.engine.sql.syntax.Refusal;

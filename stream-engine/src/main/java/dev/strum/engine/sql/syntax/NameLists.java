@@ -51,11 +51,13 @@ public final class NameLists {
   }
 
   /** As {@link #distinct}, for a list that is not empty, and must name all columns of something. */
-  public static List<String> ofColumns(List<? extends SqlNode> identifiers, int columns, String giver) {
+  public static List<String> ofColumns(
+      List<? extends SqlNode> identifiers, int columns, String giver) {
     if (identifiers.size() != columns) {
       throw Refusal.invalid(
           identifiers.get(0),
-          "the list names %s, but %s gives %s".formatted(Words.count(identifiers.size(), "column"), giver, columns));
+          "the list names %s, but %s gives %s"
+              .formatted(Words.count(identifiers.size(), "column"), giver, columns));
     }
     return distinct(identifiers);
   }
