@@ -63,13 +63,16 @@ record Census(
                     .toList());
   }
 
-  /** This node and then the others, up or down, as last known if the catalog is slow to say. */
+  /**
+   * This node and then the others, up or down, as last known if the catalog is slow to say. Clients
+   * forget those that are left out, so one that has just started must not name itself alone.
+   */
   CompletableFuture<List<Peer>> members() {
     return registry
         .list()
         .copy()
         .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-        .exceptionally(unavailable -> registry.lastListing().orElse(List.of()))
+        .exceptionally(unavailable -> registry.lastListing().orElseGet(this::booked))
         .thenApply(
             records ->
                 Stream.concat(
@@ -93,10 +96,7 @@ record Census(
    */
   private CompletableFuture<List<Sighting>> takeFromMemory() {
     Optional<List<NodeRecord>> listed = registry.lastListing();
-    Stream<NodeRecord> booked =
-        folder.state().getBookList().stream()
-            .map(peer -> Registry.record(Peer.from(peer), List.of()));
-    return visit(Stream.concat(listed.orElse(List.of()).stream(), booked).toList())
+    return visit(Stream.concat(listed.orElse(List.of()).stream(), booked().stream()).toList())
         .thenApply(
             all ->
                 all.stream()
@@ -104,6 +104,12 @@ record Census(
                         node ->
                             node.isUp() || listed.isEmpty() || listed.get().contains(node.record()))
                     .toList());
+  }
+
+  private List<NodeRecord> booked() {
+    return folder.state().getBookList().stream()
+        .map(peer -> Registry.record(Peer.from(peer), List.of()))
+        .toList();
   }
 
   private CompletableFuture<List<Sighting>> visit(List<NodeRecord> records) {

@@ -4,6 +4,7 @@ import static dev.strum.node.daemon.TestRing.awaitSettled;
 import static dev.strum.node.daemon.TestRing.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.strum.client.StrumClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,6 +40,21 @@ class RingRecoveryTest {
 
       awaitSettled(List.of(survivor, nodes.get(0).launch().awaitReady()));
       ring.assertNothingLost(nodes.get(0));
+    }
+  }
+
+  @Test
+  void aNodeThatComesBackFirstStillTellsClientsOfTheOthers() throws Exception {
+    try (TestRing ring = new TestRing(folder)) {
+      List<NodeProcess> nodes = ring.form("a", "b", "c");
+      List<String> addresses = nodes.stream().map(NodeProcess::address).toList();
+      for (NodeProcess node : nodes) {
+        node.kill();
+      }
+
+      try (StrumClient client = StrumClient.connect(nodes.get(0).launch().awaitReady().address())) {
+        assertThat(client.addresses()).containsExactlyInAnyOrderElementsOf(addresses);
+      }
     }
   }
 
