@@ -3,6 +3,7 @@ package dev.strum.client;
 import dev.strum.columns.Batch;
 import dev.strum.columns.UserException;
 import dev.strum.columns.Watermarks;
+import dev.strum.columns.codec.BatchCodec;
 import dev.strum.columns.text.BadRow;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -54,7 +55,8 @@ public final class Producer implements AutoCloseable {
    */
   public CompletableFuture<Receipt> send(Delivery delivery) {
     dev.strum.proto.api.Delivery message = encode(delivery);
-    if (message.getSerializedSize() <= MAX_DELIVERY_BYTES) {
+    int bytes = Math.max(message.getSerializedSize(), BatchCodec.maxEncodedBytes(delivery.rows()));
+    if (bytes <= MAX_DELIVERY_BYTES) {
       return pipeline.send(message);
     }
     int count = delivery.rows().size() + delivery.badRows().size();
@@ -62,7 +64,7 @@ public final class Producer implements AutoCloseable {
       throw new UserException(
           UserException.Category.LIMIT_EXCEEDED,
           "a row for %s takes %d bytes, and the limit is %d"
-              .formatted(stream.name(), message.getSerializedSize(), MAX_DELIVERY_BYTES));
+              .formatted(stream.name(), bytes, MAX_DELIVERY_BYTES));
     }
     return send(part(delivery, 0, count / 2, Watermarks.NONE))
         .thenCombine(

@@ -40,6 +40,23 @@ public final class BytesColumn extends Column {
     return own().offsets;
   }
 
+  /** The lengths of all its rows, together. Picked rows are not copied to tell. */
+  public long dataBytes() {
+    Contents known = contents;
+    int[] positions = known.positions;
+    return positions == null
+        ? known.offsets[size()] - known.offsets[0]
+        : lengthAt(known.offsets, positions, size());
+  }
+
+  static long lengthAt(int[] offsets, int[] positions, int count) {
+    long total = 0;
+    for (int i = 0; i < count; i++) {
+      total += offsets[positions[i] + 1] - offsets[positions[i]];
+    }
+    return total;
+  }
+
   public String string(int row) {
     int[] offsets = offsets();
     return new String(data(), offsets[row], offsets[row + 1] - offsets[row], UTF_8);

@@ -85,11 +85,7 @@ public final class BytesColumnBuilder extends ColumnBuilder {
   }
 
   private void copyEach(byte[] source, int[] from, int[] positions, int count) {
-    long total = 0;
-    for (int i = 0; i < count; i++) {
-      total += from[positions[i] + 1] - from[positions[i]];
-    }
-    reserveData(total, count);
+    reserveData(BytesColumn.lengthAt(from, positions, count), count);
     int end = offsets[size];
     for (int i = 0; i < count; i++) {
       int start = from[positions[i]];

@@ -1,5 +1,8 @@
 package dev.strum.columns.codec;
 
+import static dev.strum.columns.codec.Packed.damaged;
+import static dev.strum.columns.codec.Packed.require;
+
 import dev.strum.columns.Batch;
 import dev.strum.columns.BytesColumn;
 import dev.strum.columns.Column;
@@ -17,11 +20,9 @@ import java.util.List;
  * bytes name each column's layout, so decoding needs no schema. Numbers are little-endian.
  *
  * <pre>
- * batch   = version:u8 rows:i32 watermark:i64 columns:i32 column*
- * column  = layout:u8 hasNulls:u8 [a bit for each row] (longs | doubles | bytes)
- * longs   = see {@link PackedLongs}
- * doubles = see {@link PackedDoubles}
- * bytes   = longs (the length of each row) data
+ * batch  = version:u8 rows:i32 columns:i32 textBytes:i32 watermark:i64 column*
+ * column = layout:u8 hasNulls:u8 [a bit for each row] values
+ * values = see {@link PackedLongs}, {@link PackedDoubles}, {@link PackedBytes} and {@link Dictionary}
  * </pre>
  */
 public final class BatchCodec {
@@ -29,41 +30,49 @@ public final class BatchCodec {
   private static final byte LONGS = 0;
   private static final byte DOUBLES = 1;
   private static final byte BYTES = 2;
-  private static final int BATCH_HEADER_BYTES = 1 + Integer.BYTES + Long.BYTES + Integer.BYTES;
-  private static final int MAX_COLUMN_HEADER_BYTES = 4 + Long.BYTES;
+  private static final byte DICTIONARY = 3;
+  private static final int BATCH_HEADER_BYTES = 1 + 3 * Integer.BYTES + Long.BYTES;
+  private static final int MAX_COLUMN_HEADER_BYTES = 3 + Scale.BYTES;
 
-  /** How large an encoded batch says that it is. */
-  public record Shape(int rows, int columns) {}
+  /**
+   * How large an encoded batch says that it is.
+   *
+   * @param textBytes the lengths of all its strings, together
+   */
+  public record Shape(int rows, int columns, int textBytes) {
+    /** About the heap that its columns take once they are read. */
+    public long decodedBytes() {
+      return (long) rows * columns * Long.BYTES + textBytes;
+    }
+  }
 
   private BatchCodec() {}
 
-  /** A new heap buffer, ready to be read. Its capacity is {@link #maxEncodedBytes}. */
+  /** A new heap buffer, ready to be read, with no room to spare. */
   public static ByteBuffer encode(Batch batch) {
-    ByteBuffer target = ByteBuffer.allocate(maxEncodedBytes(batch));
-    encode(batch, target);
-    return target.flip();
-  }
-
-  /** Appends a batch to a buffer, of either byte order, with {@link #maxEncodedBytes} left. */
-  public static void encode(Batch batch, ByteBuffer target) {
-    ByteBuffer out = target.slice().order(ByteOrder.LITTLE_ENDIAN);
-    out.put((byte) VERSION).putInt(batch.size()).putLong(batch.watermark());
-    out.putInt(batch.columns().size());
-    batch.columns().forEach(column -> writeColumn(column, out));
-    target.position(target.position() + out.position());
-  }
-
-  /** Room that is sure to hold a batch. */
-  public static int maxEncodedBytes(Batch batch) {
+    List<Packed> packed = new ArrayList<>(batch.columns().size());
     long bytes = BATCH_HEADER_BYTES;
     for (Column column : batch.columns()) {
-      bytes += MAX_COLUMN_HEADER_BYTES + bitmapBytes(batch.size());
-      bytes += (long) batch.size() * Long.BYTES;
-      if (column instanceof BytesColumn text) {
-        bytes += dataBytes(text);
-      }
+      Packed values = pack(column);
+      packed.add(values);
+      bytes += 2 + (column.nulls() == null ? 0 : bitmapBytes(batch.size())) + values.bytes();
     }
-    return Math.toIntExact(bytes);
+    ByteBuffer out = ByteBuffer.allocate(Math.toIntExact(bytes)).order(ByteOrder.LITTLE_ENDIAN);
+    out.put((byte) VERSION).putInt(batch.size()).putInt(packed.size());
+    out.putInt(Math.toIntExact(textBytes(batch.columns()))).putLong(batch.watermark());
+    for (int i = 0; i < packed.size(); i++) {
+      writeNulls(batch.column(i), out.put(layoutOf(packed.get(i))));
+      packed.get(i).writeTo(out);
+    }
+    return out.flip();
+  }
+
+  /** The most that a batch can take, if none of it packs. */
+  public static int maxEncodedBytes(Batch batch) {
+    long columnBytes =
+        MAX_COLUMN_HEADER_BYTES + bitmapBytes(batch.size()) + (long) batch.size() * Long.BYTES;
+    return Math.toIntExact(
+        BATCH_HEADER_BYTES + batch.columns().size() * columnBytes + textBytes(batch.columns()));
   }
 
   /**
@@ -76,34 +85,35 @@ public final class BatchCodec {
    */
   public static Batch decode(ByteBuffer source) {
     ByteBuffer in = source.slice().order(ByteOrder.LITTLE_ENDIAN);
+    Shape shape = readShape(in);
+    long watermark = in.getLong();
+    List<Column> columns = new ArrayList<>();
     try {
-      checkVersion(Byte.toUnsignedInt(in.get()));
-      int rows = in.getInt();
-      long watermark = in.getLong();
-      int columnCount = in.getInt();
-      require(rows >= 0 && columnCount >= 0, "a negative count");
-      List<Column> columns = new ArrayList<>();
-      while (columns.size() < columnCount) {
+      while (columns.size() < shape.columns) {
         // A row takes a byte or more, so a damaged count cannot ask for much memory.
-        require(rows <= in.remaining(), "it is cut short");
-        columns.add(readColumn(in, rows));
+        require(shape.rows <= in.remaining(), "it is cut short");
+        columns.add(readColumn(in, shape.rows));
       }
-      source.position(source.position() + in.position());
-      return new Batch(columns, rows, watermark);
     } catch (BufferUnderflowException e) {
       throw damaged("it is cut short");
     }
+    require(textBytes(columns) == shape.textBytes, "its text is not as long as it says");
+    source.position(source.position() + in.position());
+    return new Batch(columns, shape.rows, watermark);
   }
 
   /**
    * Reads only the start of the batch at a buffer's position, and fails as {@link #decode} does.
    */
   public static Shape shape(ByteBuffer source) {
-    require(source.remaining() >= BATCH_HEADER_BYTES, "it is cut short");
-    ByteBuffer in = source.slice().order(ByteOrder.LITTLE_ENDIAN);
+    return readShape(source.slice().order(ByteOrder.LITTLE_ENDIAN));
+  }
+
+  private static Shape readShape(ByteBuffer in) {
+    require(in.remaining() >= BATCH_HEADER_BYTES, "it is cut short");
     checkVersion(Byte.toUnsignedInt(in.get()));
-    Shape shape = new Shape(in.getInt(), in.getInt(BATCH_HEADER_BYTES - Integer.BYTES));
-    require(shape.rows >= 0 && shape.columns >= 0, "a negative count");
+    Shape shape = new Shape(in.getInt(), in.getInt(), in.getInt());
+    require(shape.rows >= 0 && shape.columns >= 0 && shape.textBytes >= 0, "a negative count");
     return shape;
   }
 
@@ -117,17 +127,23 @@ public final class BatchCodec {
     require(version == VERSION, "no version");
   }
 
-  private static void writeColumn(Column column, ByteBuffer out) {
-    if (column instanceof LongColumn longs) {
-      writeNulls(column, out.put(LONGS));
-      PackedLongs.write(longs, out);
-    } else if (column instanceof DoubleColumn doubles) {
-      writeNulls(column, out.put(DOUBLES));
-      PackedDoubles.write(doubles, out);
-    } else {
-      writeNulls(column, out.put(BYTES));
-      writeBytes((BytesColumn) column, out);
+  private static Packed pack(Column column) {
+    if (column instanceof BytesColumn text) {
+      return Dictionary.of(text).orElseGet(() -> PackedBytes.of(text));
     }
+    return column instanceof LongColumn longs
+        ? PackedLongs.of(longs)
+        : PackedDoubles.of((DoubleColumn) column);
+  }
+
+  private static byte layoutOf(Packed values) {
+    if (values instanceof PackedLongs) {
+      return LONGS;
+    }
+    if (values instanceof PackedDoubles) {
+      return DOUBLES;
+    }
+    return values instanceof PackedBytes ? BYTES : DICTIONARY;
   }
 
   private static Column readColumn(ByteBuffer in, int rows) {
@@ -136,7 +152,8 @@ public final class BatchCodec {
     return switch (layout) {
       case LONGS -> new LongColumn(PackedLongs.read(in, rows), rows, nulls);
       case DOUBLES -> new DoubleColumn(PackedDoubles.read(in, rows), rows, nulls);
-      case BYTES -> readBytes(in, rows).withNulls(nulls);
+      case BYTES -> PackedBytes.read(in, rows).withNulls(nulls);
+      case DICTIONARY -> Dictionary.read(in, rows).withNulls(nulls);
       default -> throw damaged("layout " + layout);
     };
   }
@@ -163,44 +180,15 @@ public final class BatchCodec {
     return nulls;
   }
 
-  private static void writeBytes(BytesColumn column, ByteBuffer out) {
-    int[] offsets = column.offsets();
-    long[] lengths = new long[column.size()];
-    for (int row = 0; row < lengths.length; row++) {
-      lengths[row] = (long) offsets[row + 1] - offsets[row];
+  private static long textBytes(List<Column> columns) {
+    long bytes = 0;
+    for (Column column : columns) {
+      bytes += column instanceof BytesColumn text ? text.dataBytes() : 0;
     }
-    PackedLongs.write(LongColumn.of(lengths), out);
-    out.put(column.data(), offsets[0], dataBytes(column));
-  }
-
-  private static BytesColumn readBytes(ByteBuffer in, int rows) {
-    long[] lengths = PackedLongs.read(in, rows);
-    int[] offsets = new int[rows + 1];
-    int available = in.remaining();
-    for (int row = 0; row < rows; row++) {
-      require(lengths[row] >= 0 && lengths[row] <= available - offsets[row], "it is cut short");
-      offsets[row + 1] = offsets[row] + (int) lengths[row];
-    }
-    byte[] data = new byte[offsets[rows]];
-    in.get(data);
-    return new BytesColumn(data, offsets, rows, null);
-  }
-
-  private static int dataBytes(BytesColumn column) {
-    return column.offsets()[column.size()] - column.offsets()[0];
+    return bytes;
   }
 
   private static int bitmapBytes(int rows) {
     return (rows + 7) >>> 3;
-  }
-
-  private static void require(boolean sound, String fault) {
-    if (!sound) {
-      throw damaged(fault);
-    }
-  }
-
-  private static IllegalArgumentException damaged(String fault) {
-    return new IllegalArgumentException("damaged batch: " + fault);
   }
 }

@@ -1,31 +1,35 @@
 package dev.strum.columns.codec;
 
 import dev.strum.columns.DoubleColumn;
-import dev.strum.columns.LongColumn;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Doubles as {@code digits:i8} and then either {@link PackedLongs} that count units of that decimal
- * place, or, where {@code digits} is -1, their raw bits. Sensors report few digits, so a reading
- * mostly takes two bytes. The short form is used only if it restores every bit of every value.
+ * Doubles as {@code digits:i8} and then either numbers on a {@link Scale} that count units of that
+ * decimal place, or, where {@code digits} is -1, their raw bits. Sensors report few digits, so a
+ * reading mostly takes two bytes. The short form is used only if it restores every bit of every
+ * value.
  */
-final class PackedDoubles {
+record PackedDoubles(DoubleColumn column, int digits, @Nullable Scale scale) implements Packed {
   private static final byte RAW = -1;
   private static final double[] POWERS_OF_TEN = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
 
-  private PackedDoubles() {}
+  /**
+   * A sum with this has no bits for a fraction, and has the nearest whole number in its lowest
+   * ones. That is quicker than rounding and casting.
+   */
+  private static final double ROUNDER = 0x1.8p52;
 
-  static void write(DoubleColumn column, ByteBuffer out) {
-    long[] units = new long[column.size()];
+  private static final long ROUNDER_BITS = Double.doubleToRawLongBits(ROUNDER);
+
+  static PackedDoubles of(DoubleColumn column) {
     for (int digits = 0; digits < POWERS_OF_TEN.length; digits++) {
-      if (scalesExactly(column, POWERS_OF_TEN[digits], units)) {
-        out.put((byte) digits);
-        PackedLongs.write(new LongColumn(units, units.length, column.nulls()), out);
-        return;
+      Scale scale = scaleOf(column, POWERS_OF_TEN[digits]);
+      if (scale != null) {
+        return new PackedDoubles(column, digits, scale);
       }
     }
-    out.put(RAW).asDoubleBuffer().put(column.values(), 0, column.size());
-    out.position(out.position() + column.size() * Double.BYTES);
+    return new PackedDoubles(column, RAW, null);
   }
 
   static double[] read(ByteBuffer in, int rows) {
@@ -37,25 +41,75 @@ final class PackedDoubles {
       return values;
     }
     if (digits < 0 || digits >= POWERS_OF_TEN.length) {
-      throw new IllegalArgumentException("damaged batch: " + digits + " digits");
+      throw Packed.damaged(digits + " digits");
     }
-    long[] units = PackedLongs.read(in, rows);
-    double scale = POWERS_OF_TEN[digits];
+    Scale scale = Scale.read(in, rows);
+    long[] units = new long[Math.min(rows, STRIDE_ROWS)];
+    for (int first = 0; first < rows; first += STRIDE_ROWS) {
+      int count = Math.min(STRIDE_ROWS, rows - first);
+      scale.read(in, units, count);
+      for (int i = 0; i < count; i++) {
+        values[first + i] = Double.longBitsToDouble(ROUNDER_BITS + units[i]);
+      }
+    }
+    double power = POWERS_OF_TEN[digits];
     for (int row = 0; row < rows; row++) {
-      values[row] = (double) units[row] / scale;
+      values[row] = (values[row] - ROUNDER) / power;
     }
     return values;
   }
 
-  private static boolean scalesExactly(DoubleColumn column, double scale, long[] units) {
+  @Override
+  public long bytes() {
+    return 1 + (scale == null ? (long) column.size() * Double.BYTES : scale.bytes(column.size()));
+  }
+
+  @Override
+  public void writeTo(ByteBuffer out) {
     double[] values = column.values();
-    for (int row = 0; row < units.length; row++) {
-      units[row] = (long) Math.rint(values[row] * scale);
-      long restored = Double.doubleToRawLongBits((double) units[row] / scale);
-      if (restored != Double.doubleToRawLongBits(values[row]) && !column.isNull(row)) {
-        return false;
+    int rows = column.size();
+    out.put((byte) digits);
+    if (scale == null) {
+      out.asDoubleBuffer().put(values, 0, rows);
+      out.position(out.position() + rows * Double.BYTES);
+      return;
+    }
+    scale.writeTo(out);
+    double power = POWERS_OF_TEN[digits];
+    long[] units = new long[Math.min(rows, STRIDE_ROWS)];
+    for (int first = 0; first < rows; first += STRIDE_ROWS) {
+      int count = Math.min(STRIDE_ROWS, rows - first);
+      for (int i = 0; i < count; i++) {
+        units[i] = unitsIn(values[first + i] * power + ROUNDER);
+      }
+      scale.write(units, count, out);
+    }
+  }
+
+  /** Absent unless each value is a whole number of units. */
+  private static @Nullable Scale scaleOf(DoubleColumn column, double power) {
+    double[] values = column.values();
+    boolean[] nulls = column.nulls();
+    int rows = column.size();
+    long least = Long.MAX_VALUE;
+    long greatest = Long.MIN_VALUE;
+    for (int row = 0; row < rows; row++) {
+      if (nulls == null || !nulls[row]) {
+        double rounded = values[row] * power + ROUNDER;
+        double restored = (rounded - ROUNDER) / power;
+        // What arithmetic makes of a NaN's bits depends on the processor.
+        if (Double.isNaN(restored)
+            || Double.doubleToRawLongBits(restored) != Double.doubleToRawLongBits(values[row])) {
+          return null;
+        }
+        least = Math.min(least, unitsIn(rounded));
+        greatest = Math.max(greatest, unitsIn(rounded));
       }
     }
-    return true;
+    return Scale.spanning(least, greatest);
+  }
+
+  private static long unitsIn(double rounded) {
+    return Double.doubleToRawLongBits(rounded) - ROUNDER_BITS;
   }
 }

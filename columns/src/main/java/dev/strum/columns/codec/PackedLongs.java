@@ -3,14 +3,9 @@ package dev.strum.columns.codec;
 import dev.strum.columns.LongColumn;
 import java.nio.ByteBuffer;
 
-/**
- * Longs as distances from the least of them, in as few bytes as the greatest distance needs: {@code
- * width:u8 least:i64 distance*}. The identifiers and times of one batch mostly fit two bytes.
- */
-final class PackedLongs {
-  private PackedLongs() {}
-
-  static void write(LongColumn column, ByteBuffer out) {
+/** Longs on a {@link Scale}. The identifiers and times of one batch mostly fit two bytes. */
+record PackedLongs(LongColumn column, Scale scale) implements Packed {
+  static PackedLongs of(LongColumn column) {
     long[] values = column.values();
     boolean[] nulls = column.nulls();
     int rows = column.size();
@@ -22,68 +17,38 @@ final class PackedLongs {
         greatest = Math.max(greatest, values[row]);
       }
     }
-    int width = widthBytes(greatest - least);
-    int start = out.put((byte) width).putLong(least).position();
-    switch (width) {
-      case Byte.BYTES -> {
-        for (int row = 0; row < rows; row++) {
-          out.put(start + row, (byte) (values[row] - least));
-        }
-      }
-      case Short.BYTES -> {
-        for (int row = 0; row < rows; row++) {
-          out.putShort(start + row * Short.BYTES, (short) (values[row] - least));
-        }
-      }
-      case Integer.BYTES -> {
-        for (int row = 0; row < rows; row++) {
-          out.putInt(start + row * Integer.BYTES, (int) (values[row] - least));
-        }
-      }
-      default -> out.asLongBuffer().put(values, 0, rows);
-    }
-    out.position(start + rows * width);
+    Scale fine = Scale.spanning(least, greatest);
+    Scale coarse = Scale.spanningThousands(least, greatest);
+    boolean isCoarse =
+        greatest - least > 0 && coarse.width() < fine.width() && areThousandsFrom(least, column);
+    return new PackedLongs(column, isCoarse ? coarse : fine);
   }
 
   static long[] read(ByteBuffer in, int rows) {
-    int width = in.get();
-    long least = in.getLong();
-    int start = in.position();
-    if ((long) rows * width > in.remaining()) {
-      throw new IllegalArgumentException("damaged batch: it is cut short");
-    }
+    Scale scale = Scale.read(in, rows);
     long[] values = new long[rows];
-    switch (width) {
-      case Byte.BYTES -> {
-        for (int row = 0; row < rows; row++) {
-          values[row] = least + Byte.toUnsignedLong(in.get(start + row));
-        }
-      }
-      case Short.BYTES -> {
-        for (int row = 0; row < rows; row++) {
-          values[row] = least + Short.toUnsignedLong(in.getShort(start + row * Short.BYTES));
-        }
-      }
-      case Integer.BYTES -> {
-        for (int row = 0; row < rows; row++) {
-          values[row] = least + Integer.toUnsignedLong(in.getInt(start + row * Integer.BYTES));
-        }
-      }
-      case Long.BYTES -> in.asLongBuffer().get(values);
-      default -> throw new IllegalArgumentException("damaged batch: width " + width);
-    }
-    in.position(start + rows * width);
+    scale.read(in, values, rows);
     return values;
   }
 
-  /** At a width of eight bytes the values are stored as they are, in one bulk copy. */
-  private static int widthBytes(long unsignedRange) {
-    if (unsignedRange >>> Integer.SIZE != 0) {
-      return Long.BYTES;
+  @Override
+  public long bytes() {
+    return scale.bytes(column.size());
+  }
+
+  @Override
+  public void writeTo(ByteBuffer out) {
+    scale.writeTo(out);
+    scale.write(column.values(), column.size(), out);
+  }
+
+  private static boolean areThousandsFrom(long least, LongColumn column) {
+    long[] values = column.values();
+    for (int row = 0; row < column.size(); row++) {
+      if ((values[row] - least) % Scale.THOUSAND != 0 && !column.isNull(row)) {
+        return false;
+      }
     }
-    if (unsignedRange >>> Short.SIZE != 0) {
-      return Integer.BYTES;
-    }
-    return unsignedRange >>> Byte.SIZE != 0 ? Short.BYTES : Byte.BYTES;
+    return true;
   }
 }

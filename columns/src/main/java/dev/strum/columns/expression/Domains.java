@@ -38,7 +38,6 @@ public final class Domains {
   }
 
   private static Optional<String> fault(LongColumn column, Type type) {
-    long[] values = column.values();
     String outside = "a value outside the range of " + type;
     return switch (type.kind()) {
       case BOOLEAN -> firstOutside(column, 0, 1, outside);
@@ -53,14 +52,12 @@ public final class Domains {
           firstOutside(column, Micros.MIN / Micros.PER_DAY, Micros.MAX / Micros.PER_DAY, outside);
       case TIME, TIMESTAMP -> {
         boolean isOfDay = type.kind() == Type.Kind.TIME;
-        long step = Micros.step(type);
-        String tooFine = "a time with more digits than a " + type;
         yield firstOutside(
                 column,
                 isOfDay ? 0 : Micros.MIN,
                 isOfDay ? Micros.PER_DAY - 1 : Micros.MAX,
                 outside)
-            .or(() -> firstFault(column, row -> values[row] % step == 0, tooFine));
+            .or(() -> firstTooFine(column, type));
       }
       default -> Optional.empty();
     };
@@ -73,13 +70,13 @@ public final class Domains {
       return firstFault(column, row -> Items.areWhole(column, row, type), "a malformed " + type)
           .or(() -> faultInside(column, type));
     }
-    if (type.kind() == Type.Kind.STRING) {
+    if (type.kind() == Type.Kind.STRING && !isAllUtf8(column)) {
       return firstFault(
           column,
           row -> Utf8.isWellFormed(data, offsets[row], offsets[row + 1] - offsets[row]),
           "text that is not UTF-8");
     }
-    if (type.kind() == Type.Kind.BYTES) {
+    if (type.kind() == Type.Kind.STRING || type.kind() == Type.Kind.BYTES) {
       return Optional.empty();
     }
     BigInteger limit = BigInteger.TEN.pow(type.precision());
@@ -89,6 +86,18 @@ public final class Domains {
             offsets[row + 1] - offsets[row] == WideDecimals.BYTES
                 && WideDecimals.get(column, row).abs().compareTo(limit) < 0,
         "a value that is no " + type);
+  }
+
+  /** Checks the rows as one text, in which each must begin where a character does. */
+  private static boolean isAllUtf8(BytesColumn column) {
+    byte[] data = column.data();
+    int[] offsets = column.offsets();
+    int end = offsets[column.size()];
+    boolean cutsCharacter = false;
+    for (int row = 0; row < column.size(); row++) {
+      cutsCharacter |= offsets[row] < end && (data[offsets[row]] & 0xC0) == 0x80;
+    }
+    return !cutsCharacter && Utf8.isWellFormed(data, offsets[0], end - offsets[0]);
   }
 
   private static Optional<String> faultInside(BytesColumn column, Type type) {
@@ -109,6 +118,17 @@ public final class Domains {
     for (int row = 0; row < column.size(); row++) {
       if ((values[row] < least || values[row] > most) && !column.isNull(row)) {
         return found(what, row);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Optional<String> firstTooFine(LongColumn column, Type type) {
+    long[] values = column.values();
+    long step = Micros.step(type);
+    for (int row = 0; step > 1 && row < column.size(); row++) {
+      if (values[row] % step != 0 && !column.isNull(row)) {
+        return found("a time with more digits than a " + type, row);
       }
     }
     return Optional.empty();

@@ -11,13 +11,14 @@ import dev.strum.columns.Values;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 class BatchCodecFuzz {
   private static final List<Type> TYPES = List.of(Type.BIGINT, Type.DOUBLE, Type.STRING);
 
-  /** A value of one byte takes eight, and a flag for NULL. */
-  private static final int MAX_GROWTH = 16;
+  /** Text in a dictionary grows most, and its array may have room to spare. */
+  private static final int MAX_GROWTH = 2 * Dictionary.MAX_USES;
 
   /** A batch comes back whole. Once damaged, it is refused, or is some sound batch of like size. */
   @FuzzTest
@@ -42,8 +43,8 @@ class BatchCodecFuzz {
   }
 
   private static void checkSound(Batch batch, ByteBuffer source) {
-    assertThat(BatchCodec.shape(source))
-        .isEqualTo(new BatchCodec.Shape(batch.size(), batch.columns().size()));
+    assertThat(BatchCodec.shape(source).rows()).isEqualTo(batch.size());
+    assertThat(BatchCodec.shape(source).columns()).isEqualTo(batch.columns().size());
     assertThat(batch.retainedBytes()).isLessThan(1024L + (long) MAX_GROWTH * source.limit());
     ByteBuffer plain = BatchCodec.encode(BatchCodec.decode(BatchCodec.encode(batch)));
     assertThat(BatchCodec.encode(BatchCodec.decode(plain.duplicate()))).isEqualTo(plain);
@@ -56,10 +57,13 @@ class BatchCodecFuzz {
           Arrays.asList(
               data.consumeLong() >> data.consumeInt(0, 63),
               data.consumeBoolean() ? data.consumeDouble() : data.consumeInt() / 100.0,
-              data.consumeAsciiString(10));
+              data.consumeAsciiString(10).repeat(data.consumeInt(1, 12)));
       values.replaceAll(value -> data.consumeBoolean() ? null : value);
       rows.add(values);
     }
-    return Values.toBatch(TYPES, rows);
+    // Repeats make a dictionary of long strings.
+    int copies = data.consumeBoolean() ? 1 : 8;
+    return Values.toBatch(
+        TYPES, Collections.nCopies(copies, rows).stream().flatMap(List::stream).toList());
   }
 }

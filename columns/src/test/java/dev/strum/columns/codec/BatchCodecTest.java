@@ -32,7 +32,7 @@ class BatchCodecTest {
     List<Batch> batches = List.of(randomBatch(random), randomBatch(random));
     ByteBuffer buffer =
         ByteBuffer.allocateDirect(batches.stream().mapToInt(BatchCodec::maxEncodedBytes).sum());
-    batches.forEach(batch -> BatchCodec.encode(batch, buffer));
+    batches.forEach(batch -> buffer.put(BatchCodec.encode(batch)));
     buffer.flip();
     for (Batch batch : batches) {
       Batch decoded = BatchCodec.decode(buffer);
@@ -85,6 +85,50 @@ class BatchCodecTest {
     assertThat(BatchCodec.encode(batch).remaining()).isLessThan(4100);
   }
 
+  @Test
+  void timesInMillisecondsTakeTwoBytesForAMinute() {
+    long[] times =
+        LongStream.range(0, 1000).map(i -> 1_700_000_000_000_000L + 60_000 * i).toArray();
+
+    assertThat(BatchCodec.encode(new Batch(List.of(LongColumn.of(times)), 1000)).remaining())
+        .isLessThan(2050);
+  }
+
+  @Test
+  void longNamesAreSpelledOnceForManyRows() {
+    Batch batch = names(4096, 100);
+    ByteBuffer bytes = BatchCodec.encode(batch);
+
+    assertThat(bytes.remaining()).isLessThan(BatchCodec.shape(bytes).textBytes() / 8);
+    assertThat(Values.toRows(List.of(Type.STRING), BatchCodec.decode(bytes)))
+        .isEqualTo(Values.toRows(List.of(Type.STRING), batch));
+  }
+
+  @Test
+  void noTextGrowsMoreThanPagesAllowFor() {
+    ByteBuffer bytes = BatchCodec.encode(names(4096, 1));
+
+    assertThat(BatchCodec.shape(bytes).textBytes())
+        .isLessThan(Dictionary.MAX_USES * bytes.remaining());
+  }
+
+  @Test
+  void aBatchThatUnderstatesItsTextIsRefused() {
+    ByteBuffer bytes = BatchCodec.encode(names(4096, 100)).putInt(9, 5);
+
+    assertThatThrownBy(() -> BatchCodec.decode(bytes))
+        .hasMessageContaining("not as long as it says");
+  }
+
+  private static Batch names(int rows, int devices) {
+    return Values.toBatch(
+        List.of(Type.STRING),
+        new Random(3)
+            .ints(rows, 0, devices)
+            .mapToObj(device -> List.of("north-works/hall-7/line-12/spindle-bearing/" + device))
+            .toList());
+  }
+
   private static Batch randomBatch(Random random) {
     long base = random.nextLong();
     int shift = random.nextInt(Long.SIZE);
@@ -92,14 +136,16 @@ class BatchCodecTest {
     double nullShare = random.nextInt(3) / 2.0;
     double oddShare = random.nextInt(2) / 10.0;
     List<List<Object>> rows = new ArrayList<>();
-    for (int row = random.nextInt(40); row > 0; row--) {
+    long unit = random.nextBoolean() ? 1 : 1000;
+    int texts = 1 + random.nextInt(200);
+    for (int row = random.nextInt(random.nextInt(4) == 0 ? 600 : 40); row > 0; row--) {
       List<Object> values =
           Arrays.asList(
-              base + (random.nextLong() >>> shift),
+              base + unit * (random.nextLong() >>> shift),
               random.nextDouble() < oddShare
                   ? ODD_DOUBLES[random.nextInt(ODD_DOUBLES.length)]
                   : (double) (random.nextLong() >> shift) / scale,
-              "é".repeat(random.nextInt(200)));
+              "é".repeat(random.nextInt(texts)));
       values.replaceAll(value -> random.nextDouble() < nullShare ? null : value);
       rows.add(values);
     }

@@ -1,6 +1,7 @@
 package dev.strum.node.door;
 
 import static dev.strum.engine.stream.DeliveryLimits.checkBadRows;
+import static dev.strum.engine.stream.DeliveryLimits.checkText;
 import static dev.strum.engine.stream.DeliveryLimits.checkValues;
 
 import com.google.protobuf.ByteString;
@@ -133,7 +134,9 @@ public final class Deliveries {
       }
       long values = (long) shape.rows() * schema.size();
       checkValues(values, input);
-      long unusualBytes = values * Long.BYTES - (long) USUAL_GROWTH * bytes.size();
+      checkText(shape.textBytes(), input);
+      long unusualBytes =
+          values * Long.BYTES + shape.textBytes() - (long) USUAL_GROWTH * bytes.size();
       if (unusualBytes > 0) {
         share.grow(COPIES_OF_ROWS * unusualBytes);
       }

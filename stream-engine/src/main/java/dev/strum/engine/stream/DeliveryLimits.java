@@ -12,11 +12,20 @@ public final class DeliveryLimits {
   /** Each costs far more than its text. */
   public static final int MAX_BAD_ROWS = 100_000;
 
+  /** In a batch, where a string that repeats is spelled only now and then. */
+  public static final int MAX_TEXT_BYTES = 16 << 20;
+
   private DeliveryLimits() {}
 
   public static void checkValues(long values, String input) {
     if (values > MAX_VALUES) {
       throw tooMany(input, MAX_VALUES + " values (rows times columns)", "send it in parts");
+    }
+  }
+
+  public static void checkText(long bytes, String input) {
+    if (bytes > MAX_TEXT_BYTES) {
+      throw tooMany(input, (MAX_TEXT_BYTES >> 20) + " MiB of text", "send it in parts");
     }
   }
 

@@ -48,7 +48,8 @@ final class BatchStore implements AutoCloseable {
       greatest = Math.max(greatest, times[row]);
     }
     ByteBuffer bytes = BatchCodec.encode(batch);
-    long weightBytes = bytes.capacity() + (long) batch.size() * RadixSort.SCRATCH_BYTES_PER_ROW;
+    long weightBytes =
+        BatchCodec.maxEncodedBytes(batch) + (long) batch.size() * RadixSort.SCRATCH_BYTES_PER_ROW;
     Supplier<Batch> contents = reserveHeap(bytes.remaining()) ? keep(bytes) : spill(bytes);
     return new StoredBatch(
         least, position(batch, least), greatest, batch.size(), weightBytes, contents);
@@ -88,9 +89,7 @@ final class BatchStore implements AutoCloseable {
   }
 
   private static Supplier<Batch> keep(ByteBuffer bytes) {
-    byte[] trimmed = new byte[bytes.remaining()];
-    bytes.get(trimmed);
-    return () -> BatchCodec.decode(ByteBuffer.wrap(trimmed));
+    return () -> BatchCodec.decode(bytes.duplicate());
   }
 
   private Supplier<Batch> spill(ByteBuffer bytes) {

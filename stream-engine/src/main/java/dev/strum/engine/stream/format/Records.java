@@ -57,9 +57,7 @@ public final class Records {
   public static List<ByteString> encode(Batch rows) {
     return rows.columns().stream()
         .map(column -> BatchCodec.encode(new Batch(List.of(column), rows.size())))
-        .map(
-            bytes ->
-                UnsafeByteOperations.unsafeWrap(bytes.array(), bytes.arrayOffset(), bytes.limit()))
+        .map(UnsafeByteOperations::unsafeWrap)
         .toList();
   }
 

@@ -1,7 +1,9 @@
 package dev.strum.engine.stream.format;
 
+import com.google.protobuf.ByteString;
 import dev.strum.columns.Column;
 import dev.strum.columns.Type;
+import dev.strum.columns.codec.BatchCodec;
 import dev.strum.proto.stream.Part;
 import dev.strum.proto.stream.Rows;
 import java.util.ArrayList;
@@ -51,9 +53,11 @@ public final class StoredRows {
 
   /** About the most heap that it comes to take. */
   public long weightBytes() {
-    return 2L * rows.getSerializedSize()
-        + (long) size * decoded.length * Long.BYTES
-        + 200L * (slices.size() + decoded.length);
+    long bytes = rows.getSerializedSize() + 200L * (slices.size() + decoded.length);
+    for (ByteString column : rows.getColumnsList()) {
+      bytes += BatchCodec.shape(column.asReadOnlyByteBuffer()).decodedBytes();
+    }
+    return bytes;
   }
 
   /** NULL throughout if the column was added to the stream later. */

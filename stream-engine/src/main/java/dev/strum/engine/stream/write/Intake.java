@@ -3,6 +3,8 @@ package dev.strum.engine.stream.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Streams;
 import dev.strum.columns.Batch;
 import dev.strum.columns.BytesColumn;
 import dev.strum.columns.BytesColumnBuilder;
@@ -15,6 +17,8 @@ import dev.strum.columns.codec.BatchCodec;
 import dev.strum.columns.text.TextWriter;
 import dev.strum.engine.connector.ComputedColumns;
 import dev.strum.engine.plan.Table;
+import dev.strum.engine.stream.Hidden;
+import dev.strum.engine.stream.StreamOptions;
 import dev.strum.engine.stream.access.RejectsTable;
 import dev.strum.engine.stream.format.Topics;
 import java.io.ByteArrayOutputStream;
@@ -26,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Parts the rows that a stream can store from the bad ones, on one thread at a time. */
@@ -47,10 +52,15 @@ final class Intake {
 
   private final Table stream;
   private final ComputedColumns columns;
+  private final Supplier<Boolean> readsHidden;
+
+  /** Those of the last rows, which will do for the next unless something reads them. */
+  private Batch hidden = new Batch(List.of(), 0);
 
   Intake(Table stream) {
     this.stream = stream;
     columns = new ComputedColumns(stream);
+    readsHidden = Suppliers.memoize(() -> readsHidden(stream));
   }
 
   /**
@@ -131,13 +141,31 @@ final class Intake {
     return bad.size() > before;
   }
 
+  private Batch withHidden(Batch rows, List<String> topics, long nowMicros) {
+    if (hidden.isEmpty() || hidden.size() != rows.size() || readsHidden.get()) {
+      hidden = hidden(rows.size(), topics, nowMicros);
+    }
+    return rows.append(hidden.columns());
+  }
+
   /** The arrival is a guess, for the rows' checks. The steward will say when they do arrive. */
-  private static Batch withHidden(Batch rows, List<String> topics, long nowMicros) {
-    long[] arrivals = new long[rows.size()];
+  private static Batch hidden(int rows, List<String> topics, long nowMicros) {
+    long[] arrivals = new long[rows];
     Arrays.fill(arrivals, nowMicros);
-    BytesColumnBuilder names = new BytesColumnBuilder(rows.size());
-    Topics.append(topics, rows.size(), names);
-    return rows.append(
-        List.of(LongColumn.of(arrivals), names.build(), LongColumn.of(new long[rows.size()])));
+    BytesColumnBuilder names = new BytesColumnBuilder(rows);
+    Topics.append(topics, rows, names);
+    return new Batch(
+        List.of(LongColumn.of(arrivals), names.build(), LongColumn.of(new long[rows])), rows);
+  }
+
+  /** Whether a declared column, the key or the event time has to do with a hidden column. */
+  private static boolean readsHidden(Table stream) {
+    return Streams.concat(
+            IntStream.range(0, stream.visibleColumns()).boxed(),
+            StreamOptions.of(stream).key().stream(),
+            stream.eventTime().stream().map(time -> time.column()))
+        .anyMatch(
+            column ->
+                Arrays.stream(Hidden.values()).anyMatch(each -> each.isReadBy(stream, column)));
   }
 }
