@@ -38,6 +38,7 @@ public final class StrumClient implements AutoCloseable {
   /** For a first answer from nodes that neither give one nor refuse. */
   private static final Duration GREETING_PATIENCE = Duration.ofSeconds(15);
 
+  private static final Duration RELEARNING_PERIOD = Duration.ofSeconds(30);
   private static final int PAGE_MESSAGES = 1000;
   private static final System.Logger LOG = System.getLogger(StrumClient.class.getName());
 
@@ -93,6 +94,7 @@ public final class StrumClient implements AutoCloseable {
     StrumClient client = new StrumClient(addresses, token, patience);
     try {
       client.greet();
+      client.relearnEvery(RELEARNING_PERIOD);
       return client;
     } catch (RuntimeException failure) {
       client.close();
@@ -117,6 +119,14 @@ public final class StrumClient implements AutoCloseable {
       }
     }
     throw outage.failure();
+  }
+
+  /**
+   * One call may last while every other node is replaced, and must still have somewhere to turn. A
+   * node that does not answer is left for the calls to notice.
+   */
+  void relearnEvery(Duration period) {
+    vertx.setPeriodic(period.toMillis(), timer -> vertx.executeBlocking(nodes::greetBest));
   }
 
   /** The nodes known so far, in the order in which they would be tried. Some may be down. */

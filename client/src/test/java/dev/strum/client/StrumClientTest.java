@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strum.columns.UserException;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class StrumClientTest extends TwoNodes {
@@ -13,6 +14,18 @@ class StrumClientTest extends TwoNodes {
     first.close();
     assertThat(client.describe("readings").columns()).hasToString("(n BIGINT)");
     assertThat(client.addresses()).containsExactly(second.address, first.address);
+  }
+
+  @Test
+  void learnsOfNodesThatJoinWhileItAsksForNothing() {
+    try (ScriptedNode newcomer = new ScriptedNode()) {
+      first.knows(newcomer);
+      client.relearnEvery(Duration.ofMillis(20));
+      while (client.addresses().contains(second.address) && !Thread.interrupted()) {
+        Thread.onSpinWait();
+      }
+      assertThat(client.addresses()).containsExactly(first.address, newcomer.address);
+    }
   }
 
   @Test
