@@ -38,6 +38,10 @@ final class Call<Q, A> implements AutoCloseable {
   private static final long PULSE_MILLIS = 250;
   private static final int MAX_UNREAD_ANSWERS = 4;
   private static final int WINDOW_BYTES = 1 << 20;
+
+  /** Most batches then come in one frame, and need not be pieced together. */
+  private static final int FRAME_BYTES = 128 << 10;
+
   private static final int MAX_ANSWER_BYTES = 256 << 20;
 
   private final Context network;
@@ -70,7 +74,8 @@ final class Call<Q, A> implements AutoCloseable {
             .setHttp2ClearTextUpgrade(false)
             .setUseAlpn(true)
             .setVerifyHost(false)
-            .setInitialSettings(new Http2Settings().setInitialWindowSize(WINDOW_BYTES))
+            .setInitialSettings(
+                new Http2Settings().setInitialWindowSize(WINDOW_BYTES).setMaxFrameSize(FRAME_BYTES))
             .setHttp2ConnectionWindowSize(WINDOW_BYTES);
     token.ifPresent(given -> given.trust().secure(http));
     client =

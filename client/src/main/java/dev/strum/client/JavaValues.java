@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns the objects that a program has into those that {@link Values} takes. */
 final class JavaValues {
   private static final int LAST_YEAR = 9999;
+  private static final int NANOS_PER_MICRO = 1_000;
 
   private JavaValues() {}
 
@@ -81,14 +82,19 @@ final class JavaValues {
     return rounded.precision() <= type.precision() ? rounded : null;
   }
 
+  @SuppressWarnings("JavaLocalDateTimeGetNano") // Only the fraction of a second changes.
   private static @Nullable LocalDateTime timestamp(Object value, Type type) {
     Object local =
-        value instanceof TemporalAccessor time && time.isSupported(ChronoField.INSTANT_SECONDS)
-            ? LocalDateTime.ofInstant(Instant.from(time), ZoneOffset.UTC)
+        !(value instanceof LocalDateTime)
+                && value instanceof TemporalAccessor zoned
+                && zoned.isSupported(ChronoField.INSTANT_SECONDS)
+            ? LocalDateTime.ofInstant(Instant.from(zoned), ZoneOffset.UTC)
             : value;
-    return local instanceof LocalDateTime time && isInRange(time.toLocalDate())
-        ? Values.toDateTime(Timestamps.truncate(Values.toMicros(time), type.precision()))
-        : null;
+    if (!(local instanceof LocalDateTime time) || !isInRange(time.toLocalDate())) {
+      return null;
+    }
+    long micros = Timestamps.truncate(time.getNano() / NANOS_PER_MICRO, type.precision());
+    return time.withNano((int) micros * NANOS_PER_MICRO);
   }
 
   private static boolean isInRange(LocalDate date) {

@@ -9,6 +9,10 @@ import com.google.common.base.Strings;
 import com.google.common.collect.ObjectArrays;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
+import dev.strum.columns.Batch;
+import dev.strum.columns.BytesColumnBuilder;
+import dev.strum.columns.Column;
+import dev.strum.columns.codec.BatchCodec;
 import dev.strum.proto.api.Delivery;
 import dev.strum.proto.api.IngestRequest;
 import io.vertx.core.buffer.Buffer;
@@ -17,6 +21,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.UUID;
@@ -183,6 +188,11 @@ final class RequestProbes {
             "413",
             storing("wide", JSON, size -> "{\"a\":1}\n".repeat((size + 7) / 8))),
         size(
+            "Text in one batch, with repeated strings spelled out",
+            "gRPC",
+            "status 3",
+            (node, size) -> ingest(node, newProducer(), frame(repetitiveBatch(size)))),
+        size(
             "Bad rows in one delivery",
             "HTTP",
             "413",
@@ -241,6 +251,17 @@ final class RequestProbes {
     all.appendBuffer(frames);
     GrpcClient client = new GrpcClient(node);
     return () -> client.call("Strum/Ingest", all);
+  }
+
+  private static byte[] repetitiveBatch(int textBytes) {
+    int rowBytes = 1024;
+    BytesColumnBuilder notes = new BytesColumnBuilder(textBytes / rowBytes + 1);
+    notes.repeat(pad("", rowBytes).getBytes(UTF_8), textBytes / rowBytes);
+    notes.append(pad("", textBytes % rowBytes));
+    Column column = notes.build();
+    ByteBuffer batch = BatchCodec.encode(new Batch(List.of(column), column.size()));
+    var delivery = Delivery.newBuilder().setNumber(1).setBatch(ByteString.copyFrom(batch));
+    return IngestRequest.newBuilder().setDelivery(delivery).build().toByteArray();
   }
 
   private static String newProducer() {

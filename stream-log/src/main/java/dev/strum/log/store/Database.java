@@ -2,6 +2,7 @@ package dev.strum.log.store;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.strum.log.LogId;
@@ -40,6 +41,9 @@ final class Database implements AutoCloseable {
 
   /** Each deleted range slows all reads until it is compacted away, so short ones go by key. */
   private static final long MAX_SINGLE_DELETES = 1024;
+
+  /** More than a record's key and lengths take in a write. */
+  private static final int RECORD_OVERHEAD_BYTES = 128;
 
   private static final long WORTH_RECLAIMING_BYTES = 16 << 20;
   private static final long VERIFY_STEP_BYTES = 4 << 20;
@@ -125,7 +129,7 @@ final class Database implements AutoCloseable {
   }
 
   void write(List<Edit> edits) throws RocksDBException {
-    try (var batch = new WriteBatch()) {
+    try (var batch = new WriteBatch(roomFor(edits))) {
       for (Edit edit : edits) {
         add(edit, batch);
       }
@@ -200,6 +204,19 @@ final class Database implements AutoCloseable {
     synced.close();
     options.close();
     pace.close();
+  }
+
+  /** A batch that had to grow would copy its records again and again. */
+  private static int roomFor(List<Edit> edits) {
+    long bytes = 0;
+    for (Edit edit : edits) {
+      if (edit instanceof Edit.Append append) {
+        for (ByteString record : append.records()) {
+          bytes += record.size() + RECORD_OVERHEAD_BYTES;
+        }
+      }
+    }
+    return Ints.saturatedCast(bytes);
   }
 
   private static void add(Edit edit, WriteBatch batch) throws RocksDBException {
