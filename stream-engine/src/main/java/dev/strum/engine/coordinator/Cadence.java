@@ -47,7 +47,11 @@ final class Cadence {
   private long next;
   private Need need = Need.NONE;
   private long finishedNanos;
-  private long pauseNanos;
+  private long costNanos;
+  private long lagPauseNanos;
+
+  /** The latest checkpoint that has the end of a backlog to cover. */
+  private long caughtUpAt;
 
   Cadence(Host host, Pacer pacer, Errands errands, LongConsumer takeCheckpoint) {
     this.host = host;
@@ -69,6 +73,14 @@ final class Cadence {
     }
   }
 
+  /** A source has no backlog left by this checkpoint, so its results gain nothing by waiting. */
+  void caughtUp(long number) {
+    if (number >= next && number > caughtUpAt) {
+      caughtUpAt = number;
+      schedule();
+    }
+  }
+
   /** Asks for the next checkpoint to begin as soon as it can. */
   void hurry() {
     raise(Need.IMMEDIATE);
@@ -82,11 +94,10 @@ final class Cadence {
   void finished(long storedBytes, long reloadedBytes, Duration lag) {
     taking = false;
     finishedNanos = host.elapsedNanos();
-    long costNanos =
+    costNanos =
         Math.min(storedBytes * PAUSE_NANOS_PER_BYTE, LEISURE_NANOS)
             + reloadedBytes * PAUSE_NANOS_PER_RELOADED_BYTE;
-    pauseNanos =
-        Math.max(costNanos, Math.min(lag.dividedBy(LAGS_PER_PAUSE).toNanos(), MAX_LAG_PAUSE_NANOS));
+    lagPauseNanos = Math.min(lag.dividedBy(LAGS_PER_PAUSE).toNanos(), MAX_LAG_PAUSE_NANOS);
     schedule();
   }
 
@@ -103,6 +114,7 @@ final class Cadence {
     }
     long number = next;
     boolean urgent = need == Need.URGENT;
+    long pauseNanos = Math.max(costNanos, number > caughtUpAt ? lagPauseNanos : 0);
     long rested = host.elapsedNanos() - finishedNanos;
     if (need == Need.IMMEDIATE) {
       errands.after(Duration.ZERO, () -> takeIfNext(number));

@@ -181,6 +181,8 @@ final class Epoch implements AutoCloseable {
       ended.completeExceptionally(
           new IllegalStateException(
               "a task on %s failed: %s".formatted(node.name(), notice.getFailure())));
+    } else if (notice.getCaughtUp()) {
+      cadence.caughtUp(notice.getCheckpoint());
     } else {
       cadence.want(notice.getCheckpoint(), notice.getUrgent());
     }

@@ -27,6 +27,7 @@ final class Feed implements Source {
   private @Nullable Shedder shedder;
   private long watermark;
   private long rowsSinceSaved;
+  private boolean wasBehindWhenSaved;
   private List<Long> savedBookmark = List.of();
 
   /** The checkpoint that will cover what is read now. */
@@ -109,6 +110,10 @@ final class Feed implements Source {
     if (source instanceof HeldSource held && held.hasJustStopped()) {
       run.want(checkpoint, true);
     }
+    if (wasBehindWhenSaved && behindSinceMicros().isEmpty()) {
+      wasBehindWhenSaved = false;
+      run.caughtUp(checkpoint);
+    }
     if (batch == null) {
       return null;
     }
@@ -146,6 +151,7 @@ final class Feed implements Source {
 
   void save(long saved, TaskState.Builder state, TasksSaved.Builder report) {
     checkpoint = saved + 1;
+    wasBehindWhenSaved = behindSinceMicros().isPresent();
     state.addAllBookmark(source.bookmark());
     settleUpTo(state.getBookmarkList());
     if (source instanceof HeldSource held) {

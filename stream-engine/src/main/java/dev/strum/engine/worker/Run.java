@@ -74,6 +74,11 @@ final class Run {
     }
   }
 
+  /** Lets the coordinator know that a checkpoint would cover the last of a source's backlog. */
+  void caughtUp(long checkpoint) {
+    send(TaskNotice.newBuilder().setCheckpoint(checkpoint).setCaughtUp(true));
+  }
+
   /** Tells the node's agent, on the host's thread, which of these tasks are here. */
   void countAsRunning(List<TaskPlace> places) {
     long self = workshop.site().self().id().bits();

@@ -62,6 +62,22 @@ class CadenceTest {
     assertThat(behind.taken).isBetween(5L, 6L);
   }
 
+  @Test
+  void theLastOfABacklogIsCommittedWithoutThatPause() {
+    Paced query = new Paced();
+    query.lag = Duration.ofHours(1);
+    query.want(true);
+    simulation.runFor(Duration.ofMillis(50));
+    query.want(true);
+    simulation.runFor(Duration.ofMillis(100));
+    assertThat(query.taken).isEqualTo(2);
+
+    query.cadence.caughtUp(3);
+    simulation.runFor(Duration.ofMillis(50));
+
+    assertThat(query.taken).isEqualTo(3);
+  }
+
   /** A query whose checkpoints take no time. It has taken its first. */
   private final class Paced {
     private final Cadence cadence = new Cadence(host, pacer, new Errands(host), this::take);
