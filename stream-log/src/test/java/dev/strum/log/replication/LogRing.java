@@ -156,6 +156,9 @@ final class LogRing {
   /** Waits until the logs are where they belong, and checks each copy against the ledger. */
   void awaitSettled(List<LogId> logs) {
     poll("the logs have settled", () -> logs.stream().allMatch(this::isSettled));
+    // Appends whose senders gave up may still wait for a copy, and then have it made lagging.
+    logs.forEach(log -> ask(log, "end"));
+    poll("they have settled again", () -> logs.stream().allMatch(this::isSettled));
     for (LogId log : logs) {
       long end = Long.parseLong(ask(log, "end"));
       long start = ledger.start(log);
