@@ -6,8 +6,6 @@ import dev.strum.columns.UserException;
 import dev.strum.columns.Values;
 import dev.strum.columns.text.TimesOfDay;
 import dev.strum.columns.text.Timestamps;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -24,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the objects that a program has into those that {@link Values} takes. */
 final class JavaValues {
-  private static final int LAST_YEAR = 9999;
   private static final int NANOS_PER_MICRO = 1_000;
 
   private JavaValues() {}
@@ -45,7 +42,7 @@ final class JavaValues {
               isWhole(value) && type.holds(((Number) value).longValue()) ? value : null;
           case FLOAT -> value instanceof Number number ? number.floatValue() : null;
           case DOUBLE -> value instanceof Number ? value : null;
-          case DECIMAL -> decimal(value, type);
+          case DECIMAL -> Values.toDecimal(value, type);
           case STRING -> value instanceof CharSequence ? value.toString() : null;
           case BYTES ->
               value instanceof byte[] bytes
@@ -53,7 +50,7 @@ final class JavaValues {
                   : value instanceof Blob ? value : null;
           case TIME ->
               value instanceof LocalTime time ? TimesOfDay.truncate(time, type.precision()) : null;
-          case DATE -> value instanceof LocalDate date && isInRange(date) ? date : null;
+          case DATE -> value instanceof LocalDate date && Values.isInRange(date) ? date : null;
           case TIMESTAMP -> timestamp(value, type);
           default -> nested(value, type, column);
         };
@@ -73,15 +70,6 @@ final class JavaValues {
         || value instanceof Byte;
   }
 
-  private static @Nullable BigDecimal decimal(Object value, Type type) {
-    if (!(value instanceof Number number) || !Double.isFinite(number.doubleValue())) {
-      return null;
-    }
-    BigDecimal rounded =
-        new BigDecimal(number.toString()).setScale(type.scale(), RoundingMode.HALF_UP);
-    return rounded.precision() <= type.precision() ? rounded : null;
-  }
-
   @SuppressWarnings("JavaLocalDateTimeGetNano") // Only the fraction of a second changes.
   private static @Nullable LocalDateTime timestamp(Object value, Type type) {
     Object local =
@@ -90,15 +78,11 @@ final class JavaValues {
                 && zoned.isSupported(ChronoField.INSTANT_SECONDS)
             ? LocalDateTime.ofInstant(Instant.from(zoned), ZoneOffset.UTC)
             : value;
-    if (!(local instanceof LocalDateTime time) || !isInRange(time.toLocalDate())) {
+    if (!(local instanceof LocalDateTime time) || !Values.isInRange(time.toLocalDate())) {
       return null;
     }
     long micros = Timestamps.truncate(time.getNano() / NANOS_PER_MICRO, type.precision());
     return time.withNano((int) micros * NANOS_PER_MICRO);
-  }
-
-  private static boolean isInRange(LocalDate date) {
-    return date.getYear() >= 1 && date.getYear() <= LAST_YEAR;
   }
 
   private static @Nullable List<?> nested(Object value, Type type, String column) {

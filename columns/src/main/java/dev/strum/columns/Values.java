@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * of its entries, each a list of key and value.
  */
 public final class Values {
+  public static final int LAST_YEAR = 9999;
+
   private static final long MICROS_PER_SECOND = 1_000_000;
   private static final int NANOS_PER_MICRO = 1_000;
 
@@ -91,6 +93,21 @@ public final class Values {
       rows.add(values);
     }
     return rows;
+  }
+
+  /** A number rounded to a DECIMAL's scale. Absent if it is too large, or no finite number. */
+  public static @Nullable BigDecimal toDecimal(Object value, Type type) {
+    if (!(value instanceof Number number) || !Double.isFinite(number.doubleValue())) {
+      return null;
+    }
+    BigDecimal rounded =
+        new BigDecimal(number.toString()).setScale(type.scale(), RoundingMode.HALF_UP);
+    return rounded.precision() <= type.precision() ? rounded : null;
+  }
+
+  /** Whether a DATE, or a TIMESTAMP, can be on this day. */
+  public static boolean isInRange(LocalDate date) {
+    return date.getYear() >= 0 && date.getYear() <= LAST_YEAR;
   }
 
   public static LocalDateTime toDateTime(long micros) {

@@ -4,6 +4,7 @@ import dev.strum.columns.Column;
 import dev.strum.columns.Type;
 import dev.strum.columns.UserException;
 import dev.strum.columns.UserException.Category;
+import dev.strum.columns.Values;
 import dev.strum.columns.text.Timestamps;
 import java.time.LocalDate;
 
@@ -13,7 +14,7 @@ final class Micros {
   static final long PER_MINUTE = 60 * PER_SECOND;
   static final long PER_HOUR = 60 * PER_MINUTE;
   static final long PER_DAY = Timestamps.MICROS_PER_DAY;
-  static final int MAX_YEAR = 9999;
+  static final int MAX_YEAR = Values.LAST_YEAR;
   static final long MIN = startOf(LocalDate.of(0, 1, 1));
   static final long MAX = startOf(LocalDate.of(MAX_YEAR + 1, 1, 1)) - 1;
 

@@ -12,8 +12,6 @@ import dev.strum.columns.Type;
 import dev.strum.columns.Values;
 import dev.strum.columns.text.TimesOfDay;
 import dev.strum.columns.text.Timestamps;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
@@ -92,7 +90,7 @@ final class Fitting {
                   : null;
           case FLOAT -> value instanceof Number number ? (Object) number.floatValue() : null;
           case DOUBLE -> value instanceof Number ? value : null;
-          case DECIMAL -> decimal(value, type);
+          case DECIMAL -> Values.toDecimal(value, type);
           case STRING -> text(value);
           case BYTES ->
               value instanceof ByteBuffer bytes
@@ -100,7 +98,7 @@ final class Fitting {
                   : null;
           case TIME ->
               value instanceof LocalTime time ? TimesOfDay.truncate(time, type.precision()) : null;
-          case DATE -> value instanceof LocalDate date && isInRange(date) ? date : null;
+          case DATE -> value instanceof LocalDate date && Values.isInRange(date) ? date : null;
           case TIMESTAMP -> time(value, type);
           case ARRAY -> value instanceof List<?> items ? fitItems(items, type.part(0)) : null;
           case MAP, MULTISET -> value instanceof Map<?, ?> map ? entries(map, type) : null;
@@ -111,15 +109,6 @@ final class Fitting {
       throw Misfit.of(value instanceof ByteBuffer ? "binary data" : value, type);
     }
     return fitted;
-  }
-
-  private static @Nullable BigDecimal decimal(Object value, Type type) {
-    if (!(value instanceof Number number) || !Double.isFinite(number.doubleValue())) {
-      return null;
-    }
-    BigDecimal rounded =
-        new BigDecimal(number.toString()).setScale(type.scale(), RoundingMode.HALF_UP);
-    return rounded.precision() <= type.precision() ? rounded : null;
   }
 
   private static @Nullable String text(Object value) {
@@ -135,16 +124,12 @@ final class Fitting {
 
   private static @Nullable LocalDateTime time(Object value, Type type) {
     if (!(value instanceof Instant instant)
-        || !isInRange(LocalDate.ofInstant(instant, ZoneOffset.UTC))) {
+        || !Values.isInRange(LocalDate.ofInstant(instant, ZoneOffset.UTC))) {
       return null;
     }
     return Values.toDateTime(
         Timestamps.truncate(
             Values.toMicros(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)), type.precision()));
-  }
-
-  private static boolean isInRange(LocalDate date) {
-    return date.getYear() >= 0 && date.getYear() <= 9999;
   }
 
   private static List<@Nullable Object> fitItems(Collection<?> items, Type type) {

@@ -41,12 +41,8 @@ public final class Partitions {
 
   /** Gives an empty answer for a partition that has no log yet, and makes none. */
   public CompletableFuture<Answer> askIfUsed(Partition partition, Request request) {
-    return askOnce(partition, request)
-        .exceptionallyCompose(
-            failure ->
-                Async.cause(failure) instanceof NoSuchLogException
-                    ? CompletableFuture.completedFuture(Answer.getDefaultInstance())
-                    : CompletableFuture.failedFuture(failure));
+    return Async.catching(
+        askOnce(partition, request), NoSuchLogException.class, Answer.getDefaultInstance());
   }
 
   public CompletableFuture<Void> tellAll(Table stream, Request request) {
