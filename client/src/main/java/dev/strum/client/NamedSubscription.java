@@ -16,10 +16,15 @@ public final class NamedSubscription implements AutoCloseable {
    */
   public record Page(List<TopicMessage> messages, long dropped) {}
 
+  /** A node takes the subscription to serve a pull, and may again to acknowledge. */
+  private static final int TAKEOVERS_PER_PULL = 2;
+
   private final Redialer<PullRequest, PullResponse> line;
 
   /** Acknowledges all that has been pulled. */
   private final PullRequest.Builder request;
+
+  private int takeovers;
 
   NamedSubscription(Nodes nodes, Outage outage, String name) {
     line = new Redialer<>(nodes, outage, TopicWire.PULL);
@@ -33,7 +38,7 @@ public final class NamedSubscription implements AutoCloseable {
    * @throws StrumException if another reader has taken its place
    */
   public Page pull(int maxMessages) {
-    PullResponse page = line.ask(request.setMax(maxMessages).build());
+    PullResponse page = ask(request.setMax(maxMessages).build());
     request.setAck(page.getNext());
     return new Page(TopicWire.decode(page.getMessages()), page.getDropped());
   }
@@ -47,5 +52,19 @@ public final class NamedSubscription implements AutoCloseable {
   @Override
   public void close() {
     line.close();
+  }
+
+  /** The other reader may be an earlier pull of this one's, on a node that was cut off. */
+  private PullResponse ask(PullRequest pull) {
+    while (true) {
+      try {
+        return line.ask(pull);
+      } catch (StrumException.Displaced displaced) {
+        if (takeovers == TAKEOVERS_PER_PULL * line.abandonedCalls()) {
+          throw displaced;
+        }
+        takeovers++;
+      }
+    }
   }
 }
