@@ -1,6 +1,7 @@
 package dev.strum.ring.catalog.raft;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
@@ -16,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.io.MD5Hash;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
@@ -30,6 +32,7 @@ import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.MD5FileUtil;
+import org.jspecify.annotations.Nullable;
 
 /** An arc as Ratis drives it. Its log begins from a seed, so other copies begin from a snapshot. */
 final class ArcMachine extends BaseStateMachine {
@@ -44,6 +47,10 @@ final class ArcMachine extends BaseStateMachine {
   private volatile long snapshotBytes;
   private volatile boolean hasState;
   private volatile boolean paused;
+  private volatile @Nullable Path membersFile;
+
+  /** The last change of members that was applied. */
+  private volatile @Nullable LogEntryProto members;
 
   ArcMachine(Path seed, Runnable onLeading) {
     this.seed = seed;
@@ -77,6 +84,8 @@ final class ArcMachine extends BaseStateMachine {
       throws IOException {
     super.initialize(server, group, raftStorage);
     TornWrites.discard(raftStorage);
+    membersFile =
+        raftStorage.getStorageDir().getCurrentDir().toPath().resolve(EmptiedFiles.MEMBERS);
     storage.init(raftStorage);
     reinitialize();
   }
@@ -84,6 +93,16 @@ final class ArcMachine extends BaseStateMachine {
   @Override
   public void notifyLeaderReady() {
     onLeading.run();
+  }
+
+  @Override
+  public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto changed) {
+    members =
+        LogEntryProto.newBuilder()
+            .setTerm(term)
+            .setIndex(index)
+            .setConfigurationEntry(changed)
+            .build();
   }
 
   @Override
@@ -126,6 +145,7 @@ final class ArcMachine extends BaseStateMachine {
 
   @Override
   public long takeSnapshot() throws IOException {
+    saveMembers();
     TermIndex last = getLastAppliedTermIndex();
     Path file = storage.getSnapshotFile(last.getTerm(), last.getIndex()).toPath();
     CatalogFolder.write(file, arc::save);
@@ -139,6 +159,15 @@ final class ArcMachine extends BaseStateMachine {
   @Override
   public StateMachineStorage getStateMachineStorage() {
     return storage;
+  }
+
+  /** Ratis passes over a failure to save them, and a snapshot frees the log that has them too. */
+  private void saveMembers() throws IOException {
+    LogEntryProto applied = members;
+    Path file = requireNonNull(membersFile);
+    if (applied != null && (Files.notExists(file) || Files.size(file) == 0)) {
+      CatalogFolder.write(file, applied::writeTo);
+    }
   }
 
   private void load(Path file) throws IOException {

@@ -80,6 +80,7 @@ final class Replica implements AutoCloseable {
     this.arc = arc;
     this.generation = generation;
     self = link.self().id();
+    EmptiedFiles.mend(folder, self);
     candidacy = new Candidacy(this, self.bits(), executor);
     machine = new ArcMachine(CatalogFolder.seed(folder), () -> link.announceLead(arc));
     // Ratis reserves the UUID of all zeros, and tells groups apart by their last digits.

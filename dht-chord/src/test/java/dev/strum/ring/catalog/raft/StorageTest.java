@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -113,6 +114,51 @@ class StorageTest {
       Files.write(log, padded);
       node.start();
       assertThat(node.getAll(key)).containsExactly("kept");
+    }
+  }
+
+  @Test
+  void aCopyOpensInALaterTermAfterAFullDiskHasEmptiedItsSmallFiles() throws Exception {
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
+      List<Key> key = KEYS.subList(0, 1);
+      Node node = cluster.node(0);
+      node.putAll(key, "kept");
+      Replica copy = node.replicated.keeper(0).copy().orElseThrow();
+      copy.snapshot();
+      long term = copy.term();
+      node.kill();
+      List<File> small =
+          within(node.folder.resolve("arc-0.0").toFile())
+              .filter(file -> file.getName().matches("raft-meta|.*\\.md5"))
+              .toList();
+      assertThat(small).hasSizeGreaterThan(1);
+      for (File file : small) {
+        Files.write(file.toPath(), new byte[0]);
+      }
+
+      node.start();
+
+      assertThat(node.replicated.keeper(0).copy().orElseThrow().term()).isGreaterThan(term + 1000);
+      cluster.awaitSettled();
+      assertThat(node.getAll(key)).containsExactly("kept");
+    }
+  }
+
+  @Test
+  void membersThatAFullDiskKeptFromTheirFileOutlastTheLog() throws Exception {
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(2)) {
+      Node founder = cluster.node(0);
+      founder.putAll(KEYS.subList(0, 1), "later than the change of members");
+      Path members = files(founder, EmptiedFiles.MEMBERS).get(0).toPath();
+      Files.write(members, new byte[0]);
+
+      founder.replicated.keeper(0).copy().orElseThrow().snapshot();
+
+      assertThat(
+              LogEntryProto.parseFrom(Files.readAllBytes(members))
+                  .getConfigurationEntry()
+                  .getPeersCount())
+          .isEqualTo(2);
     }
   }
 
