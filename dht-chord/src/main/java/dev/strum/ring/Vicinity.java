@@ -4,8 +4,8 @@ import java.util.function.Consumer;
 
 /**
  * The positions that a node may soon have to answer for: a span that ends at the node, and has at
- * least {@link Ring#MAX_FOLLOWERS} live nodes before it. It has about a dozen, however large the
- * ring is, and so is the whole of a small ring. Use it on the host's thread.
+ * least {@link Ring#MAX_FOLLOWERS} live nodes before it. It has 20 to 40, however large the ring
+ * is, and so is the whole of a small ring. Use it on the host's thread.
  */
 public interface Vicinity {
   /** For a ring that stays small. */

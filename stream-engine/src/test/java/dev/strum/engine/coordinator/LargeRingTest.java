@@ -84,7 +84,8 @@ class LargeRingTest {
 
   @Test
   void onlyTheNodesNearAStreamReadItsDefinitionWhenAllSweep() {
-    var ring = new QueryRing(1, NODES);
+    int nodes = 4 * NODES;
+    var ring = new QueryRing(1, nodes);
     Table declared =
         StreamTables.declare("s", RandomPlans.TABLES.get(0).stored(), Optional.empty(), Map.of());
     ring.ask(node -> node.streams().create(declared));
@@ -101,7 +102,7 @@ class LargeRingTest {
 
     ring.simulation.runFor(Duration.ofSeconds(25));
 
-    assertThat(readers).hasSizeBetween(Ring.MAX_FOLLOWERS, NODES / 2);
+    assertThat(readers).hasSizeBetween(Ring.MAX_FOLLOWERS, nodes / 4);
   }
 
   @Test
