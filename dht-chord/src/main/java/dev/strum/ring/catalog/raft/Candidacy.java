@@ -41,9 +41,17 @@ final class Candidacy {
     askedToVoteNanos = System.nanoTime();
   }
 
+  /**
+   * One that is no member cannot stand, but its vote may be needed. Ratis takes each pre-vote that
+   * it grants for a sign of its leader's life, and would so refuse every vote that followed.
+   */
   void doubt(Reign reign) {
     doubted = Optional.of(reign);
-    beginIfLeaderless();
+    if (isMember()) {
+      beginIfLeaderless();
+    } else {
+      executor.execute(copy::forgetLeader);
+    }
   }
 
   /** Does not block. */
@@ -58,9 +66,11 @@ final class Candidacy {
 
   private boolean isCalledFor() {
     Optional<Reign> reign = copy.reign();
-    return (reign.isEmpty() || reign.equals(doubted))
-        && copy.isOpen()
-        && copy.membership().getCurrentList().contains(self);
+    return (reign.isEmpty() || reign.equals(doubted)) && copy.isOpen() && isMember();
+  }
+
+  private boolean isMember() {
+    return copy.membership().getCurrentList().contains(self);
   }
 
   private void standAfter(Duration delay, Duration pause) {

@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.LogAppender;
 import org.apache.ratis.server.leader.LogAppenderBase;
@@ -12,8 +13,8 @@ import org.apache.ratis.util.AwaitForSignal;
 import org.apache.ratis.util.JvmPauseMonitor;
 
 /**
- * All that the catalog reaches by reflection. It changes only when Ratis's threads wake, and never
- * what Raft decides. With a Ratis that lacks any of it, this class fails to load.
+ * All that the catalog reaches by reflection. It changes only when Ratis acts, and never what Raft
+ * decides. With a Ratis that lacks any of it, this class fails to load.
  */
 final class RatisInternals {
   private static final Field PAUSE_MONITOR = field(type("RaftServerProxy"), "pauseMonitor");
@@ -22,6 +23,8 @@ final class RatisInternals {
   private static final Method STATE = method("RaftServerImpl", "getState");
   private static final Method UPDATER = method("ServerState", "getStateMachineUpdater");
   private static final Method STAND = method("RaftServerImpl", "changeToCandidate", boolean.class);
+  private static final Method SET_LEADER =
+      method("ServerState", "setLeader", RaftPeerId.class, Object.class);
   private static final Class<?> CALL_KIND = type("FollowerState$UpdateType");
   private static final Method HEAR = method("RaftServerImpl", "updateLastRpcTime", CALL_KIND);
 
@@ -58,6 +61,15 @@ final class RatisInternals {
     synchronized (division) {
       if (division.getInfo().isFollower() && division.getInfo().getLifeCycleState().isRunning()) {
         reflect(() -> STAND.invoke(division, false));
+      }
+    }
+  }
+
+  /** Has a follower give its leader up, as it would by standing for election. */
+  static void forgetLeader(RaftServer.Division division) {
+    synchronized (division) {
+      if (division.getInfo().isFollower()) {
+        reflect(() -> SET_LEADER.invoke(STATE.invoke(division), null, "doubt"));
       }
     }
   }

@@ -165,6 +165,10 @@ final class Replica implements AutoCloseable {
     RatisInternals.postponeElection(division);
   }
 
+  void forgetLeader() {
+    RatisInternals.forgetLeader(division);
+  }
+
   void stand() {
     RatisInternals.hastenElection(division);
   }

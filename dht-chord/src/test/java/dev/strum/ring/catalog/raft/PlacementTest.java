@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
@@ -92,6 +93,27 @@ class PlacementTest {
       Node survivor = struck.get() == fourth ? cluster.node(0) : fourth;
       assertThat(survivor.putAll(KEYS, "alive")).containsOnly(1L);
       cluster.awaitSettled();
+    }
+  }
+
+  /** Or it would refuse its vote to whoever stood next. */
+  @Test
+  void aRecruitGivesUpADeadLeaderBeforeItKnowsThatItIsAMember() {
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
+      List<Node> members = cluster.running();
+      AtomicBoolean hasBegun = new AtomicBoolean();
+      cluster.wires.tap(
+          call -> {
+            if (call.getArc() == 2 && authorOfChange(call, 4).isPresent()) {
+              members.forEach(member -> member.socket.unplug());
+              hasBegun.set(true);
+            }
+          });
+      Node recruit = cluster.add();
+      cluster.await("the change has begun", hasBegun::get);
+      Cluster.kill(members);
+
+      cluster.await("it has no leader", () -> recruit.replicated.keeper(2).reign().isEmpty());
     }
   }
 
