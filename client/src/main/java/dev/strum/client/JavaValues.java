@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the objects that a program has into those that {@link Values} takes. */
 final class JavaValues {
-  private static final int NANOS_PER_MICRO = 1_000;
-
   private JavaValues() {}
 
   /**
@@ -70,7 +68,6 @@ final class JavaValues {
         || value instanceof Byte;
   }
 
-  @SuppressWarnings("JavaLocalDateTimeGetNano") // Only the fraction of a second changes.
   private static @Nullable LocalDateTime timestamp(Object value, Type type) {
     Object local =
         !(value instanceof LocalDateTime)
@@ -81,8 +78,7 @@ final class JavaValues {
     if (!(local instanceof LocalDateTime time) || !Values.isInRange(time.toLocalDate())) {
       return null;
     }
-    long micros = Timestamps.truncate(time.getNano() / NANOS_PER_MICRO, type.precision());
-    return time.withNano((int) micros * NANOS_PER_MICRO);
+    return Values.toDateTime(Timestamps.truncate(Values.toMicros(time), type.precision()));
   }
 
   private static @Nullable List<?> nested(Object value, Type type, String column) {

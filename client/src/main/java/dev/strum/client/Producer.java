@@ -54,10 +54,13 @@ public final class Producer implements AutoCloseable {
    * @return completes once the rows are durable, on a thread that must not be made to wait
    */
   public CompletableFuture<Receipt> send(Delivery delivery) {
-    dev.strum.proto.api.Delivery message = encode(delivery);
-    int bytes = Math.max(message.getSerializedSize(), BatchCodec.maxEncodedBytes(delivery.rows()));
+    int bytes = BatchCodec.maxEncodedBytes(delivery.rows());
     if (bytes <= MAX_DELIVERY_BYTES) {
-      return pipeline.send(message);
+      dev.strum.proto.api.Delivery message = encode(delivery);
+      bytes = message.getSerializedSize(); // Its bad rows count too.
+      if (bytes <= MAX_DELIVERY_BYTES) {
+        return pipeline.send(message);
+      }
     }
     int count = delivery.rows().size() + delivery.badRows().size();
     if (count == 1) {

@@ -27,10 +27,6 @@ import java.util.List;
  */
 public final class BatchCodec {
   private static final int VERSION = 1;
-  private static final byte LONGS = 0;
-  private static final byte DOUBLES = 1;
-  private static final byte BYTES = 2;
-  private static final byte DICTIONARY = 3;
   private static final int BATCH_HEADER_BYTES = 1 + 3 * Integer.BYTES + Long.BYTES;
   private static final int MAX_COLUMN_HEADER_BYTES = 3 + Scale.BYTES;
 
@@ -61,7 +57,7 @@ public final class BatchCodec {
     out.put((byte) VERSION).putInt(batch.size()).putInt(packed.size());
     out.putInt(Math.toIntExact(textBytes(batch.columns()))).putLong(batch.watermark());
     for (int i = 0; i < packed.size(); i++) {
-      writeNulls(batch.column(i), out.put(layoutOf(packed.get(i))));
+      writeNulls(batch.column(i), out.put(packed.get(i).layout()));
       packed.get(i).writeTo(out);
     }
     return out.flip();
@@ -136,24 +132,14 @@ public final class BatchCodec {
         : PackedDoubles.of((DoubleColumn) column);
   }
 
-  private static byte layoutOf(Packed values) {
-    if (values instanceof PackedLongs) {
-      return LONGS;
-    }
-    if (values instanceof PackedDoubles) {
-      return DOUBLES;
-    }
-    return values instanceof PackedBytes ? BYTES : DICTIONARY;
-  }
-
   private static Column readColumn(ByteBuffer in, int rows) {
     byte layout = in.get();
     boolean[] nulls = in.get() == 0 ? null : readNulls(in, rows);
     return switch (layout) {
-      case LONGS -> new LongColumn(PackedLongs.read(in, rows), rows, nulls);
-      case DOUBLES -> new DoubleColumn(PackedDoubles.read(in, rows), rows, nulls);
-      case BYTES -> PackedBytes.read(in, rows).withNulls(nulls);
-      case DICTIONARY -> Dictionary.read(in, rows).withNulls(nulls);
+      case Packed.LONGS -> new LongColumn(PackedLongs.read(in, rows), rows, nulls);
+      case Packed.DOUBLES -> new DoubleColumn(PackedDoubles.read(in, rows), rows, nulls);
+      case Packed.BYTES -> PackedBytes.read(in, rows).withNulls(nulls);
+      case Packed.DICTIONARY -> Dictionary.read(in, rows).withNulls(nulls);
       default -> throw damaged("layout " + layout);
     };
   }

@@ -82,6 +82,11 @@ record Dictionary(PackedBytes entries, PackedLongs codes) implements Packed {
   }
 
   @Override
+  public byte layout() {
+    return DICTIONARY;
+  }
+
+  @Override
   public long bytes() {
     return Integer.BYTES + entries.bytes() + codes.bytes();
   }

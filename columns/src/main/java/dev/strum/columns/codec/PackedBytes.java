@@ -39,6 +39,11 @@ record PackedBytes(BytesColumn column, Scale scale) implements Packed {
   }
 
   @Override
+  public byte layout() {
+    return BYTES;
+  }
+
+  @Override
   public long bytes() {
     return scale.bytes(column.size()) + column.dataBytes();
   }

@@ -60,6 +60,11 @@ record PackedDoubles(DoubleColumn column, int digits, @Nullable Scale scale) imp
   }
 
   @Override
+  public byte layout() {
+    return DOUBLES;
+  }
+
+  @Override
   public long bytes() {
     return 1 + (scale == null ? (long) column.size() * Double.BYTES : scale.bytes(column.size()));
   }

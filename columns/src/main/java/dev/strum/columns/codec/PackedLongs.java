@@ -32,6 +32,11 @@ record PackedLongs(LongColumn column, Scale scale) implements Packed {
   }
 
   @Override
+  public byte layout() {
+    return LONGS;
+  }
+
+  @Override
   public long bytes() {
     return scale.bytes(column.size());
   }

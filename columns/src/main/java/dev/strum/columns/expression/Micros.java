@@ -14,9 +14,8 @@ final class Micros {
   static final long PER_MINUTE = 60 * PER_SECOND;
   static final long PER_HOUR = 60 * PER_MINUTE;
   static final long PER_DAY = Timestamps.MICROS_PER_DAY;
-  static final int MAX_YEAR = Values.LAST_YEAR;
   static final long MIN = startOf(LocalDate.of(0, 1, 1));
-  static final long MAX = startOf(LocalDate.of(MAX_YEAR + 1, 1, 1)) - 1;
+  static final long MAX = startOf(LocalDate.of(Values.LAST_YEAR + 1, 1, 1)) - 1;
 
   private Micros() {}
 
@@ -50,6 +49,6 @@ final class Micros {
   }
 
   static UserException outOfRange(Row row) {
-    return row.error(Category.OVERFLOW, "is outside the years 0000 to " + MAX_YEAR);
+    return row.error(Category.OVERFLOW, "is outside the years 0000 to " + Values.LAST_YEAR);
   }
 }

@@ -15,7 +15,7 @@ final class TimeArithmetic {
   /** Weeks start on Sunday, and this is the first Sunday of 1970. */
   private static final long WEEK_ORIGIN = 3 * Micros.PER_DAY;
 
-  private static final int MAX_MONTHS = 12 * (Micros.MAX_YEAR + 1);
+  private static final int MAX_MONTHS = 12 * (Values.LAST_YEAR + 1);
 
   private TimeArithmetic() {}
 

@@ -5,6 +5,7 @@ import dev.strum.columns.Column;
 import dev.strum.columns.LongColumnBuilder;
 import dev.strum.columns.Type;
 import dev.strum.columns.UserException.Category;
+import dev.strum.columns.Values;
 import dev.strum.columns.WallClock;
 import dev.strum.columns.text.Timestamps;
 import java.time.DateTimeException;
@@ -71,7 +72,7 @@ final class TimeConversions {
 
   private static long epochDay(Row row) {
     long year = row.integer(0);
-    if (year < 0 || year > Micros.MAX_YEAR) {
+    if (year < 0 || year > Values.LAST_YEAR) {
       throw Micros.outOfRange(row);
     }
     try {

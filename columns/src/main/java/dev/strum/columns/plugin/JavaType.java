@@ -31,8 +31,6 @@ enum JavaType {
   DATE_TIME(LocalDateTime.class, Type.timestamp(6)),
   INSTANT(Instant.class, Type.instant(6));
 
-  private static final int MAX_YEAR = 9999;
-
   private final Class<?> boxed;
 
   @SuppressWarnings("ImmutableEnumChecker") // A Type never changes.
@@ -77,9 +75,7 @@ enum JavaType {
       return checked(rounded, rounded.precision() <= type.precision());
     }
     Object day = value instanceof LocalDateTime time ? time.toLocalDate() : value;
-    return day instanceof LocalDate date
-        ? checked(value, date.getYear() >= 0 && date.getYear() <= MAX_YEAR)
-        : value;
+    return day instanceof LocalDate date ? checked(value, Values.isInRange(date)) : value;
   }
 
   private Object checked(Object value, boolean fits) {

@@ -2,6 +2,7 @@ package dev.strum.columns.text;
 
 import static dev.strum.columns.text.Timestamps.INVALID;
 
+import dev.strum.columns.Values;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
@@ -79,7 +80,7 @@ final class NumericPatternParser implements Timestamps.Parser {
 
   private static boolean isDate(int year, int month, int day) {
     return year >= PatternTimestampParser.MIN_YEAR
-        && year <= PatternTimestampParser.MAX_YEAR
+        && year <= Values.LAST_YEAR
         && month >= 1
         && month <= 12
         && day >= 1

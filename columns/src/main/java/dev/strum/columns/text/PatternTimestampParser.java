@@ -21,8 +21,6 @@ final class PatternTimestampParser implements Timestamps.Parser {
   /** Leniency lets {@code yyyy} match "24", which never means the year 24. */
   static final int MIN_YEAR = 100;
 
-  static final int MAX_YEAR = 9999;
-
   private final DateTimeFormatter formatter;
   private final ZoneId zone;
 
@@ -55,7 +53,7 @@ final class PatternTimestampParser implements Timestamps.Parser {
               field(parsed, ChronoField.MINUTE_OF_HOUR, 0),
               field(parsed, ChronoField.SECOND_OF_MINUTE, 0),
               field(parsed, ChronoField.NANO_OF_SECOND, 0));
-      if (time.getYear() < MIN_YEAR || time.getYear() > MAX_YEAR) {
+      if (time.getYear() < MIN_YEAR || time.getYear() > Values.LAST_YEAR) {
         return Timestamps.INVALID;
       }
       return Timestamps.toUtc(Values.toMicros(time), zoneOf(parsed));

@@ -110,7 +110,7 @@ public final class Timestamps {
    */
   public static int formatDate(long epochDay, byte[] target, int from) {
     LocalDate date = LocalDate.ofEpochDay(epochDay);
-    if (date.getYear() < 0 || date.getYear() > 9999) {
+    if (!Values.isInRange(date)) {
       byte[] text = date.toString().getBytes(US_ASCII);
       System.arraycopy(text, 0, target, from, text.length);
       return from + text.length;

@@ -132,11 +132,10 @@ public final class Deliveries {
       if (shape.columns() != schema.size() && !lacksOnlyAddedColumns(shape.columns(), stream)) {
         throw mistyped(input, "it has " + Words.count(shape.columns(), "column"), schema);
       }
-      long values = (long) shape.rows() * schema.size();
-      checkValues(values, input);
+      checkValues((long) shape.rows() * schema.size(), input);
       checkText(shape.textBytes(), input);
-      long unusualBytes =
-          values * Long.BYTES + shape.textBytes() - (long) USUAL_GROWTH * bytes.size();
+      var widened = new BatchCodec.Shape(shape.rows(), schema.size(), shape.textBytes());
+      long unusualBytes = widened.decodedBytes() - (long) USUAL_GROWTH * bytes.size();
       if (unusualBytes > 0) {
         share.grow(COPIES_OF_ROWS * unusualBytes);
       }
