@@ -221,7 +221,7 @@ final class Call<Q, A> implements AutoCloseable {
       case UNAUTHENTICATED -> new UserException(UserException.Category.UNAUTHENTICATED, message);
       case PERMISSION_DENIED -> new UserException(UserException.Category.FORBIDDEN, message);
       case RESOURCE_EXHAUSTED -> new UserException(UserException.Category.LIMIT_EXCEEDED, message);
-      case ABORTED -> new StrumException.Displaced(message);
+      case ABORTED -> new StrumException(message);
       case INTERNAL -> new StrumException("the node at " + address + " failed: " + message);
       default -> lost(message);
     };

@@ -6,7 +6,8 @@ import java.util.List;
 
 /**
  * Reads a subscription that the ring keeps, with its place, whoever is connected and whatever node
- * is lost. It should have one reader at a time. One thread pulls, and any may close it.
+ * is lost. Readers do not share the messages out: each is given all that none has acknowledged. One
+ * thread pulls, and any may close it.
  */
 public final class NamedSubscription implements AutoCloseable {
   /**
@@ -16,15 +17,10 @@ public final class NamedSubscription implements AutoCloseable {
    */
   public record Page(List<TopicMessage> messages, long dropped) {}
 
-  /** A node takes the subscription to serve a pull, and may again to acknowledge. */
-  private static final int TAKEOVERS_PER_PULL = 2;
-
   private final Redialer<PullRequest, PullResponse> line;
 
   /** Acknowledges all that has been pulled. */
   private final PullRequest.Builder request;
-
-  private int takeovers;
 
   NamedSubscription(Nodes nodes, Outage outage, String name) {
     line = new Redialer<>(nodes, outage, TopicWire.PULL);
@@ -34,11 +30,9 @@ public final class NamedSubscription implements AutoCloseable {
   /**
    * Acknowledges all that was pulled before, and gives what follows. If there is nothing it waits a
    * few seconds, and may then give no message.
-   *
-   * @throws StrumException if another reader has taken its place
    */
   public Page pull(int maxMessages) {
-    PullResponse page = ask(request.setMax(maxMessages).build());
+    PullResponse page = line.ask(request.setMax(maxMessages).build());
     request.setAck(page.getNext());
     return new Page(TopicWire.decode(page.getMessages()), page.getDropped());
   }
@@ -52,19 +46,5 @@ public final class NamedSubscription implements AutoCloseable {
   @Override
   public void close() {
     line.close();
-  }
-
-  /** The other reader may be an earlier pull of this one's, on a node that was cut off. */
-  private PullResponse ask(PullRequest pull) {
-    while (true) {
-      try {
-        return line.ask(pull);
-      } catch (StrumException.Displaced displaced) {
-        if (takeovers == TAKEOVERS_PER_PULL * line.abandonedCalls()) {
-          throw displaced;
-        }
-        takeovers++;
-      }
-    }
   }
 }

@@ -14,7 +14,6 @@ final class Redialer<Q, A> implements AutoCloseable {
   private final ServiceMethod<A, Q> method;
   private @Nullable Call<Q, A> call;
   private boolean closed;
-  private int abandonedCalls;
 
   Redialer(Nodes nodes, Outage outage, ServiceMethod<A, Q> method) {
     this.nodes = nodes;
@@ -45,11 +44,6 @@ final class Redialer<Q, A> implements AutoCloseable {
     }
   }
 
-  /** How many calls were left with lost nodes, which may come back and act on them. */
-  int abandonedCalls() {
-    return abandonedCalls;
-  }
-
   @Override
   public synchronized void close() {
     closed = true;
@@ -62,7 +56,6 @@ final class Redialer<Q, A> implements AutoCloseable {
     try {
       return open.receive();
     } catch (NodeLost | RuntimeException ended) {
-      abandonedCalls += ended instanceof NodeLost ? 1 : 0;
       open.close();
       replace(null);
       throw ended;

@@ -7,8 +7,6 @@ import dev.strum.proto.api.IngestRequest;
 import dev.strum.proto.api.IngestResponse;
 import dev.strum.proto.api.MembersRequest;
 import dev.strum.proto.api.MembersResponse;
-import dev.strum.proto.api.PullRequest;
-import dev.strum.proto.api.PullResponse;
 import dev.strum.proto.api.SqlRequest;
 import dev.strum.proto.api.SqlResponse;
 import dev.strum.proto.api.StreamDescription;
@@ -32,7 +30,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** A real gRPC server on 127.0.0.1, whose every answer to Ingest, Sql and Pull the test gives. */
+/** A real gRPC server on 127.0.0.1, whose every answer to Ingest and Sql the test gives. */
 final class ScriptedNode implements AutoCloseable {
   static final Column COLUMN = Column.newBuilder().setName("n").setKind("BIGINT").build();
   static final long STREAM_ID = 7;
@@ -56,7 +54,6 @@ final class ScriptedNode implements AutoCloseable {
 
   final BlockingQueue<Heard<IngestRequest, IngestResponse>> ingest = new LinkedBlockingQueue<>();
   final BlockingQueue<Heard<SqlRequest, SqlResponse>> sql = new LinkedBlockingQueue<>();
-  final BlockingQueue<Heard<PullRequest, PullResponse>> pulls = new LinkedBlockingQueue<>();
   final String address;
 
   private final Vertx vertx =
@@ -74,7 +71,6 @@ final class ScriptedNode implements AutoCloseable {
     serve(Wire.DESCRIBE, DescribeRequest.getDefaultInstance(), ScriptedNode::describe);
     serve(Wire.INGEST, IngestRequest.getDefaultInstance(), ingest::add);
     serve(Wire.SQL, SqlRequest.getDefaultInstance(), sql::add);
-    serve(TopicWire.PULL, PullRequest.getDefaultInstance(), pulls::add);
     address =
         "127.0.0.1:"
             + vertx

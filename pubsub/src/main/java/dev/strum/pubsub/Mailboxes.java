@@ -2,6 +2,7 @@ package dev.strum.pubsub;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -22,8 +23,14 @@ public interface Mailboxes {
    */
   CompletableFuture<Mailbox> open(String name, Duration lifetime);
 
-  /** Tells whether there is one, without disturbing its reader. It may have expired. */
-  CompletableFuture<Boolean> exists(String name);
+  /**
+   * {@linkplain Mailbox#acknowledge(long) Acknowledges} the letters before a position, and then
+   * {@linkplain Mailbox#read reads} the oldest that are left, if any are asked for. It takes no
+   * hold, and the place only moves on. So a pull disturbs no other, however late it comes.
+   *
+   * @return nothing if there is no such mailbox
+   */
+  CompletableFuture<Optional<Mailbox.Page>> pull(String name, long position, int maxLetters);
 
   /** Deletes a mailbox, which ends its reader, and tells whether there was one. */
   CompletableFuture<Boolean> delete(String name);

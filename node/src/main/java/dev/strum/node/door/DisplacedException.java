@@ -1,6 +1,6 @@
 package dev.strum.node.door;
 
-/** A subscriber has lost its place, by being too slow or to another reader. */
+/** A subscriber was too slow to keep its place, or a change of a subscription lost to another. */
 public final class DisplacedException extends RuntimeException {
   public DisplacedException(String message) {
     super(message);

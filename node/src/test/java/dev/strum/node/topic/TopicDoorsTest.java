@@ -170,6 +170,25 @@ class TopicDoorsTest {
     assertThat(ask(0, "GET", "/v1/subscriptions", "").getJsonArray("names")).isEmpty();
   }
 
+  /** The reader gave up on one node and asked another. Both pulls wait, whichever comes first. */
+  @Test
+  void aPullThatComesLateDisturbsNoOther() throws Exception {
+    String pull = "/v1/subscriptions/pager/pull";
+    ask(2, "PUT", "/v1/subscriptions/pager", "{\"filter\": \"pages\"}");
+    ask(2, "POST", "/v1/topics/pages", "1");
+    String next = pull + "?ack=" + ask(2, "POST", pull, "").getLong("next");
+
+    var first =
+        HTTP.sendAsync(
+            request(0, next).POST(BodyPublishers.noBody()).build(), BodyHandlers.ofString());
+    assertThat(payloads(ask(1, "POST", next, ""))).isEmpty();
+    assertThat(payloads(new JsonObject(succeeded(first.get())))).isEmpty();
+
+    ask(2, "POST", "/v1/topics/pages", "2");
+    assertThat(payloads(ask(1, "POST", pull, ""))).containsExactly("2");
+    ask(2, "DELETE", "/v1/subscriptions/pager", "");
+  }
+
   @Test
   void aSubscriberThatDoesNotReadSlowsNobodyAndLosesNothingInSilence() {
     var big = new TopicMessage("flood", ByteString.copyFrom(new byte[1 << 20]), 1, false);

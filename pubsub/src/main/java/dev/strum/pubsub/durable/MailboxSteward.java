@@ -31,6 +31,7 @@ final class MailboxSteward extends Journal {
   static final Duration READER_SILENCE = Duration.ofMinutes(1);
 
   private static final Duration POLL_LIMIT = Duration.ofSeconds(4);
+  private static final long EVERY_EPOCH = Long.MAX_VALUE;
   private static final int PAGE_BYTES = 1 << 20;
   private static final long MICROS_IN_SECOND = 1_000_000;
   private static final long LONGEST_ALARM_MICROS = 86_400 * MICROS_IN_SECOND;
@@ -82,12 +83,15 @@ final class MailboxSteward extends Journal {
     if (request.hasAppend()) {
       return append(request.getAppend());
     }
+    if (request.hasPull()) {
+      return pull(request.getPull());
+    }
     if (request.getEpoch() < state.getEpoch()) {
       return completedFuture(refusal(Refusal.TAKEN_OVER));
     }
     lastCallMicros = post.nowMicros();
     if (request.hasRead()) {
-      return poll(request);
+      return poll(request.getRead(), request.getEpoch());
     }
     if (request.getEpoch() > state.getEpoch() || request.getSerial() > state.getSerial()) {
       change(request);
@@ -112,14 +116,10 @@ final class MailboxSteward extends Journal {
     state.setEpoch(request.getEpoch()).setSerial(request.getSerial());
     if (request.hasAcknowledge()) {
       JournalRequest.Acknowledge receipt = request.getAcknowledge();
-      long position = Math.min(receipt.getPosition(), durableNext);
-      state.setAcknowledged(Math.max(state.getAcknowledged(), position));
-      state.setKept(Math.max(state.getKept(), position));
       if (receipt.hasReaderState()) {
         state.setReaderState(receipt.getReaderState());
       }
-      save();
-      makeRoom();
+      acknowledge(receipt.getPosition());
       return;
     }
     if (request.hasOpenSeconds()) {
@@ -130,6 +130,27 @@ final class MailboxSteward extends Journal {
     save();
     watchExpiry();
     wakePolls();
+  }
+
+  private void acknowledge(long position) {
+    long place = Math.min(position, durableNext);
+    state.setAcknowledged(Math.max(state.getAcknowledged(), place));
+    state.setKept(Math.max(state.getKept(), place));
+    save();
+    makeRoom();
+  }
+
+  /** The term is confirmed, since a later one may know of letters that are acknowledged. */
+  private CompletableFuture<JournalAnswer> pull(JournalRequest.Pull pull) {
+    if (pull.getPosition() > state.getAcknowledged()) {
+      acknowledge(pull.getPosition());
+    }
+    var place = JournalAnswer.newBuilder().setMailbox(state).build();
+    var read = JournalRequest.Read.newBuilder().setMaxLetters(pull.getMaxLetters()).build();
+    return primary
+        .confirm()
+        .thenCompose(
+            sure -> read.getMaxLetters() == 0 ? completedFuture(place) : poll(read, EVERY_EPOCH));
   }
 
   private void save() {
@@ -197,9 +218,9 @@ final class MailboxSteward extends Journal {
     }
   }
 
-  private CompletableFuture<JournalAnswer> poll(JournalRequest request) {
-    if (Math.max(request.getRead().getFrom(), state.getAcknowledged()) < durableNext) {
-      return read(request);
+  private CompletableFuture<JournalAnswer> poll(JournalRequest.Read request, long epoch) {
+    if (Math.max(request.getFrom(), state.getAcknowledged()) < durableNext) {
+      return read(request, epoch);
     }
     var woken = new CompletableFuture<Void>();
     polls.add(woken);
@@ -208,7 +229,7 @@ final class MailboxSteward extends Journal {
         done -> {
           alarm.cancel();
           polls.removeIf(CompletableFuture::isDone);
-          return read(request);
+          return read(request, epoch);
         });
   }
 
@@ -216,13 +237,13 @@ final class MailboxSteward extends Journal {
     List.copyOf(polls).forEach(poll -> poll.complete(null));
   }
 
-  private CompletableFuture<JournalAnswer> read(JournalRequest request) {
-    if (request.getEpoch() < state.getEpoch() || state.getHasExpired()) {
+  private CompletableFuture<JournalAnswer> read(JournalRequest.Read request, long epoch) {
+    if (epoch < state.getEpoch() || state.getHasExpired()) {
       return completedFuture(refusal(Refusal.TAKEN_OVER));
     }
     var answer = JournalAnswer.newBuilder();
     answer.getMailboxBuilder().setAcknowledged(state.getAcknowledged()).setKept(state.getKept());
-    long from = Math.max(request.getRead().getFrom(), state.getKept());
+    long from = Math.max(request.getFrom(), state.getKept());
     if (from >= durableNext) {
       // A loss must not be reported that another term could undo.
       return onceDurable(answer.build());
@@ -233,7 +254,7 @@ final class MailboxSteward extends Journal {
       run.isRead = true;
       runs.add(run);
       bytes += run.bytes;
-      if (bytes >= PAGE_BYTES || run.endPosition - from >= request.getRead().getMaxLetters()) {
+      if (bytes >= PAGE_BYTES || run.endPosition - from >= request.getMaxLetters()) {
         break;
       }
     }

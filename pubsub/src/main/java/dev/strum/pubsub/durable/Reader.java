@@ -128,7 +128,7 @@ final class Reader implements Mailbox {
     checkArgument(from >= 0 && maxLetters > 0, "cannot read %s letters from %s", maxLetters, from);
     var read = JournalRequest.Read.newBuilder().setFrom(from).setMaxLetters(maxLetters);
     return ask(JournalRequest.newBuilder().setRead(read))
-        .thenApplyAsync(answer -> page(answer, from, maxLetters), post.carrier());
+        .thenApplyAsync(answer -> page(answer, from, maxLetters, post.nowMicros()), post.carrier());
   }
 
   @Override
@@ -200,11 +200,14 @@ final class Reader implements Mailbox {
             });
   }
 
-  private Page page(JournalAnswer answer, long from, int maxLetters) {
+  static Page page(JournalAnswer answer, long from, int maxLetters, long nowMicros) {
     MailboxState state = answer.getMailbox();
+    if (maxLetters == 0) {
+      // A loss is left for the page of the letters that follow it.
+      return new Page(List.of(), state.getAcknowledged(), 0);
+    }
     long next = Math.max(from, state.getKept());
     long lost = next - Math.max(from, state.getAcknowledged());
-    long nowMicros = post.nowMicros();
     List<Letter> letters = new ArrayList<>();
     for (ByteString bytes : answer.getRecordsList()) {
       JournalRecord record = Messages.parse(JournalRecord.parser(), bytes);

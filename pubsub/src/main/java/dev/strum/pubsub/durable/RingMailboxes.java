@@ -15,6 +15,7 @@ import dev.strum.proto.pubsub.DirectoryEntry.KindCase;
 import dev.strum.proto.pubsub.JournalAnswer;
 import dev.strum.proto.pubsub.JournalRequest;
 import dev.strum.pubsub.Mailbox;
+import dev.strum.pubsub.Mailbox.Page;
 import dev.strum.pubsub.Mailboxes;
 import dev.strum.pubsub.RefusedException;
 import dev.strum.pubsub.directory.Directory;
@@ -27,6 +28,7 @@ import dev.strum.ring.catalog.Catalog;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -61,8 +63,22 @@ public final class RingMailboxes implements Mailboxes {
   }
 
   @Override
-  public CompletableFuture<Boolean> exists(String name) {
-    return directory.read(entryName(name)).thenApply(found -> found.isPresent());
+  public CompletableFuture<Optional<Page>> pull(String name, long position, int maxLetters) {
+    checkArgument(
+        position >= 0 && maxLetters >= 0, "cannot pull %s letters from %s", maxLetters, position);
+    String entryName = entryName(name);
+    var pull = JournalRequest.Pull.newBuilder().setPosition(position).setMaxLetters(maxLetters);
+    // This node's copy of the directory may lag, so only the catalog can say that there is none.
+    return onceEntered(
+        () ->
+            pullFrom(Optional.ofNullable(directory.get(entryName)), pull.build())
+                .thenCompose(
+                    page ->
+                        page.isPresent()
+                            ? completedFuture(page)
+                            : directory
+                                .read(entryName)
+                                .thenCompose(found -> pullFrom(found, pull.build()))));
   }
 
   @Override
@@ -125,6 +141,27 @@ public final class RingMailboxes implements Mailboxes {
     return post.patiently(directory.enter().thenCompose(entered -> work.get()), SILENCE);
   }
 
+  private CompletableFuture<Optional<Page>> pullFrom(
+      Optional<Notice> listing, JournalRequest.Pull pull) {
+    if (listing.isEmpty()) {
+      return completedFuture(Optional.empty());
+    }
+    return askUnlessGone(Reader.logOf(listing.get()), JournalRequest.newBuilder().setPull(pull))
+        .thenApplyAsync(
+            answer ->
+                answer.getRefusal() == JournalAnswer.Refusal.NONE
+                    ? Optional.of(Reader.page(answer, 0, pull.getMaxLetters(), post.nowMicros()))
+                    : Optional.empty(),
+            post.carrier());
+  }
+
+  /** A mailbox whose log is missing counts as expired. */
+  private CompletableFuture<JournalAnswer> askUnlessGone(
+      LogId log, JournalRequest.Builder request) {
+    var expired = JournalAnswer.newBuilder().setRefusal(JournalAnswer.Refusal.EXPIRED).build();
+    return Async.catching(Journal.ask(logs, log, request), NoSuchLogException.class, expired);
+  }
+
   /** Begins again whenever another node gets in between. */
   private CompletableFuture<Mailbox> take(String name, String entryName, long seconds) {
     Supplier<CompletableFuture<Mailbox>> again = () -> take(name, entryName, seconds);
@@ -173,8 +210,7 @@ public final class RingMailboxes implements Mailboxes {
       Notice opening, boolean existed, long seconds, Supplier<CompletableFuture<Mailbox>> again) {
     LogId log = Reader.logOf(opening);
     var request = JournalRequest.newBuilder().setEpoch(opening.revision()).setOpenSeconds(seconds);
-    var expired = JournalAnswer.newBuilder().setRefusal(JournalAnswer.Refusal.EXPIRED).build();
-    return Async.catching(Journal.ask(logs, log, request), NoSuchLogException.class, expired)
+    return askUnlessGone(log, request)
         .thenCompose(
             answer ->
                 switch (answer.getRefusal()) {
@@ -224,7 +260,7 @@ public final class RingMailboxes implements Mailboxes {
   /** A log gets a steward, and so a timer, only at its first request in a term. */
   private CompletableFuture<?> rouse(LogId log) {
     var nothing = JournalRequest.newBuilder().setAppend(Consignment.getDefaultInstance());
-    return Async.catching(Journal.ask(logs, log, nothing), NoSuchLogException.class, Journal.DONE);
+    return askUnlessGone(log, nothing);
   }
 
   /** If it fails, the next request to the mailbox tries again. */

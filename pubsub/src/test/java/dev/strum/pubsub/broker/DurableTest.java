@@ -22,6 +22,8 @@ import dev.strum.ring.simulation.Machine;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -82,6 +84,34 @@ class DurableTest {
       assertThatThrownBy(() -> ring.await(change)).hasCauseInstanceOf(TakenOverException.class);
     }
     assertThat(scene.open(2, "m").rules()).containsKey("rule");
+  }
+
+  @Test
+  void pullsNeedNoHoldAndALateOneMovesNothingBack() {
+    scene.open(0, "m", in("t"));
+    scene.publish(0, "t", "first");
+    long next = ring.await(pull(1, 0, 1)).orElseThrow().next();
+    var waiting = pull(2, next, 1);
+    ring.runForSeconds(1);
+
+    assertThat(ring.await(pull(1, 0, 0))).contains(new Page(List.of(), next, 0));
+    scene.publish(0, "t", "second");
+    assertThat(ring.await(waiting).orElseThrow().letters())
+        .map(Letter::position)
+        .containsExactly(next);
+  }
+
+  @Test
+  void aPullFindsNothingOnceItsMailboxIsDeletedAndThenFindsItsNamesake() {
+    scene.open(0, "m", in("t"));
+    var waiting = pull(1, 0, 1);
+    ring.runForSeconds(1);
+    ring.await(ring.broker(0).mailboxes().delete("m"));
+    assertThat(ring.await(waiting)).isEmpty();
+
+    scene.open(0, "m", in("t"));
+    scene.publish(0, "t", "anew");
+    assertThat(ring.await(pull(1, 0, 1)).orElseThrow().letters()).hasSize(1);
   }
 
   @Test
@@ -233,5 +263,9 @@ class DurableTest {
 
   private static void retain(Scene scene, String topic) {
     scene.ring.await(scene.ring.broker(0).publish(Event.of(topic, MEGABYTE, 1).retained()));
+  }
+
+  private CompletableFuture<Optional<Page>> pull(int node, long position, int maxLetters) {
+    return ring.broker(node).mailboxes().pull("m", position, maxLetters);
   }
 }
