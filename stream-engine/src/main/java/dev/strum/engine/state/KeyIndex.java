@@ -22,6 +22,12 @@ public final class KeyIndex {
   private static final long EMPTY = 0;
   private static final int SLOTS_PER_KEY = 2;
 
+  /**
+   * A whole block's rows are looked up in steps. Then the slots that were read are still in the
+   * cache when they are filled, and the table is enlarged for new keys and not for all their rows.
+   */
+  private static final int ROWS_AT_ONCE = Batch.TARGET_ROWS;
+
   private final Rows keys;
 
   /** For each column, the first of the latest keys that all have the same value in it. */
@@ -64,13 +70,16 @@ public final class KeyIndex {
   private int[] lookUp(List<Column> columns, int size, boolean adding) {
     long[] folded = KeyHash.fold(columns, size);
     int[] numbers = new int[size];
-    int[] missed = new int[size];
-    int missedCount = probeHomeSlots(folded, numbers, missed);
-    if (adding) {
-      reserve(size() + missedCount);
-      store(columns, missed, insert(folded, numbers, missed, missedCount));
-    } else {
-      probeOnward(folded, numbers, missed, missedCount);
+    int[] missed = new int[Math.min(size, ROWS_AT_ONCE)];
+    for (int from = 0; from < size; from += ROWS_AT_ONCE) {
+      int to = Math.min(from + ROWS_AT_ONCE, size);
+      int missedCount = probeHomeSlots(folded, numbers, from, to, missed);
+      if (adding) {
+        reserve(size() + missedCount);
+        store(columns, missed, insert(folded, numbers, missed, missedCount));
+      } else {
+        probeOnward(folded, numbers, missed, missedCount);
+      }
     }
     IntArrayList misled = new IntArrayList();
     for (int i = 0; i < columns.size() && size() > 0; i++) {
@@ -83,9 +92,9 @@ public final class KeyIndex {
   }
 
   /** Reads each row's home slot, and lists the rows whose tag was not there. */
-  private int probeHomeSlots(long[] folded, int[] numbers, int[] missed) {
+  private int probeHomeSlots(long[] folded, int[] numbers, int from, int to, int[] missed) {
     int count = 0;
-    for (int row = 0; row < numbers.length; row++) {
+    for (int row = from; row < to; row++) {
       int tag = tag(folded[row]);
       long entry = slots[tag >>> shift];
       numbers[row] = numberIn(entry);

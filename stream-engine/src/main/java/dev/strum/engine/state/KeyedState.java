@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,18 +56,8 @@ public final class KeyedState<B extends Block> {
   private @Nullable Pages visitedPages;
   private boolean closed;
 
-  /** Starts empty, with a way to make an empty block that has room for about so many rows. */
-  public KeyedState(int keyCount, Memory memory, Waiting waiting, IntFunction<B> newBlock) {
-    this(
-        Keying.of(keyCount),
-        memory,
-        waiting,
-        rows -> newBlock.apply(rows.stream().mapToInt(Integer::intValue).sum()));
-  }
-
-  /** The same with the rows of each table. Those that are not given are to have no room. */
-  public KeyedState(
-      Keying keying, Memory memory, Waiting waiting, Function<List<Integer>, B> newBlock) {
+  /** Starts empty, with a way to make an empty block. */
+  public KeyedState(Keying keying, Memory memory, Waiting waiting, Function<Room, B> newBlock) {
     this.keying = keying;
     this.memory = memory;
     this.waiting = waiting;

@@ -42,7 +42,7 @@ public final class Shard<B extends Block> {
    */
   final double stagger;
 
-  private final Function<List<Integer>, B> newBlock;
+  private final Function<Room, B> newBlock;
   private final Budget.Account account;
   private @Nullable B block;
   private @Nullable ColdBlock cold;
@@ -51,12 +51,12 @@ public final class Shard<B extends Block> {
   private long heapBytes;
 
   /** The size that each table of the last block reached, which the next is likely to reach too. */
-  private List<Integer> expectedRows = List.of();
+  private Room expected = Room.NONE;
 
   /** Whether those sizes are a plan, by which the block is near its limit when it is full. */
   private boolean isPlanned;
 
-  Shard(KeyGroups groups, Function<List<Integer>, B> newBlock, Budget.Account account) {
+  Shard(KeyGroups groups, Function<Room, B> newBlock, Budget.Account account) {
     this.groups = groups;
     this.newBlock = newBlock;
     this.account = account;
@@ -171,7 +171,7 @@ public final class Shard<B extends Block> {
     if (!isPlanned || block == null || heapBytes <= limitBytes / 2) {
       return false;
     }
-    return block.allRows() >= FULL_SHARE * expectedRows.stream().mapToLong(rows -> rows).sum();
+    return block.allRows() >= FULL_SHARE * expected.total();
   }
 
   /** Has the next block made with room for all the rows that it can take before it is cut. */
@@ -179,7 +179,7 @@ public final class Shard<B extends Block> {
     double room =
         Math.min(MOST_ROOM, PLANNED_SHARE * stagger * growthBytes / (bytesPerRow * rowsOf(tables)));
     if (room > 1 && rowsOf(tables) > 0) {
-      expectedRows = tables.stream().map(table -> (int) (room * table.size())).toList();
+      expected = new Room(tables.stream().map(table -> (int) (room * table.size())).toList());
       isPlanned = true;
     }
   }
@@ -209,7 +209,7 @@ public final class Shard<B extends Block> {
     long dead = block.allRows() - live;
     if (live == 0
         || dead >= Math.max(LEAST_DEAD_ROWS_TO_COMPACT, stagger * DEAD_ROWS_PER_LIVE_ROW * live)) {
-      expectedRows = block.timers().stream().map(Timers::size).toList();
+      expected = new Room(block.timers().stream().map(Timers::size).toList());
       isPlanned = false;
       if (live == 0) {
         clear();
@@ -224,7 +224,7 @@ public final class Shard<B extends Block> {
     if (block != null) {
       cold = ColdBlock.of(block, memory);
       block = null;
-      expectedRows = List.of();
+      expected = Room.NONE;
       isPlanned = false;
     } else if (cold != null) {
       cold.write();
@@ -266,11 +266,11 @@ public final class Shard<B extends Block> {
   private B blockOf(List<Batch> tables) {
     IntUnaryOperator loaded = table -> table < tables.size() ? tables.get(table).size() : 0;
     List<Integer> capacities = new ArrayList<>();
-    for (int table = 0; table < Math.max(tables.size(), expectedRows.size()); table++) {
-      int expected = table < expectedRows.size() ? expectedRows.get(table) : 0;
-      capacities.add(Math.max(expected, (int) (loaded.applyAsInt(table) * (0.5 + stagger * 0.75))));
+    for (int table = 0; table < Math.max(tables.size(), expected.tables().size()); table++) {
+      capacities.add(
+          Math.max(expected.of(table), (int) (loaded.applyAsInt(table) * (0.5 + stagger * 0.75))));
     }
-    B fresh = newBlock.apply(capacities);
+    B fresh = newBlock.apply(new Room(capacities));
     load(tables, fresh);
     return fresh;
   }

@@ -14,6 +14,7 @@ import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.plan.Grace;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Keying;
 import dev.strum.engine.state.Memory;
 import dev.strum.engine.state.Timers;
 import dev.strum.engine.state.Waiting;
@@ -56,10 +57,10 @@ public final class CorrectedBlock implements WorkingBlock {
     long lateness = step.latenessMicros();
     return new KeyedOperator(
         new KeyedState<>(
-            Step.StartCorrected.ROUTING_KEY_COUNT,
+            Keying.of(Step.StartCorrected.ROUTING_KEY_COUNT),
             memory,
             new Waiting(partials -> partials, OptionalInt.empty()),
-            capacity -> new CorrectedBlock(aggregation, lateness, sieve, capacity)),
+            room -> new CorrectedBlock(aggregation, lateness, sieve, room.of(0))),
         // Steps above must neither forget what may yet be corrected, nor give what is yet to come.
         watermark ->
             step.grouping()

@@ -9,6 +9,7 @@ import dev.strum.engine.operator.Sieve;
 import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Keying;
 import dev.strum.engine.state.Memory;
 import dev.strum.engine.state.Timers;
 import dev.strum.engine.state.Waiting;
@@ -39,11 +40,11 @@ public final class SliceBlock implements WorkingBlock {
     Sieve sieve = new Sieve(aggregation.groupSchema(), rejects);
     return new KeyedOperator(
         new KeyedState<>(
-            aggregation.keyCount(),
+            Keying.of(aggregation.keyCount()),
             memory,
             new Waiting(
                 partials -> aligned(partials, aggregation), OptionalInt.of(aggregation.keyCount())),
-            capacity -> new SliceBlock(aggregation, sieve, capacity)),
+            room -> new SliceBlock(aggregation, sieve, room.of(0))),
         // Rows that came with their windows came under a watermark that already allows for them.
         watermark ->
             step.grouping().window().map(w -> w.timeOfFirstOpen(watermark)).orElse(watermark));

@@ -18,6 +18,7 @@ import dev.strum.engine.state.KeyIndex;
 import dev.strum.engine.state.KeyedState;
 import dev.strum.engine.state.Keying;
 import dev.strum.engine.state.Memory;
+import dev.strum.engine.state.Room;
 import dev.strum.engine.state.Timers;
 import dev.strum.engine.state.Waiting;
 import java.util.ArrayList;
@@ -55,18 +56,14 @@ final class EndlessJoinBlock implements WorkingBlock {
       JoinBound.Endless bound,
       Pairing pairing,
       UnaryOperator<Batch> onTime,
-      List<Integer> capacities) {
+      Room room) {
     this.onTime = onTime;
     this.step = step;
     this.pairing = pairing;
     lifetime = bound.lifetime();
     index = new KeyIndex(step.input().types().subList(0, step.keyCount()), 0);
-    left =
-        new EndlessSide(
-            step, true, bound.leftUpdates(), capacities.size() > 0 ? capacities.get(0) : 0);
-    right =
-        new EndlessSide(
-            step, false, bound.rightUpdates(), capacities.size() > 1 ? capacities.get(1) : 0);
+    left = new EndlessSide(step, true, bound.leftUpdates(), room.of(0));
+    right = new EndlessSide(step, false, bound.rightUpdates(), room.of(1));
   }
 
   static KeyedOperator operator(
@@ -83,7 +80,7 @@ final class EndlessJoinBlock implements WorkingBlock {
             Keying.of(step.keyCount()),
             memory,
             new Waiting(onTime, OptionalInt.empty()),
-            capacities -> new EndlessJoinBlock(step, bound, pairing, onTime, capacities)),
+            room -> new EndlessJoinBlock(step, bound, pairing, onTime, room)),
         watermark -> watermark);
   }
 

@@ -17,6 +17,7 @@ import dev.strum.engine.state.KeyIndex;
 import dev.strum.engine.state.KeyedState;
 import dev.strum.engine.state.Keying;
 import dev.strum.engine.state.Memory;
+import dev.strum.engine.state.Room;
 import dev.strum.engine.state.Timers;
 import dev.strum.engine.state.Waiting;
 import java.util.Iterator;
@@ -43,14 +44,14 @@ public final class JoinBlock implements WorkingBlock {
   private final Side left;
   private final Side right;
 
-  private JoinBlock(Step.Join step, Pairing pairing, LongAdder lateRows, List<Integer> capacities) {
+  private JoinBlock(Step.Join step, Pairing pairing, LongAdder lateRows, Room room) {
     this.step = step;
     this.pairing = pairing;
     this.lateRows = lateRows;
     List<Type> types = step.input().types();
     int time = step.keyCount();
-    int leftRows = capacities.size() > 0 ? capacities.get(0) : 0;
-    int rightRows = capacities.size() > 1 ? capacities.get(1) : 0;
+    int leftRows = room.of(0);
+    int rightRows = room.of(1);
     hasBuckets =
         step.bound() instanceof JoinBound.Interval || step.bound() instanceof JoinBound.SameWindow;
     // With no buckets to part them, the rows of the larger side mostly share their keys.
@@ -77,10 +78,10 @@ public final class JoinBlock implements WorkingBlock {
             keying(step),
             memory,
             new Waiting(rows -> withoutLate(rows, step, lateRows), OptionalInt.empty()),
-            capacities -> new JoinBlock(step, pairing, lateRows, capacities)),
+            room -> new JoinBlock(step, pairing, lateRows, room)),
         watermark -> watermark - lagMicros,
         (pages, watermark) ->
-            new PagedJoin(step, () -> new JoinBlock(step, pairing, lateRows, List.of()), pages)
+            new PagedJoin(step, () -> new JoinBlock(step, pairing, lateRows, Room.NONE), pages)
                 .run(watermark));
   }
 

@@ -15,6 +15,7 @@ import dev.strum.engine.plan.JoinKind;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyIndex;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Keying;
 import dev.strum.engine.state.Memory;
 import dev.strum.engine.state.Timers;
 import dev.strum.engine.state.Waiting;
@@ -47,10 +48,10 @@ final class LookupBlock implements WorkingBlock {
     Pairing pairing = new Pairing(step, rejects);
     return new KeyedOperator(
             new KeyedState<WorkingBlock>(
-                step.keyCount(),
+                Keying.of(step.keyCount()),
                 memory,
                 new Waiting(LookupBlock::withWatermarkColumn, OptionalInt.empty()),
-                capacity -> new LookupBlock(step, lookup.reference(), pairing, capacity)),
+                room -> new LookupBlock(step, lookup.reference(), pairing, room.of(0))),
             watermark -> watermark)
         .passing(JoinBound.Lookup.PROBE_INPUT);
   }

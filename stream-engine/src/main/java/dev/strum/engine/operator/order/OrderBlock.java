@@ -6,6 +6,7 @@ import dev.strum.engine.operator.Outputs;
 import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Keying;
 import dev.strum.engine.state.Memory;
 import dev.strum.engine.state.Rows;
 import dev.strum.engine.state.Timers;
@@ -42,10 +43,10 @@ final class OrderBlock implements WorkingBlock {
     RowOrder order = new RowOrder(step);
     return new KeyedOperator(
         new KeyedState<>(
-            0,
+            Keying.of(0),
             Memory.unlimited(),
             new Waiting(UnaryOperator.identity(), OptionalInt.of(0)),
-            capacity -> new OrderBlock(step, order, capacity)),
+            room -> new OrderBlock(step, order, room.of(0))),
         LongUnaryOperator.identity());
   }
 

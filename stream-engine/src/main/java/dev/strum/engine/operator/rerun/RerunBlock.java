@@ -17,6 +17,7 @@ import dev.strum.engine.state.KeyIndex;
 import dev.strum.engine.state.KeyedState;
 import dev.strum.engine.state.Keying;
 import dev.strum.engine.state.Memory;
+import dev.strum.engine.state.Room;
 import dev.strum.engine.state.Tally;
 import dev.strum.engine.state.Timers;
 import dev.strum.engine.state.Waiting;
@@ -27,7 +28,6 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
-import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -53,7 +53,7 @@ public final class RerunBlock implements WorkingBlock {
   /** Makes the plain operators anew, as one that tells of its bad values. */
   private record Plain(Function<Rejects, Operator> operator, Rejects rejects) {}
 
-  private RerunBlock(Step.Rerun step, Plain plain, LongAdder lateRows, List<Integer> capacities) {
+  private RerunBlock(Step.Rerun step, Plain plain, LongAdder lateRows, Room room) {
     this.step = step;
     this.plain = plain;
     this.lateRows = lateRows;
@@ -62,14 +62,12 @@ public final class RerunBlock implements WorkingBlock {
             .distinct()
             .boxed()
             .toList();
-    IntUnaryOperator capacity = table -> table < capacities.size() ? capacities.get(table) : 0;
     groups =
-        new KeyIndex(
-            groupColumns.stream().map(step.input().types()::get).toList(), capacity.applyAsInt(0));
-    timers = new Timers(capacity.applyAsInt(0));
+        new KeyIndex(groupColumns.stream().map(step.input().types()::get).toList(), room.of(0));
+    timers = new Timers(room.of(0));
     verdicts = new Verdicts(step.grace(), timers);
     List<Type> values = step.input().types().subList(0, step.input().size() - 1);
-    kept = new KeptRows(values, step.time(), step.grace().openMicros(), capacity.applyAsInt(1));
+    kept = new KeptRows(values, step.time(), step.grace().openMicros(), room.of(1));
   }
 
   /** Takes a way to make the step's plain operators, as one. */
@@ -85,7 +83,7 @@ public final class RerunBlock implements WorkingBlock {
             Keying.of(step.keyCount()),
             memory,
             new Waiting(rows -> withoutLate(rows, step, lateRows), OptionalInt.empty()),
-            capacities -> new RerunBlock(step, plain, lateRows, capacities)),
+            room -> new RerunBlock(step, plain, lateRows, room)),
         watermark -> watermark);
   }
 

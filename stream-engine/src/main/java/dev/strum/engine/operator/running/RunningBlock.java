@@ -15,7 +15,9 @@ import dev.strum.engine.plan.Lifetime;
 import dev.strum.engine.plan.RunningAggregates;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Keying;
 import dev.strum.engine.state.Memory;
+import dev.strum.engine.state.Room;
 import dev.strum.engine.state.Timers;
 import dev.strum.engine.state.Waiting;
 import java.util.ArrayList;
@@ -49,13 +51,13 @@ public final class RunningBlock implements WorkingBlock {
   /** Whether a touched group is always an update, so that the state that it feeds lives as long. */
   private final boolean repeats;
 
-  private RunningBlock(Step.UpdateAggregate step, Sieve sieve, int capacity) {
+  private RunningBlock(Step.UpdateAggregate step, Sieve sieve, Room room) {
     RunningAggregates plan = step.aggregates();
     List<Type> types = plan.schema().types();
     lifetime = step.lifetime();
     keyCount = plan.plain().keys().size();
-    groups = new Groups(types.subList(0, keyCount), capacity);
-    tallies = new Tallies(plan, groups, sieve, capacity);
+    groups = new Groups(types.subList(0, keyCount), room.of(GROUPS));
+    tallies = new Tallies(plan, groups, sieve, room.of(GROUPS), set -> room.of(FIRST_SET + set));
     pending = new Pending(types.subList(keyCount, types.size() - 1));
     verdicts = plan.grace().map(grace -> new Verdicts(grace, groups.timers())).orElse(null);
     repeats = lifetime.isPresent() && (!plan.calls().isEmpty() || plan.plain().kind().isPresent());
@@ -67,10 +69,10 @@ public final class RunningBlock implements WorkingBlock {
         new Sieve(new Schema(step.aggregates().schema().fields().subList(0, keyCount)), rejects);
     return new KeyedOperator(
         new KeyedState<>(
-            keyCount,
+            Keying.of(keyCount),
             memory,
             new Waiting(rows -> rows, OptionalInt.empty()),
-            capacity -> new RunningBlock(step, sieve, capacity)),
+            room -> new RunningBlock(step, sieve, room)),
         watermark -> watermark);
   }
 

@@ -12,6 +12,7 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
@@ -35,12 +36,22 @@ final class Tallies {
   /** The plain ones, and then those of each set. */
   private final List<Summaries> summaries = new ArrayList<>();
 
-  Tallies(RunningAggregates plan, Groups groups, Sieve sieve, int capacity) {
+  /** Takes how many groups to have room for, and how many entries in each set. */
+  Tallies(
+      RunningAggregates plan,
+      Groups groups,
+      Sieve sieve,
+      int capacity,
+      IntUnaryOperator entryCapacity) {
     this.plan = plan;
     this.groups = groups;
     this.sieve = sieve;
     plain = new Summaries(plan.plain()).fresh(capacity);
-    sets = plan.byValue().stream().map(set -> new ValueSets(plan, set, 0)).toList();
+    sets =
+        IntStream.range(0, plan.byValue().size())
+            .mapToObj(
+                set -> new ValueSets(plan, plan.byValue().get(set), entryCapacity.applyAsInt(set)))
+            .toList();
     counters = plan.byValue().stream().map(set -> new Summaries(plan.counting(set))).toList();
     summaries.add(plain);
     sets.forEach(set -> summaries.addAll(set.summaries()));

@@ -7,7 +7,9 @@ import dev.strum.engine.operator.Outputs;
 import dev.strum.engine.operator.WorkingBlock;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.state.KeyedState;
+import dev.strum.engine.state.Keying;
 import dev.strum.engine.state.Memory;
+import dev.strum.engine.state.Room;
 import dev.strum.engine.state.Timers;
 import dev.strum.engine.state.Waiting;
 import java.util.Iterator;
@@ -36,10 +38,11 @@ public final class SequenceBlock implements WorkingBlock {
       Step.Sequence step,
       UnaryOperator<Batch> withoutLate,
       Function<History, Walker> newWalker,
-      int capacity) {
+      Room room) {
     this.withoutLate = withoutLate;
     pending = new Pending(step);
-    history = new History(step, step.sequencing().isWhole() ? 0 : capacity);
+    history =
+        new History(step, step.sequencing().isWhole() ? 0 : room.of(PENDING) + room.of(WALKED));
     walker = newWalker.apply(history);
   }
 
@@ -50,10 +53,10 @@ public final class SequenceBlock implements WorkingBlock {
     UnaryOperator<Batch> withoutLate = rows -> withoutLate(rows, time, lateRows);
     return new KeyedOperator(
         new KeyedState<>(
-            step.sequencing().keys().size(),
+            Keying.of(step.sequencing().keys().size()),
             memory,
             new Waiting(withoutLate, OptionalInt.of(time)),
-            capacity -> new SequenceBlock(step, withoutLate, newWalker, capacity)),
+            room -> new SequenceBlock(step, withoutLate, newWalker, room)),
         step.walk()::outputWatermark);
   }
 

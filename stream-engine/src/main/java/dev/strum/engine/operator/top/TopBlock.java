@@ -90,8 +90,7 @@ public final class TopBlock implements WorkingBlock {
             Keying.of(step.ranking().keys().size()),
             memory,
             new Waiting(rows -> withoutLate(rows, step.ranking(), lateRows), OptionalInt.empty()),
-            capacities ->
-                new TopBlock(step, lateRows, capacities.isEmpty() ? 0 : capacities.get(0))),
+            room -> new TopBlock(step, lateRows, room.of(0))),
         watermark -> watermark);
   }
 
