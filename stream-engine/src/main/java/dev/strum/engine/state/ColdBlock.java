@@ -119,14 +119,14 @@ final class ColdBlock {
     return numbered(inputs.size(), input -> inputs.get(input).pages());
   }
 
-  /** Copies it into two, without bringing more than a chunk to the heap. */
-  List<ColdBlock> cut(Router cutter) {
-    List<ColdBlock> parts = List.of(new ColdBlock(memory), new ColdBlock(memory));
+  /** Copies it into so many, without bringing more than a chunk to the heap. */
+  List<ColdBlock> cut(Router cutter, int count) {
+    List<ColdBlock> parts = Stream.generate(() -> new ColdBlock(memory)).limit(count).toList();
     parts.forEach(part -> part.dueAt = dueAt);
     parts.forEach(part -> part.hasChanges = hasChanges);
-    deal(tables, cutter, List.of(parts.get(0).tables, parts.get(1).tables));
+    deal(tables, cutter, Lists.transform(parts, part -> part.tables));
     parts.forEach(part -> part.evictedRowBytes = part.rowBytes());
-    deal(inputs, cutter, List.of(parts.get(0).inputs, parts.get(1).inputs));
+    deal(inputs, cutter, Lists.transform(parts, part -> part.inputs));
     parts.forEach(part -> part.oweSince(owesSince));
     return parts;
   }

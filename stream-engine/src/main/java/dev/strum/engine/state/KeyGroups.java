@@ -3,7 +3,9 @@ package dev.strum.engine.state;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Comparators;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * A range of keys, which is what changes hands between tasks. Every key falls in one of {@link
@@ -49,9 +51,27 @@ public record KeyGroups(Cut from, Cut to) {
 
   /** The cut that halves its groups, if it has more than one. */
   public Optional<Cut> middle() {
-    return first() < last()
-        ? Optional.of(Cut.before((first() + last() + 1) / 2))
-        : Optional.empty();
+    return cutsInto(2).stream().findFirst();
+  }
+
+  /** The cuts that share its groups among so many parts, or one to a part if it has fewer. */
+  List<Cut> cutsInto(int parts) {
+    int groups = last() - first() + 1;
+    int count = Math.min(parts, groups);
+    return IntStream.range(1, count)
+        .mapToObj(part -> Cut.before(first() + part * groups / count))
+        .toList();
+  }
+
+  /** The ranges between some cuts, which are in order and divide it. */
+  List<KeyGroups> dividedBy(List<Cut> cuts) {
+    return IntStream.rangeClosed(0, cuts.size())
+        .mapToObj(
+            part ->
+                new KeyGroups(
+                    part == 0 ? from : cuts.get(part - 1),
+                    part == cuts.size() ? to : cuts.get(part)))
+        .toList();
   }
 
   public boolean isDividedBy(Cut cut) {

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One operator's state in one task, as blocks that each hold a range of keys.
  *
- * <p>Small state is a single block, so a batch is handled in one piece. A block is cut in two when
- * it grows large, and wherever a range that is asked for begins or ends inside it. So no step
- * copies more than a bounded amount, unless one key alone is larger.
+ * <p>Small state is a single block, so a batch is handled in one piece. A block is cut when it
+ * grows large, and wherever a range that is asked for begins or ends inside it. So no step copies
+ * more than a bounded amount, unless one key alone is larger.
  *
  * <p>Past the budget, blocks are evicted. Every batch has rows for every block, so an evicted one
  * is not fetched when it is needed. Its work is put off until there is enough to pay for that, and
@@ -334,15 +334,13 @@ public final class KeyedState<B extends Block> {
     shard.recount();
     int blocks = shard.groups.first() < shard.groups.last() ? 1 : BLOCKS_PER_GROUP;
     long limitBytes = (long) (shard.stagger * blocks * memory.blockBytes());
-    if (shard.cold() != null || (shard.bytes() <= limitBytes && !shard.isFull(limitBytes))) {
+    if (shard.cold() != null || shard.bytes() <= limitBytes) {
       return;
     }
     if (isTooLargeToLoad(shard)) {
       shard.evict(memory);
     } else {
-      // Room to grow saves copies, but is not worth the eviction of others.
-      boolean hasRoom = memory.budget().hasAmpleRoomFor(2 * limitBytes);
-      shards.divide(shard, hasRoom ? memory.blockBytes() : 0).forEach(this::tidy);
+      shards.divide(shard).forEach(this::tidy);
     }
   }
 

@@ -5,7 +5,7 @@ import dev.strum.columns.Batch;
 /**
  * Where operators keep state.
  *
- * @param blockBytes the size past which a block is cut in two
+ * @param blockBytes the size past which a block is cut
  * @param coldStore takes what is past the budget
  */
 public record Memory(Budget budget, long blockBytes, ColdStore coldStore) {

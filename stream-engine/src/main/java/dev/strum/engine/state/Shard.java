@@ -1,6 +1,7 @@
 package dev.strum.engine.state;
 
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Streams;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
 import java.util.ArrayList;
@@ -21,15 +22,6 @@ public final class Shard<B extends Block> {
   private static final int LEAST_DEAD_ROWS_TO_COMPACT = 256;
 
   private static final int DEAD_ROWS_PER_LIVE_ROW = 2;
-
-  /** A part of a block that grew gets room for at most so many times its rows. */
-  private static final double MOST_ROOM = 2.5;
-
-  /** The share of its limit that such a part is to take, which leaves some for errors. */
-  private static final double PLANNED_SHARE = 0.85;
-
-  /** The share of that room at which it is full, so that the next batch still fits. */
-  private static final double FULL_SHARE = 0.97;
 
   final KeyGroups groups;
 
@@ -52,9 +44,6 @@ public final class Shard<B extends Block> {
 
   /** The size that each table of the last block reached, which the next is likely to reach too. */
   private Room expected = Room.NONE;
-
-  /** Whether those sizes are a plan, by which the block is near its limit when it is full. */
-  private boolean isPlanned;
 
   Shard(KeyGroups groups, Function<Room, B> newBlock, Budget.Account account) {
     this.groups = groups;
@@ -136,56 +125,28 @@ public final class Shard<B extends Block> {
     heir.recount();
   }
 
-  /**
-   * Copies all that it holds to two empty shards, between which the router deals.
-   *
-   * @param growthBytes the size, before its stagger, that each part is likely to grow to, or 0
-   */
-  void copyTo(List<Shard<B>> parts, Router cutter, long growthBytes) {
+  /** Copies all that it holds to some empty shards, among which the router deals. */
+  void copyTo(List<Shard<B>> parts, Router cutter) {
     if (cold != null) {
-      List<ColdBlock> halves = cold.cut(cutter);
-      parts.get(0).cold = halves.get(0);
-      parts.get(1).cold = halves.get(1);
+      Streams.forEachPair(
+          parts.stream(),
+          cold.cut(cutter, parts.size()).stream(),
+          (part, piece) -> part.cold = piece);
     } else if (block != null) {
       List<Batch> tables = block.export();
-      Batch[][] halves = new Batch[parts.size()][tables.size()];
-      Arrays.stream(halves).forEach(half -> Arrays.fill(half, Snapshot.NO_ROWS));
+      Batch[][] pieces = new Batch[parts.size()][tables.size()];
+      Arrays.stream(pieces).forEach(piece -> Arrays.fill(piece, Snapshot.NO_ROWS));
       for (int table = 0; table < tables.size(); table++) {
         for (Router.Share share : cutter.route(table, tables.get(table))) {
-          halves[share.owner()][table] = share.rows();
+          pieces[share.owner()][table] = share.rows();
         }
       }
       for (int part = 0; part < parts.size(); part++) {
-        parts
-            .get(part)
-            .plan(List.of(halves[part]), (double) heapBytes / rowsOf(tables), growthBytes);
-        parts.get(part).replace(List.of(halves[part]));
+        parts.get(part).replace(List.of(pieces[part]));
         parts.get(part).compact();
       }
     }
     parts.forEach(Shard::recount);
-  }
-
-  /** Whether its block is about to be enlarged past its limit, only to be cut right after. */
-  boolean isFull(long limitBytes) {
-    if (!isPlanned || block == null || heapBytes <= limitBytes / 2) {
-      return false;
-    }
-    return block.allRows() >= FULL_SHARE * expected.total();
-  }
-
-  /** Has the next block made with room for all the rows that it can take before it is cut. */
-  private void plan(List<Batch> tables, double bytesPerRow, long growthBytes) {
-    double room =
-        Math.min(MOST_ROOM, PLANNED_SHARE * stagger * growthBytes / (bytesPerRow * rowsOf(tables)));
-    if (room > 1 && rowsOf(tables) > 0) {
-      expected = new Room(tables.stream().map(table -> (int) (room * table.size())).toList());
-      isPlanned = true;
-    }
-  }
-
-  private static long rowsOf(List<Batch> tables) {
-    return tables.stream().mapToLong(Batch::size).sum();
   }
 
   void clear() {
@@ -210,7 +171,6 @@ public final class Shard<B extends Block> {
     if (live == 0
         || dead >= Math.max(LEAST_DEAD_ROWS_TO_COMPACT, stagger * DEAD_ROWS_PER_LIVE_ROW * live)) {
       expected = new Room(block.timers().stream().map(Timers::size).toList());
-      isPlanned = false;
       if (live == 0) {
         clear();
       } else {
@@ -225,7 +185,6 @@ public final class Shard<B extends Block> {
       cold = ColdBlock.of(block, memory);
       block = null;
       expected = Room.NONE;
-      isPlanned = false;
     } else if (cold != null) {
       cold.write();
     }

@@ -16,6 +16,12 @@ final class Shards<B extends Block> {
   /** Every batch is dealt among them all. */
   private static final int MAX_SHARDS = 4096;
 
+  /**
+   * To copy a row costs about as much as to process it, and to deal it costs little. State that is
+   * cut in halves as it grows has each row copied once or twice; in quarters, half as often.
+   */
+  private static final int PARTS = 4;
+
   private static final int KEY_SAMPLES = 255;
 
   private final Keying keying;
@@ -52,8 +58,8 @@ final class Shards<B extends Block> {
 
   /** The shards that hold exactly this range. */
   List<Shard<B>> isolate(KeyGroups groups) {
-    cutAt(groups.from(), 0);
-    cutAt(groups.to(), 0);
+    cutAt(groups.from());
+    cutAt(groups.to());
     return all.stream().filter(shard -> groups.contains(shard.groups)).toList();
   }
 
@@ -79,21 +85,14 @@ final class Shards<B extends Block> {
   /**
    * Cuts a shard on the heap between its groups or else its keys, and gives the parts, which are
    * none if it cannot be cut. A key that has most of the rows gets a part to itself.
-   *
-   * @param growthBytes how large each part is likely to grow, or 0
    */
-  List<Shard<B>> divide(Shard<B> shard, long growthBytes) {
+  List<Shard<B>> divide(Shard<B> shard) {
     if (keying.keyCount() == 0 || shard.groups.isWithinOneKey() || all.size() >= MAX_SHARDS) {
       return List.of();
     }
-    int before = all.size();
-    shard
-        .groups
-        .middle()
-        .map(List::of)
-        .orElseGet(() -> cutsAmongKeys(shard))
-        .forEach(cut -> cutAt(cut, growthBytes));
-    return all.size() == before ? List.of() : isolate(shard.groups);
+    List<Cut> betweenGroups = shard.groups.cutsInto(PARTS);
+    List<Cut> cuts = betweenGroups.isEmpty() ? cutsAmongKeys(shard) : betweenGroups;
+    return cuts.isEmpty() ? List.of() : cut(shard, cuts);
   }
 
   /**
@@ -146,20 +145,19 @@ final class Shards<B extends Block> {
     return cuts.stream().filter(shard.groups::isDividedBy).toList();
   }
 
-  private void cutAt(Cut cut, long growthBytes) {
+  private void cutAt(Cut cut) {
     all.stream()
         .filter(shard -> shard.groups.isDividedBy(cut))
         .findAny()
-        .ifPresent(
-            shard -> {
-              List<Shard<B>> parts =
-                  List.of(
-                      newShard.apply(new KeyGroups(shard.groups.from(), cut)),
-                      newShard.apply(new KeyGroups(cut, shard.groups.to())));
-              parts.forEach(part -> part.isForeign = shard.isForeign);
-              shard.copyTo(parts, routerOf(parts), growthBytes);
-              replace(List.of(shard), parts);
-            });
+        .ifPresent(shard -> cut(shard, List.of(cut)));
+  }
+
+  private List<Shard<B>> cut(Shard<B> shard, List<Cut> cuts) {
+    List<Shard<B>> parts = shard.groups.dividedBy(cuts).stream().map(newShard).toList();
+    parts.forEach(part -> part.isForeign = shard.isForeign);
+    shard.copyTo(parts, routerOf(parts));
+    replace(List.of(shard), parts);
+    return parts;
   }
 
   private void replace(List<Shard<B>> neighbours, List<Shard<B>> replacements) {

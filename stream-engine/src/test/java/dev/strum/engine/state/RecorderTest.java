@@ -132,7 +132,7 @@ class RecorderTest {
     state.record();
     join.process(0, rows(0, 5000, 0)).forEachRemaining(batch -> {});
 
-    for (int checkpoint = 1; checkpoint <= 100; checkpoint++) {
+    for (int checkpoint = 1; checkpoint <= 200; checkpoint++) {
       join.process(0, rows(-checkpoint, 1, 0)).forEachRemaining(batch -> {});
       simulation.await(
           state.save(checkpoint, task.clear(), checkpoint % 5 == 0 ? Haste.NONE : Haste.FOLLOWED));
@@ -149,9 +149,9 @@ class RecorderTest {
     KeyedOperator restored = newJoin();
     simulation.await(
         new SavedState(archive, restored, 0, KeyGroups.ALL)
-            .load(Checkpoint.newBuilder().setNumber(100).addTasks(task).build()));
-    assertThat(Streams.stream(restored.process(1, rows(-100, 5100, 0))).mapToInt(Batch::size).sum())
-        .isEqualTo(5100);
+            .load(Checkpoint.newBuilder().setNumber(200).addTasks(task).build()));
+    assertThat(Streams.stream(restored.process(1, rows(-200, 5200, 0))).mapToInt(Batch::size).sum())
+        .isEqualTo(5200);
   }
 
   private void takeCheckpoints(int count) {
