@@ -1,19 +1,32 @@
 package dev.strum.ring.catalog.raft;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.strum.ring.NodeId;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.server.RaftConfiguration;
+import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LogAppender;
+import org.jspecify.annotations.Nullable;
 
 /** The threads by which a leading copy sends its log, one for each other node. Nothing blocks. */
 final class Appenders {
   private final Map<NodeId, LogAppender> byNode = new ConcurrentHashMap<>();
 
+  private volatile RaftServer.@Nullable Division division;
+
   void add(LogAppender appender) {
+    division = appender.getServer();
     RatisInternals.keepSignals(appender);
     byNode.values().removeIf(old -> !old.isRunning());
     byNode.put(node(appender), appender);
@@ -45,6 +58,43 @@ final class Appenders {
     running()
         .filter(Appenders::isRecruiting)
         .forEach(each -> each.getLeaderState().onFollowerSuccessAppendEntries(each.getFollower()));
+  }
+
+  /**
+   * Whether entries must wait before they go to a node. One that comes or goes gets none ahead of
+   * all the followers that stay: if the leader died, a node that the rest will not elect must not
+   * have the longest log. No entry can be committed without one of those, so this blocks no commit.
+   */
+  boolean mustWait(NodeId node, List<LogEntryProto> entries) {
+    RaftServer.Division leader = requireNonNull(division);
+    if (entries.isEmpty()) {
+      return false;
+    }
+    RaftConfiguration members = leader.getRaftConf();
+    // Ratis logs a change a moment before it adopts it.
+    if (entries.stream()
+        .filter(LogEntryProto::hasConfigurationEntry)
+        .anyMatch(change -> change.getIndex() > members.getLogEntryIndex())) {
+      return true;
+    }
+    long lastIndex = entries.get(entries.size() - 1).getIndex();
+    List<NodeId> staying = stayingFollowers(members, leader.getId());
+    return !staying.isEmpty()
+        && !staying.contains(node)
+        && lastIndex > leader.getRaftLog().getLastCommittedIndex()
+        && staying.stream()
+            .flatMap(follower -> to(follower).stream())
+            .noneMatch(each -> each.getFollower().getMatchIndex() >= lastIndex);
+  }
+
+  private static List<NodeId> stayingFollowers(RaftConfiguration members, RaftPeerId leader) {
+    Collection<RaftPeer> before = members.getPreviousPeers();
+    return members.getCurrentPeers().stream()
+        .filter(peer -> before.isEmpty() || before.contains(peer))
+        .map(RaftPeer::getId)
+        .filter(peer -> !peer.equals(leader))
+        .map(RaftCalls::node)
+        .toList();
   }
 
   private static void credit(LogAppender appender) {

@@ -18,7 +18,6 @@ import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
-import org.apache.ratis.proto.RaftProtos.RaftPeerProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
@@ -47,7 +46,7 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
 
   private static final Duration VOTE_TIMEOUT = Duration.ofMillis(1200);
 
-  private static final Duration HEAD_START = Duration.ofMillis(400);
+  private static final Duration TURN_CHECK_PERIOD = Duration.ofMillis(10);
   private static final Duration SNAPSHOT_RETRY_DELAY = Duration.ofMillis(250);
 
   /** Ratis makes this by its name. */
@@ -126,8 +125,9 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
   @Override
   public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request)
       throws IOException {
-    if (tellsOfOwnMove(request)) {
-      hold(HEAD_START);
+    NodeId recipient = node(RaftPeerId.valueOf(request.getServerRequest().getReplyId()));
+    while (appenders.mustWait(recipient, request.getEntriesList())) {
+      hold(TURN_CHECK_PERIOD); // Ratis interrupts an appender that it stops.
     }
     var call = CatalogCall.newBuilder().setAppendEntries(bytes(request));
     return AppendEntriesReplyProto.parseFrom(send(request.getServerRequest(), call, TIMEOUT));
@@ -215,27 +215,6 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException();
     }
-  }
-
-  /**
-   * Whether this tells a node that it comes or goes, while others stay. Those get a head start: if
-   * the leader died now, a node that the rest will not elect must not have the longest log.
-   */
-  private static boolean tellsOfOwnMove(AppendEntriesRequestProto request) {
-    var recipient = request.getServerRequest().getReplyId();
-    for (var entry : request.getEntriesList()) {
-      var change = entry.getConfigurationEntry();
-      var before = change.getOldPeersList().stream().map(RaftPeerProto::getId).toList();
-      var staying =
-          change.getPeersList().stream()
-              .map(RaftPeerProto::getId)
-              .filter(before::contains)
-              .toList();
-      if (staying.size() > 1 && !staying.contains(recipient)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private static void hold(Duration duration) throws InterruptedIOException {

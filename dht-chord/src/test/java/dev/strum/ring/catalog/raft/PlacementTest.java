@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
@@ -92,6 +93,34 @@ class PlacementTest {
 
       Node survivor = struck.get() == fourth ? cluster.node(0) : fourth;
       assertThat(survivor.putAll(KEYS, "alive")).containsOnly(1L);
+      cluster.awaitSettled();
+    }
+  }
+
+  /** The node that goes must not hear of it alone: nobody could then be elected. */
+  @Test
+  void outlivesALeaderWhoseRemovalOfANodeNeverReachesThoseThatStay() {
+    try (Cluster cluster = new Cluster(folder, Cluster.BRISK).growTo(3)) {
+      NodeId going = cluster.node(1).id;
+      AtomicReference<NodeId> author = new AtomicReference<>();
+      AtomicInteger refusals = new AtomicInteger();
+      cluster.wires.refuse(
+          (recipient, call) -> {
+            if (call.getArc() != 2 || recipient.equals(going)) {
+              return false;
+            }
+            Optional<NodeId> sender = authorOfChange(call, 3);
+            sender.ifPresent(leader -> author.compareAndSet(null, leader));
+            boolean isHeld = sender.filter(leader -> leader.equals(author.get())).isPresent();
+            refusals.addAndGet(isHeld ? 1 : 0);
+            return isHeld;
+          });
+      cluster.add();
+      // Each of the two is tried four times a second, so this takes two seconds or more.
+      cluster.await("those that stay have long been held back", () -> refusals.get() > 16);
+      cluster.node(author.get()).kill();
+
+      assertThat(cluster.node(going).putAll(KEYS, "alive")).containsOnly(1L);
       cluster.awaitSettled();
     }
   }

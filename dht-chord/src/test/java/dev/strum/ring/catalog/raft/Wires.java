@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -31,6 +32,7 @@ final class Wires implements AutoCloseable {
   private final Map<NodeId, Socket> sockets = new ConcurrentHashMap<>();
   private volatile Set<NodeId> cutOff = Set.of();
   private volatile Predicate<CatalogCall> losesReply = call -> false;
+  private volatile BiPredicate<NodeId, CatalogCall> refuses = (recipient, call) -> false;
   private volatile Consumer<CatalogCall> tap = call -> {};
 
   Socket plug(Peer peer) {
@@ -47,6 +49,11 @@ final class Wires implements AutoCloseable {
   /** Breaks the connection of these calls after they have been handled. */
   void loseReplies(Predicate<CatalogCall> which) {
     losesReply = which;
+  }
+
+  /** Fails these calls before they reach their recipients. */
+  void refuse(BiPredicate<NodeId, CatalogCall> which) {
+    refuses = which;
   }
 
   /** Shows each call as it is made. */
@@ -98,16 +105,20 @@ final class Wires implements AutoCloseable {
     @Override
     public CompletableFuture<ByteString> call(
         Peer recipient, String method, ByteString request, Duration timeout) {
-      tap.accept(Messages.parse(CatalogCall.parser(), request));
+      CatalogCall call = Messages.parse(CatalogCall.parser(), request);
+      tap.accept(call);
       Socket other = sockets.get(recipient.id());
-      if (other == null || other.handler == null || !other.self.equals(recipient)) {
+      if (refuses.test(recipient.id(), call)
+          || other == null
+          || other.handler == null
+          || !other.self.equals(recipient)) {
         return CompletableFuture.failedFuture(new IOException("connection refused"));
       }
       return carry(other, request)
           .thenCompose(arrived -> other.handler.answer(self, arrived))
           .thenCompose(
               reply ->
-                  losesReply.test(Messages.parse(CatalogCall.parser(), request))
+                  losesReply.test(call)
                       ? CompletableFuture.failedFuture(new IOException("connection reset"))
                       : carry(other, reply))
           .applyToEither(other.reset, reply -> reply)
