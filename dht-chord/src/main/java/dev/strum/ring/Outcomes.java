@@ -1,9 +1,12 @@
 package dev.strum.ring;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Brings futures' outcomes to the host's thread. A future's own stages would swallow what the work
@@ -32,6 +35,30 @@ public final class Outcomes {
     var result = new CompletableFuture<R>();
     on(host, future, value -> result.complete(work.apply(value)), result::completeExceptionally);
     return result;
+  }
+
+  /** Begins work on a thread, and gives the outcome of the future that it makes. */
+  public static <T> CompletableFuture<T> begin(
+      Executor thread, Supplier<CompletableFuture<T>> work) {
+    var begun = new CompletableFuture<CompletableFuture<T>>();
+    thread.execute(() -> begun.complete(work.get()));
+    return begun.thenCompose(Function.identity());
+  }
+
+  /** A copy that fails, with a complaint, unless the future completes within a limit. */
+  public static <T> CompletableFuture<T> within(
+      Host host, CompletableFuture<T> future, Duration limit, String complaint) {
+    CompletableFuture<T> limited = future.copy();
+    if (!limited.isDone()) {
+      host.execute(
+          () -> {
+            Host.Alarm alarm =
+                host.schedule(
+                    limit, () -> limited.completeExceptionally(new TimeoutException(complaint)));
+            on(host, limited, done -> alarm.cancel(), failure -> alarm.cancel());
+          });
+    }
+    return limited;
   }
 
   /** For a future whose failure must stop the node. */

@@ -80,7 +80,7 @@ final class Anteroom {
     if (event.qos() == 0 && bytes <= Outboxes.HIGH_WATER_BYTES) {
       return DONE;
     }
-    CompletableFuture<Void> outcome = post.patiently(held.outcome, "the catalog does not answer");
+    CompletableFuture<Void> outcome = post.awaitCatalog(held.outcome);
     return event.qos() == 0 ? outcome.exceptionally(overdue -> null) : outcome;
   }
 

@@ -35,8 +35,6 @@ import java.util.function.Function;
  * A node's broker. Until it is first used it has no timer and sends nothing. It ends with its host.
  */
 public final class RingBroker implements Broker {
-  private static final String SILENCE = "the catalog does not answer";
-
   private final Post post;
   private final Routes routes = new Routes();
   private final Directory directory;
@@ -123,7 +121,7 @@ public final class RingBroker implements Broker {
   @Override
   public CompletableFuture<Void> retained(
       Interest interest, Function<List<Event>, CompletableFuture<?>> pages) {
-    return post.patiently(enter(), SILENCE).thenCompose(entered -> shelves.find(interest, pages));
+    return post.awaitCatalog(enter()).thenCompose(entered -> shelves.find(interest, pages));
   }
 
   @Override
@@ -134,16 +132,15 @@ public final class RingBroker implements Broker {
   @Override
   public CompletableFuture<Void> setMode(String topic, Mode mode) {
     Topics.check(topic);
-    return post.patiently(enter().thenCompose(entered -> meshes.setMode(topic, mode)), SILENCE);
+    return post.awaitCatalog(enter().thenCompose(entered -> meshes.setMode(topic, mode)));
   }
 
   /** Completes once every node goes by an entry that a restore has put in the directory. */
   public CompletableFuture<Void> announce(String entryName) {
-    return post.patiently(
+    return post.awaitCatalog(
         enter()
             .thenCompose(entered -> directory.read(entryName))
-            .thenComposeAsync(found -> found.map(directory::spread).orElse(DONE), post.host()),
-        SILENCE);
+            .thenComposeAsync(found -> found.map(directory::spread).orElse(DONE), post.host()));
   }
 
   @Override

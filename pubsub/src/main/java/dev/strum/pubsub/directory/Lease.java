@@ -97,7 +97,7 @@ final class Lease {
     CompletableFuture<Void> limited = limitedCheck;
     if (limited == null) {
       check = new CompletableFuture<>();
-      limited = post.patiently(check, "the catalog does not answer");
+      limited = post.awaitCatalog(check);
       limitedCheck = limited;
       long changesBefore = changes.get();
       host.execute(() -> look(changesBefore));

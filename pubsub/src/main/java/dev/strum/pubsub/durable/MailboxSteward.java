@@ -18,9 +18,11 @@ import dev.strum.pubsub.relay.Post;
 import dev.strum.ring.Host;
 import dev.strum.ring.Outcomes;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one mailbox: its letters, its reader's epoch and place, and when it expires. */
@@ -33,8 +35,7 @@ final class MailboxSteward extends Journal {
   private static final Duration POLL_LIMIT = Duration.ofSeconds(4);
   private static final long EVERY_EPOCH = Long.MAX_VALUE;
   private static final int PAGE_BYTES = 1 << 20;
-  private static final long MICROS_IN_SECOND = 1_000_000;
-  private static final long LONGEST_ALARM_MICROS = 86_400 * MICROS_IN_SECOND;
+  private static final long LONGEST_ALARM_MICROS = TimeUnit.DAYS.toMicros(1);
 
   private final Post post;
   private final Runnable onExpired;
@@ -289,9 +290,9 @@ final class MailboxSteward extends Journal {
     long releasedMicros =
         state.hasReleasedMicros()
             ? state.getReleasedMicros()
-            : lastCallMicros + READER_SILENCE.toSeconds() * MICROS_IN_SECOND;
+            : lastCallMicros + TimeUnit.MICROSECONDS.convert(READER_SILENCE);
     return LongMath.saturatedAdd(
-        releasedMicros, LongMath.saturatedMultiply(state.getLifetimeSeconds(), MICROS_IN_SECOND));
+        releasedMicros, TimeUnit.SECONDS.toMicros(state.getLifetimeSeconds()));
   }
 
   private void watchExpiry() {
@@ -300,7 +301,7 @@ final class MailboxSteward extends Journal {
     }
     if (!expireIfDue() && expiryMicros() != Long.MAX_VALUE) {
       long micros = Math.min(expiryMicros() - post.nowMicros(), LONGEST_ALARM_MICROS);
-      expiry = host.schedule(Duration.ofNanos(1000 * micros), this::watchExpiry);
+      expiry = host.schedule(Duration.of(micros, ChronoUnit.MICROS), this::watchExpiry);
     }
   }
 

@@ -120,7 +120,7 @@ final class Reader implements Mailbox {
     Map<String, Rule> added = ImmutableMap.copyOf(put);
     List<String> removed = List.copyOf(remove);
     receipt = null;
-    return inTurn(() -> post.patiently(rewrite(added, removed), "the catalog does not answer"));
+    return inTurn(() -> post.awaitCatalog(rewrite(added, removed)));
   }
 
   @Override

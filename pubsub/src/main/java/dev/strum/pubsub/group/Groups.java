@@ -6,6 +6,7 @@ import dev.strum.columns.UserException;
 import dev.strum.columns.UserException.Category;
 import dev.strum.proto.group.ClockReading;
 import dev.strum.proto.group.SeatRequest;
+import dev.strum.ring.Outcomes;
 import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.util.Comparator;
@@ -64,7 +65,7 @@ public final class Groups {
 
   /** In order of name. */
   public CompletableFuture<List<Group>> list() {
-    return onHost(records::list)
+    return Outcomes.begin(site.host(), records::list)
         .thenApply(all -> all.stream().sorted(Comparator.comparing(Group::name)).toList());
   }
 
@@ -289,12 +290,6 @@ public final class Groups {
           Category.BAD_VALUE,
           "a group's name has up to 128 letters, digits, '.', '_' and '-', and starts with a letter or a digit");
     }
-    return onHost(work);
-  }
-
-  private <T> CompletableFuture<T> onHost(Supplier<CompletableFuture<T>> work) {
-    CompletableFuture<CompletableFuture<T>> started = new CompletableFuture<>();
-    site.host().execute(() -> started.complete(work.get()));
-    return started.thenCompose(result -> result);
+    return Outcomes.begin(site.host(), work);
   }
 }

@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -112,14 +111,7 @@ final class Records {
   }
 
   private CompletableFuture<Void> load() {
-    if (mirror.load().isDone()) {
-      return mirror.load();
-    }
-    CompletableFuture<Void> loaded = mirror.load().copy();
-    host.schedule(
-        LOAD_LIMIT,
-        () -> loaded.completeExceptionally(new TimeoutException("the catalog does not answer")));
-    return loaded;
+    return Outcomes.within(host, mirror.load(), LOAD_LIMIT, "the catalog does not answer");
   }
 
   private void startBatch(String name) {

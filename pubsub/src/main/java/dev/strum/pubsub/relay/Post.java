@@ -1,6 +1,5 @@
 package dev.strum.pubsub.relay;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import dev.strum.proto.Messages;
@@ -12,11 +11,9 @@ import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -76,23 +73,18 @@ public final class Post {
     site.calls()
         .serve(
             method,
-            (caller, bytes) -> {
-              var begun = new CompletableFuture<CompletableFuture<ByteString>>();
-              thread.execute(
-                  () ->
-                      begun.complete(
-                          handler
-                              .apply(caller, Messages.parse(requests, bytes))
-                              .thenApply(MessageLite::toByteString)));
-              return begun.thenCompose(Function.identity());
-            });
+            (caller, bytes) ->
+                Outcomes.begin(
+                    thread,
+                    () ->
+                        handler
+                            .apply(caller, Messages.parse(requests, bytes))
+                            .thenApply(MessageLite::toByteString)));
   }
 
   /** Begins work on the host's thread, not as a future's stage, so that a fault stops the node. */
   public <T> CompletableFuture<T> onHost(Supplier<CompletableFuture<T>> work) {
-    var begun = new CompletableFuture<CompletableFuture<T>>();
-    host().execute(() -> begun.complete(work.get()));
-    return begun.thenCompose(Function.identity());
+    return Outcomes.begin(host(), work);
   }
 
   /** Runs work on the carrier after a delay. Any thread may call. */
@@ -111,24 +103,16 @@ public final class Post {
 
   /** A copy that fails, saying what is not happening, once the broker's patience has run out. */
   public <T> CompletableFuture<T> patiently(CompletableFuture<T> future, String complaint) {
-    CompletableFuture<T> limited = future.copy();
-    if (!limited.isDone()) {
-      host().execute(() -> limit(limited, complaint));
-    }
-    return limited;
+    return Outcomes.within(host(), future, Broker.PATIENCE, complaint);
+  }
+
+  /** As {@link #patiently}, for what only the catalog can hold up. */
+  public <T> CompletableFuture<T> awaitCatalog(CompletableFuture<T> future) {
+    return patiently(future, "the catalog does not answer");
   }
 
   /** What waits in all of this node's outboxes. */
   AtomicLong queuedBytes() {
     return queuedBytes;
-  }
-
-  private void limit(CompletableFuture<?> future, String complaint) {
-    Host.Alarm alarm =
-        host()
-            .schedule(
-                Broker.PATIENCE,
-                () -> future.completeExceptionally(new TimeoutException(complaint)));
-    Outcomes.on(host(), future, done -> alarm.cancel(), failure -> alarm.cancel());
   }
 }

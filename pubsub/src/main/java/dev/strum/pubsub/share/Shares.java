@@ -137,7 +137,7 @@ public final class Shares {
     var entry = DirectoryEntry.newBuilder().setShare(Wire.encode(interest.except("")));
     CompletableFuture<Void> spread =
         post.onHost(() -> directory.hold(key, entry, () -> reportMissed(key)));
-    var member = new Member(key, subscriber, post.patiently(spread, "the catalog does not answer"));
+    var member = new Member(key, subscriber, post.awaitCatalog(spread));
     members.computeIfAbsent(key, absent -> new LinkedHashSet<>()).add(member);
     return member;
   }

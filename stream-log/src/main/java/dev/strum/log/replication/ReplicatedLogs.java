@@ -354,10 +354,8 @@ public final class ReplicatedLogs implements Logs {
 
   /** Not a stage of a future, so that a broken invariant reaches the host. */
   private <T> CompletableFuture<T> ifLoaded(Supplier<CompletableFuture<T>> work) {
-    var begun = new CompletableFuture<CompletableFuture<T>>();
-    host.execute(
-        () -> begun.complete(isLoaded ? work.get() : failedFuture(new Refusal("it is starting"))));
-    return begun.thenCompose(Function.identity());
+    return Outcomes.begin(
+        host, () -> isLoaded ? work.get() : failedFuture(new Refusal("it is starting")));
   }
 
   /** On a ring that has just formed, a log is not begun on one disk for want of a moment. */
