@@ -24,9 +24,6 @@ public final class Feed<T> implements Flow.Publisher<T> {
   /** The subscriber is called on a thread of its own, which does not keep the program alive. */
   @Override
   public void subscribe(Flow.Subscriber<? super T> subscriber) {
-    Thread thread =
-        new Thread(new Demand<T>(opener, Objects.requireNonNull(subscriber)), "strum-feed");
-    thread.setDaemon(true);
-    thread.start();
+    Waits.inBackground("strum-feed", new Demand<T>(opener, Objects.requireNonNull(subscriber)));
   }
 }

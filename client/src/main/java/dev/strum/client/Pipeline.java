@@ -44,10 +44,8 @@ final class Pipeline {
   /** Returns once a node has agreed to take the rows. */
   static Pipeline open(Nodes nodes, Outage outage, IngestRequest.Open open) {
     Pipeline pipeline = new Pipeline(nodes, outage, open);
-    Call<IngestRequest, IngestResponse> first = outage.retry(pipeline::connect);
-    Thread receiver = new Thread(() -> pipeline.receiveAll(first), "strum-producer");
-    receiver.setDaemon(true);
-    receiver.start();
+    new Receiver<>(outage, pipeline::connect, pipeline::checkOpen, pipeline::settle, pipeline::fail)
+        .start("strum-producer");
     return pipeline;
   }
 
@@ -154,25 +152,6 @@ final class Pipeline {
     }
   }
 
-  private void receiveAll(Call<IngestRequest, IngestResponse> first) {
-    Call<IngestRequest, IngestResponse> current = first;
-    try {
-      while (true) {
-        try {
-          settle(current.receive());
-          outage.end();
-        } catch (NodeLost lost) {
-          checkOpen();
-          outage.note(lost);
-          current = outage.retry(this::connect);
-        }
-      }
-    } catch (RuntimeException failed) {
-      current.close();
-      fail(failed).forEach(waiting -> waiting.receipt().completeExceptionally(failed));
-    }
-  }
-
   /** The future completes before the request leaves the queue, so a flush finds it complete. */
   private void settle(IngestResponse response) {
     var counts = response.getReceipt();
@@ -202,7 +181,11 @@ final class Pipeline {
     notifyAll();
   }
 
-  private synchronized List<Unanswered> fail(RuntimeException cause) {
+  private void fail(RuntimeException cause) {
+    giveUp(cause).forEach(waiting -> waiting.receipt().completeExceptionally(cause));
+  }
+
+  private synchronized List<Unanswered> giveUp(RuntimeException cause) {
     List<Unanswered> lost = List.copyOf(unanswered);
     unanswered.clear();
     failure = closed && lost.isEmpty() ? null : cause;

@@ -49,10 +49,9 @@ public final class Publisher implements AutoCloseable {
 
   static Publisher open(Nodes nodes, Outage outage) {
     Publisher publisher = new Publisher(nodes, outage);
-    Call<Messages, Published> first = outage.retry(publisher::connect);
-    Thread receiver = new Thread(() -> publisher.receiveAll(first), "strum-publisher");
-    receiver.setDaemon(true);
-    receiver.start();
+    new Receiver<>(
+            outage, publisher::connect, publisher::detach, publisher::settle, publisher::fail)
+        .start("strum-publisher");
     return publisher;
   }
 
@@ -155,25 +154,9 @@ public final class Publisher implements AutoCloseable {
     notifyAll();
   }
 
-  private void receiveAll(Call<Messages, Published> first) {
-    Call<Messages, Published> current = first;
-    try {
-      while (true) {
-        try {
-          current.receive();
-          oldest().acknowledged.complete(null);
-          dropOldest();
-          outage.end();
-        } catch (NodeLost lost) {
-          detach();
-          outage.note(lost);
-          current = outage.retry(this::connect);
-        }
-      }
-    } catch (RuntimeException failed) {
-      current.close();
-      fail(failed).forEach(batch -> batch.acknowledged.completeExceptionally(failed));
-    }
+  private void settle(Published answer) {
+    oldest().acknowledged.complete(null);
+    dropOldest();
   }
 
   private synchronized Batch oldest() {
@@ -186,7 +169,11 @@ public final class Publisher implements AutoCloseable {
     notifyAll();
   }
 
-  private synchronized List<Batch> fail(RuntimeException cause) {
+  private void fail(RuntimeException cause) {
+    giveUp(cause).forEach(batch -> batch.acknowledged.completeExceptionally(cause));
+  }
+
+  private synchronized List<Batch> giveUp(RuntimeException cause) {
     List<Batch> lost = new ArrayList<>(unanswered);
     lost.add(filling);
     failure = closed && unanswered.isEmpty() && fillingBytes == 0 ? null : cause;

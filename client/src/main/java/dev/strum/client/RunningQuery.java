@@ -22,9 +22,7 @@ final class RunningQuery implements Results {
   /** The session is closed with the cursor. */
   static Cursor<Row> start(SqlSession session, Script script) {
     RunningQuery query = new RunningQuery(session);
-    Thread thread = new Thread(() -> query.run(script), "strum-query");
-    thread.setDaemon(true);
-    thread.start();
+    Waits.inBackground("strum-query", () -> query.run(script));
     return new Cursor<>(query::take, () -> query.end(null));
   }
 

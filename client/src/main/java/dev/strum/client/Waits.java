@@ -22,6 +22,13 @@ final class Waits {
     }
   }
 
+  /** Has work wait on a thread of its own, which does not keep the program alive. */
+  static void inBackground(String threadName, Runnable work) {
+    Thread thread = new Thread(work, threadName);
+    thread.setDaemon(true);
+    thread.start();
+  }
+
   /** Each caller gets an exception of its own, since try-with-resources may join two of them. */
   static void rethrow(@Nullable RuntimeException failure) {
     if (failure instanceof UserException fault) {
