@@ -5,6 +5,7 @@ import dev.strum.columns.UserException;
 import dev.strum.columns.Watermarks;
 import dev.strum.columns.codec.BatchCodec;
 import dev.strum.columns.text.BadRow;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -52,26 +53,16 @@ public final class Producer implements AutoCloseable {
    * too large for a message goes as several.
    *
    * @return completes once the rows are durable, on a thread that must not be made to wait
+   * @throws UserException if one row is too large for a message. None is then sent
    */
   public CompletableFuture<Receipt> send(Delivery delivery) {
-    int bytes = BatchCodec.maxEncodedBytes(delivery.rows());
-    if (bytes <= MAX_DELIVERY_BYTES) {
-      dev.strum.proto.api.Delivery message = encode(delivery);
-      bytes = message.getSerializedSize(); // Its bad rows count too.
-      if (bytes <= MAX_DELIVERY_BYTES) {
-        return pipeline.send(message);
-      }
+    List<dev.strum.proto.api.Delivery> messages = new ArrayList<>();
+    cut(delivery, messages);
+    CompletableFuture<Receipt> receipt = pipeline.send(messages.get(0));
+    for (var message : messages.subList(1, messages.size())) {
+      receipt = receipt.thenCombine(pipeline.send(message), Receipt::plus);
     }
-    int count = delivery.rows().size() + delivery.badRows().size();
-    if (count == 1) {
-      throw new UserException(
-          UserException.Category.LIMIT_EXCEEDED,
-          "a row for %s takes %d bytes, and the limit is %d"
-              .formatted(stream.name(), bytes, MAX_DELIVERY_BYTES));
-    }
-    return send(part(delivery, 0, count / 2, Watermarks.NONE))
-        .thenCombine(
-            send(part(delivery, count / 2, count, delivery.restFromMicros())), Receipt::plus);
+    return receipt;
   }
 
   /** Waits until all that was sent before is durable, and gives the {@link #total}. */
@@ -89,6 +80,28 @@ public final class Producer implements AutoCloseable {
   @Override
   public void close() {
     pipeline.close();
+  }
+
+  /** Halves a delivery until each part fits a message, even if none of its rows packs. */
+  private void cut(Delivery delivery, List<dev.strum.proto.api.Delivery> messages) {
+    int bytes = BatchCodec.maxEncodedBytes(delivery.rows());
+    if (bytes <= MAX_DELIVERY_BYTES) {
+      dev.strum.proto.api.Delivery message = encode(delivery);
+      bytes = message.getSerializedSize(); // Its bad rows count too.
+      if (bytes <= MAX_DELIVERY_BYTES) {
+        messages.add(message);
+        return;
+      }
+    }
+    int count = delivery.rows().size() + delivery.badRows().size();
+    if (count == 1) {
+      throw new UserException(
+          UserException.Category.LIMIT_EXCEEDED,
+          "a row for %s takes %d bytes, and the limit is %d"
+              .formatted(stream.name(), bytes, MAX_DELIVERY_BYTES));
+    }
+    cut(part(delivery, 0, count / 2, Watermarks.NONE), messages);
+    cut(part(delivery, count / 2, count, delivery.restFromMicros()), messages);
   }
 
   /** Counts the good rows first, and then the bad. */

@@ -118,6 +118,17 @@ class ProducerTest extends TwoNodes {
   }
 
   @Test
+  void sendsNoPartOfABatchThatItRefusesForOneRow() throws Exception {
+    Producer producer = open(() -> client.producer("readings"));
+    Batch rows = Batch.concatenate(List.of(texts(1, 1), texts(1, Wire.MAX_REQUEST_BYTES)));
+    assertThatThrownBy(() -> producer.send(rows)).isInstanceOf(UserException.class);
+
+    var unused = producer.send(texts(3, 1));
+    var firstSent = next(first.ingest).request().getDelivery();
+    assertThat(Wire.decode(firstSent.getBatch()).size()).isEqualTo(3);
+  }
+
+  @Test
   void aRefusalFailsAllThatFollowsAndIsNotTriedAgain() throws Exception {
     Producer producer = open(() -> client.producer("readings"));
     var receipt = producer.send(batch(1));
