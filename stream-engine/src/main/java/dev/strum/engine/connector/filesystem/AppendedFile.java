@@ -1,46 +1,75 @@
 package dev.strum.engine.connector.filesystem;
 
+import com.google.common.util.concurrent.Striped;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.locks.Lock;
 
 /**
  * Adds rows to the end of a file as they come, so that they show at once and outlast the process. A
- * write that fails is taken back, so the file always ends with a whole row.
+ * write that fails is taken back, so the file always ends with a whole row. The queries of one
+ * process take turns at a file.
  */
 final class AppendedFile extends OutputStream implements Destination {
+  private static final Striped<Lock> TURNS = Striped.lock(64);
+
+  private final Lock turn;
   private final FileOutputStream file;
   private int headerBytesToDrop;
 
-  private AppendedFile(FileOutputStream file, int headerBytes) {
+  private AppendedFile(Lock turn, FileOutputStream file, int headerBytes) {
+    this.turn = turn;
     this.file = file;
     this.headerBytesToDrop = headerBytes;
   }
 
   /** Opens a file that fits the header, or starts one. */
   static AppendedFile open(Path path, FileHeader header) throws IOException {
-    header.checkFits(path);
-    byte[] missing = missingBeforeRows(path, header);
-    AppendedFile appended =
-        new AppendedFile(new FileOutputStream(path.toFile(), true), header.bytes().length);
+    Lock turn = turnAt(path);
+    turn.lock();
     try {
-      appended.allOrNothing(() -> appended.file.write(missing));
-    } catch (IOException e) {
-      appended.close();
-      throw e;
+      header.checkFits(path);
+      byte[] missing = missingBeforeRows(path, header);
+      AppendedFile appended =
+          new AppendedFile(turn, new FileOutputStream(path.toFile(), true), header.bytes().length);
+      try {
+        appended.allOrNothing(() -> appended.file.write(missing));
+      } catch (IOException e) {
+        appended.close();
+        throw e;
+      }
+      return appended;
+    } finally {
+      turn.unlock();
     }
-    return appended;
   }
 
+  /** Held by whoever makes a file or adds to it, under any of its names. Its folder must exist. */
+  static Lock turnAt(Path path) throws IOException {
+    Path real =
+        Files.exists(path)
+            ? path.toRealPath()
+            : path.toAbsolutePath().resolveSibling(".").toRealPath().resolve(path.getFileName());
+    return TURNS.get(real);
+  }
+
+  /** No other query's rows come among these, or are taken back with them. */
   void allOrNothing(Writing writing) throws IOException {
-    long sizeBefore = file.getChannel().size();
+    turn.lock();
     try {
-      writing.run();
-    } catch (IOException e) {
-      file.getChannel().truncate(sizeBefore);
-      throw e;
+      long sizeBefore = file.getChannel().size();
+      try {
+        writing.run();
+      } catch (IOException e) {
+        file.getChannel().truncate(sizeBefore);
+        throw e;
+      }
+    } finally {
+      turn.unlock();
     }
   }
 

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Lock;
 
 /**
  * Keeps rows in a hidden file beside their target until the query has succeeded. A query that fails
@@ -38,10 +39,15 @@ final class StagedFile implements Destination {
   @Override
   public void commit() throws IOException {
     stream.close();
+    // A move first looks for its target, and would replace one that came just after that.
+    Lock turn = AppendedFile.turnAt(target);
+    turn.lock();
     try {
       Files.move(stage, target);
     } catch (FileAlreadyExistsException e) {
       appendToTarget();
+    } finally {
+      turn.unlock();
     }
   }
 
@@ -54,11 +60,21 @@ final class StagedFile implements Destination {
   /** Ctrl-C waits for the copy: the process lives until its shutdown hooks have ended. */
   private void appendToTarget() throws IOException {
     CompletableFuture<Boolean> ended = new CompletableFuture<>();
-    Runtime.getRuntime().addShutdownHook(new Thread(ended::join));
+    Thread hook = new Thread(ended::join);
+    unlessExiting(() -> Runtime.getRuntime().addShutdownHook(hook));
     try (AppendedFile file = AppendedFile.open(target, header)) {
       file.allOrNothing(() -> Files.copy(stage, file));
     } finally {
       ended.complete(true);
+      unlessExiting(() -> Runtime.getRuntime().removeShutdownHook(hook));
+    }
+  }
+
+  private static void unlessExiting(Runnable changeOfHooks) {
+    try {
+      changeOfHooks.run();
+    } catch (IllegalStateException exiting) {
+      // A node goes on serving while it hands over its work.
     }
   }
 }

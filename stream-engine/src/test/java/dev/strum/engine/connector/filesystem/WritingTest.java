@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Type;
 import dev.strum.columns.UserException;
@@ -13,21 +15,21 @@ import dev.strum.engine.connector.Connector;
 import dev.strum.engine.connector.Scans;
 import dev.strum.engine.connector.builtin.Connectors;
 import dev.strum.engine.plan.Table;
-import dev.strum.engine.task.Progress;
 import dev.strum.engine.task.Sink;
-import dev.strum.engine.task.Source;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class WritingTest {
   private static final String CSV = "'format' = 'csv'";
@@ -109,23 +111,41 @@ class WritingTest {
     assertThat(folder.toFile().list()).containsExactly("old");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"filesystem", "simulator"})
-  void rowsFromALiveSourceShowAtOnceAndStay(String name) {
-    Connector connector = connectors.get(name);
-    String options = name.equals("simulator") ? "'speed' = '1'" : "'path' = '-', " + CSV;
-    Table live = Scans.table(connector, "n BIGINT", options);
+  @Test
+  void rowsThatAreAppendedShowAtOnceAndStay() {
     Path file = folder.resolve("out");
-    try (Source unused = connector.read(Scans.all(live), false, 1, new Progress()).get(0);
-        Sink sink = open(file, CSV, 1).get(0)) {
+    try (Sink sink = files.append(table(file, CSV), 1).get(0)) {
       sink.write(row(1));
       sink.flush();
       assertThat(file).content(UTF_8).isEqualTo("n,s\n1,é\n");
     }
-    try (Sink ofNextQuery = open(file, CSV, 1).get(0)) {
-      ofNextQuery.write(row(2));
-    }
     assertThat(file).content(UTF_8).isEqualTo("n,s\n1,é\n");
+  }
+
+  @Test
+  void insertsThatEndTogetherKeepTheirRowsWhole() throws IOException {
+    Path file = folder.resolve("out");
+    int inserts = 4;
+    int rowsEach = 300_000;
+    Phaser written = new Phaser(inserts);
+    List<CompletableFuture<Void>> ends = new ArrayList<>();
+    for (int insert = 0; insert < inserts; insert++) {
+      Sink sink = open(file, CSV, 1).get(0);
+      sink.write(row(1000 + insert).gather(new int[rowsEach]));
+      Runnable end =
+          () -> {
+            written.arriveAndAwaitAdvance();
+            finish(List.of(sink));
+          };
+      ends.add(CompletableFuture.runAsync(end, work -> new Thread(work).start()));
+    }
+    ends.forEach(CompletableFuture::join);
+
+    Multiset<String> lines = HashMultiset.create(Files.readAllLines(file));
+    assertThat(lines.entrySet())
+        .map(Object::toString)
+        .containsExactlyInAnyOrder(
+            "n,s", "1000,é x 300000", "1001,é x 300000", "1002,é x 300000", "1003,é x 300000");
   }
 
   @Test
@@ -153,9 +173,11 @@ class WritingTest {
   }
 
   private List<Sink> open(Object path, String options, int parallelism) {
-    return files.write(
-        Scans.table(files, "n BIGINT, s STRING", "'path' = '%s', %s".formatted(path, options)),
-        parallelism);
+    return files.write(table(path, options), parallelism);
+  }
+
+  private Table table(Object path, String options) {
+    return Scans.table(files, "n BIGINT, s STRING", "'path' = '%s', %s".formatted(path, options));
   }
 
   private void insert(Object path, String options, long... numbers) {
