@@ -187,16 +187,16 @@ final class ScriptRun {
     }
     Function<Table, Connector> sources = boundedSources(stages);
     if (!table.isStream()) {
+      Connector connector = outside.connectorOf(table);
+      boolean ends =
+          insert.plan().tables().stream()
+              .allMatch(read -> read.isStream() || outside.isBounded(read));
+      IntFunction<List<Sink>> sinks =
+          tasks -> ends ? connector.write(table, tasks) : connector.append(table, tasks);
       return counted(
           stages,
           settings,
-          (listener, progress) ->
-              execute(
-                  stages,
-                  sources,
-                  tasks -> outside.connectorOf(table).write(table, tasks),
-                  settings,
-                  progress));
+          (listener, progress) -> execute(stages, sources, sinks, settings, progress));
     }
     StreamInsert into = new StreamInsert(venue.engine().streams(), table, cancellation);
     return counted(

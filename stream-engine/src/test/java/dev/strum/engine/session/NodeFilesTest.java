@@ -95,6 +95,24 @@ class NodeFilesTest {
   }
 
   @Test
+  void onlyAnInsertsOwnSourcesMakeItsRowsShowAtOnce() {
+    Path live = inside.resolve("live.csv");
+    Client other =
+        node.start(
+            table("live.csv")
+                + "CREATE TABLE plant (v INT) WITH ('connector' = 'simulator'); INSERT INTO f TABLE plant");
+    TestNode.await(() -> live.toFile().length() > "v\n".length());
+
+    String failing =
+        "CREATE TABLE a (v INT) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = 'a.csv');"
+            + " INSERT INTO f SELECT v / (v - 1) FROM a";
+    assertThatThrownBy(() -> node.run(table("failed.csv") + failing)).hasMessageContaining("zero");
+    assertThat(other.cancel()).isTrue();
+    assertThat(inside.resolve("failed.csv")).doesNotExist();
+    assertThat(live).content().matches("v\n(\\d+\n)+");
+  }
+
+  @Test
   void aLastingInsertNeedsAFolder() {
     assertThatThrownBy(
             () -> node.run(table("out.csv") + "CREATE STREAM s (v INT); INSERT INTO f TABLE s"))

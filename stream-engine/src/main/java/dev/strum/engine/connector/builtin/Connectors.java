@@ -3,7 +3,6 @@ package dev.strum.engine.connector.builtin;
 import com.google.common.base.Ticker;
 import dev.strum.engine.connector.Confinement;
 import dev.strum.engine.connector.Connector;
-import dev.strum.engine.connector.LiveSources;
 import dev.strum.engine.connector.filesystem.ConfinedFiles;
 import dev.strum.engine.connector.filesystem.FilesystemConnector;
 import dev.strum.engine.connector.jdbc.JdbcConnector;
@@ -42,12 +41,10 @@ public final class Connectors {
   private static Map<String, Connector> all(
       InputStream standardInput, OutputStream standardOutput, Confinement confinement) {
     Clock clock = Clock.systemUTC();
-    LiveSources live = new LiveSources();
     Connector files =
-        new FilesystemConnector(
-            standardInput, standardOutput, clock, ReplayBudget.ofThisProcess(), live);
-    Connector simulator = new SimulatorConnector(clock, Ticker.systemTicker(), live);
-    Connector kafka = new KafkaConnector(confinement, clock, live);
+        new FilesystemConnector(standardInput, standardOutput, clock, ReplayBudget.ofThisProcess());
+    Connector simulator = new SimulatorConnector(clock, Ticker.systemTicker());
+    Connector kafka = new KafkaConnector(confinement, clock);
     return Map.of(
         "filesystem",
         confinement.applies() ? new ConfinedFiles(files, confinement) : files,
@@ -64,7 +61,7 @@ public final class Connectors {
         KafkaConnector.UPSERT,
         kafka,
         "mqtt",
-        new MqttConnector(confinement, clock, live),
+        new MqttConnector(confinement, clock),
         "jdbc",
         new JdbcConnector(confinement));
   }

@@ -6,7 +6,6 @@ import dev.strum.columns.UserException;
 import dev.strum.columns.text.TextFormat;
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.connector.FileErrors;
-import dev.strum.engine.connector.LiveSources;
 import dev.strum.engine.connector.TableOptions;
 import dev.strum.engine.connector.replay.ReplayBudget;
 import dev.strum.engine.plan.Plan;
@@ -33,7 +32,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 
-/** Reads and writes tables of text. One instance serves one script. */
+/** Reads and writes tables of text. One instance reads standard input, or a pipe, only once. */
 public final class FilesystemConnector implements Connector {
   private static final String STANDARD_STREAM = "-";
   private static final String FOLLOW = "follow";
@@ -47,20 +46,17 @@ public final class FilesystemConnector implements Connector {
   private final OutputStream standardOutput;
   private final InstantSource clock;
   private final ReplayBudget budget;
-  private final LiveSources liveSources;
   private final Set<String> drainedInputs = ConcurrentHashMap.newKeySet();
 
   public FilesystemConnector(
       InputStream standardInput,
       OutputStream standardOutput,
       InstantSource clock,
-      ReplayBudget budget,
-      LiveSources liveSources) {
+      ReplayBudget budget) {
     this.standardInput = standardInput;
     this.standardOutput = standardOutput;
     this.clock = clock;
     this.budget = budget;
-    this.liveSources = liveSources;
   }
 
   @Override
@@ -88,7 +84,7 @@ public final class FilesystemConnector implements Connector {
       return textScan.ofFiles(FilePaths.expand(path(table)), budget);
     }
     Chunks chunks = isWatched(table) ? watch(table) : drain(table);
-    return List.of(liveSources.track(textScan.ofLiveInput(chunks, clock)));
+    return List.of(textScan.ofLiveInput(chunks, clock));
   }
 
   private Chunks watch(Table table) {
@@ -116,7 +112,7 @@ public final class FilesystemConnector implements Connector {
 
   @Override
   public List<Sink> write(Table table, int parallelism) {
-    return sinks(table, parallelism, liveSources.anyOpen());
+    return sinks(table, parallelism, false);
   }
 
   @Override

@@ -4,7 +4,6 @@ import dev.strum.columns.Type;
 import dev.strum.engine.connector.Confinement;
 import dev.strum.engine.connector.Connector;
 import dev.strum.engine.connector.Deposit;
-import dev.strum.engine.connector.LiveSources;
 import dev.strum.engine.connector.TableOptions;
 import dev.strum.engine.connector.message.MessageSource;
 import dev.strum.engine.plan.Plan;
@@ -25,12 +24,10 @@ public final class KafkaConnector implements Connector {
 
   private final Confinement confinement;
   private final InstantSource clock;
-  private final LiveSources live;
 
-  public KafkaConnector(Confinement confinement, InstantSource clock, LiveSources live) {
+  public KafkaConnector(Confinement confinement, InstantSource clock) {
     this.confinement = confinement;
     this.clock = clock;
-    this.live = live;
   }
 
   @Override
@@ -62,7 +59,6 @@ public final class KafkaConnector implements Connector {
   public List<Source> read(Plan.Scan scan, boolean timed, int parallelism, Progress progress) {
     return Beginnings.find(new KafkaTable(scan.table(), confinement), parallelism).stream()
         .map(bookmark -> open(scan, bookmark, progress))
-        .map(source -> isBounded(scan.table()) ? source : live.track(source))
         .toList();
   }
 

@@ -3,7 +3,6 @@ package dev.strum.engine.connector.mqtt;
 import dev.strum.columns.Type;
 import dev.strum.engine.connector.Confinement;
 import dev.strum.engine.connector.Connector;
-import dev.strum.engine.connector.LiveSources;
 import dev.strum.engine.connector.message.MessageSource;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Table;
@@ -19,12 +18,10 @@ import java.util.concurrent.CompletableFuture;
 public final class MqttConnector implements Connector {
   private final Confinement confinement;
   private final InstantSource clock;
-  private final LiveSources live;
 
-  public MqttConnector(Confinement confinement, InstantSource clock, LiveSources live) {
+  public MqttConnector(Confinement confinement, InstantSource clock) {
     this.confinement = confinement;
     this.clock = clock;
-    this.live = live;
   }
 
   @Override
@@ -52,7 +49,7 @@ public final class MqttConnector implements Connector {
 
   @Override
   public List<Source> read(Plan.Scan scan, boolean timed, int parallelism, Progress progress) {
-    return List.of(live.track(open(scan, MqttSubscription.newBookmark(), false, progress)));
+    return List.of(open(scan, MqttSubscription.newBookmark(), false, progress));
   }
 
   @Override

@@ -3,7 +3,6 @@ package dev.strum.engine.connector.simulator;
 import com.google.common.base.Ticker;
 import dev.strum.columns.expression.Expression;
 import dev.strum.engine.connector.Connector;
-import dev.strum.engine.connector.LiveSources;
 import dev.strum.engine.connector.TableOptions;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Table;
@@ -38,13 +37,11 @@ public final class SimulatorConnector implements Connector {
 
   private final InstantSource clock;
   private final Ticker ticker;
-  private final LiveSources liveSources;
 
   /** The clock says when "now" is. The ticker, which never jumps, sets the pace. */
-  public SimulatorConnector(InstantSource clock, Ticker ticker, LiveSources liveSources) {
+  public SimulatorConnector(InstantSource clock, Ticker ticker) {
     this.clock = clock;
     this.ticker = ticker;
-    this.liveSources = liveSources;
   }
 
   @Override
@@ -80,15 +77,12 @@ public final class SimulatorConnector implements Connector {
         new RowGenerator(scan, simulation.plant(), schedule, simulation.fillers());
     if (schedule.isPaced()) {
       long passedMicros = Math.max(0, nowMicros - from.beganMicros());
-      return List.of(
-          liveSources.track(
-              new PacedSource(generator, schedule, from, passedMicros, ticker, progress)));
+      return List.of(new PacedSource(generator, schedule, from, passedMicros, ticker, progress));
     }
     progress.workExpected.add(schedule.endless() ? 0 : schedule.rows());
     return IntStream.range(0, count)
         .<Source>mapToObj(
             index -> new FlatOutSource(generator, schedule, from, index, count, progress))
-        .map(source -> schedule.endless() ? liveSources.track(source) : source)
         .toList();
   }
 

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.strum.columns.Batch;
 import dev.strum.columns.UserException;
 import dev.strum.columns.Watermarks;
-import dev.strum.engine.connector.LiveSources;
 import dev.strum.engine.connector.Scans;
 import dev.strum.engine.connector.SourceReader;
 import dev.strum.engine.connector.replay.ReplayBudget;
@@ -57,8 +56,7 @@ class ReadingTest {
             Channels.newInputStream(standardInput.source()),
             OutputStream.nullOutputStream(),
             InstantSource.fixed(Instant.ofEpochSecond(NOW_SECONDS)),
-            new ReplayBudget(new Semaphore(20_000), folder, 400_000, 400_000, 2),
-            new LiveSources());
+            new ReplayBudget(new Semaphore(20_000), folder, 400_000, 400_000, 2));
   }
 
   @ParameterizedTest

@@ -7,7 +7,6 @@ import com.google.common.base.Ticker;
 import com.google.common.collect.HashMultiset;
 import dev.strum.columns.Batch;
 import dev.strum.columns.UserException;
-import dev.strum.engine.connector.LiveSources;
 import dev.strum.engine.connector.Scans;
 import dev.strum.engine.connector.SourceReader;
 import dev.strum.engine.plan.Plan;
@@ -47,8 +46,7 @@ class SimulatorTest {
         }
       };
   private final SimulatorConnector simulator =
-      new SimulatorConnector(
-          InstantSource.fixed(Instant.parse("2030-05-06T07:08:09.5Z")), ticker, new LiveSources());
+      new SimulatorConnector(InstantSource.fixed(Instant.parse("2030-05-06T07:08:09.5Z")), ticker);
 
   @Property(seed = "1", tries = 20)
   void rowsAreTheSameAtAnyPaceAndParallelismAndNoneIsLate(@ForAll long seed) {
@@ -186,7 +184,7 @@ class SimulatorTest {
     Table table = Scans.table(simulator, COLUMNS, options);
     nanosPerLook = Duration.ofSeconds(10).toNanos();
     var later = InstantSource.fixed(Instant.parse("2030-05-06T07:08:30Z"));
-    var elsewhere = new SimulatorConnector(later, ticker, new LiveSources());
+    var elsewhere = new SimulatorConnector(later, ticker);
 
     List<Batch> batches = new ArrayList<>();
     try (Source first = simulator.resume(Scans.all(table), true, List.of())) {
@@ -212,7 +210,7 @@ class SimulatorTest {
                 .formatted(pace));
     nanosPerLook = Duration.ofSeconds(3).toNanos();
     var nextDay = InstantSource.fixed(Instant.parse("2030-05-07T07:08:30Z"));
-    var restarted = new SimulatorConnector(nextDay, ticker, new LiveSources());
+    var restarted = new SimulatorConnector(nextDay, ticker);
 
     List<Batch> batches = new ArrayList<>();
     try (Source first = simulator.resume(Scans.all(table), true, List.of())) {
