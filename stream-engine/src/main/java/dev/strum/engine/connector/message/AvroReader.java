@@ -34,11 +34,14 @@ final class AvroReader {
   private final BinaryDecoder decoder;
 
   /** No value is worth reading that takes no byte, so there are never more than this. */
-  private long room;
+  private long roomForItems;
+
+  private long roomForBytes;
 
   private AvroReader(byte[] payload, int from) {
     decoder = DecoderFactory.get().binaryDecoder(payload, from, payload.length - from, null);
-    room = payload.length;
+    roomForItems = payload.length;
+    roomForBytes = payload.length;
   }
 
   static @Nullable Object read(Schema schema, byte[] payload, int from) throws IOException {
@@ -103,7 +106,8 @@ final class AvroReader {
   private List<@Nullable Object> array(Schema element, int depth) throws IOException {
     List<@Nullable Object> items = new ArrayList<>();
     for (long block = decoder.readArrayStart(); block > 0; block = decoder.arrayNext()) {
-      for (int left = claim(block); left > 0; left--) {
+      roomForItems = without(block, roomForItems);
+      for (long left = block; left > 0; left--) {
         items.add(read(element, depth));
       }
     }
@@ -129,16 +133,16 @@ final class AvroReader {
   }
 
   private byte[] take(long length) throws IOException {
-    byte[] bytes = new byte[claim(length)];
+    roomForBytes = without(length, roomForBytes);
+    byte[] bytes = new byte[(int) length];
     decoder.readFixed(bytes);
     return bytes;
   }
 
-  private int claim(long size) throws IOException {
+  private static long without(long size, long room) throws IOException {
     if (size < 0 || size > room) {
       throw new IOException();
     }
-    room -= size;
-    return (int) size;
+    return room - size;
   }
 }

@@ -81,6 +81,19 @@ class BinaryMessagesTest {
   }
 
   @Test
+  void anArrayOfFixedValuesMayFillItsPayload() {
+    String schema =
+        """
+        {"type": "record", "name": "r", "fields": [{"name": "levels", "type": {"type": "array", "items":
+          {"type": "fixed", "name": "d", "size": 2, "logicalType": "decimal", "precision": 4, "scale": 1}}}]}""";
+    Letters letters =
+        new Letters(
+            "levels ARRAY<DECIMAL(4, 1)>", "'format' = 'avro', 'avro.schema' = '" + schema + "'");
+    assertThat(letters.read(List.of(new byte[] {6, 0, 15, 0, 25, 0, 35, 0})))
+        .containsExactly("[[1.5, 2.5, 3.5]]");
+  }
+
+  @Test
   void aRegistryGivesEachMessageItsSchema() throws IOException {
     HttpServer registry =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
