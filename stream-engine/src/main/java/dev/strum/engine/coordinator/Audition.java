@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
+import dev.strum.engine.plan.Table;
 import dev.strum.engine.query.Errands;
 import dev.strum.engine.query.Query;
 import dev.strum.engine.query.StoredQuery;
@@ -59,9 +60,13 @@ record Audition(
     if (!old.target().streamId().equals(query.target().streamId())) {
       throw refusal("it has been dropped meanwhile");
     }
-    if (old.target().isChangelog() && !new Versions(old, query).givesSameRows()) {
+    Versions versions = new Versions(old, query);
+    if (old.target().isChangelog() && !versions.givesSameRows()) {
       throw refusal(
           "its result is updating, and a new version could not take back the old one's rows, so it may change only its options. Give it another name, or DROP this one first");
+    }
+    if (!versions.keepsState()) {
+      versions.sharedOutsideTables().forEach(this::checkReadableAgain);
     }
     int bytes = stored.record().getDefinition().size() + understudy.getDefinition().size();
     if (bytes > MAX_BYTES_OF_PLANS) {
@@ -69,6 +74,15 @@ record Audition(
           UserException.Category.LIMIT_EXCEEDED,
           "the two plans of %s take %d bytes, and may take %d"
               .formatted(query.name(), bytes, MAX_BYTES_OF_PLANS));
+    }
+  }
+
+  /** An understudy cannot be stopped at the old version's place in a live table. */
+  private void checkReadableAgain(Table table) {
+    if (!workshop.connectors().apply(table).isBounded(table)) {
+      throw refusal(
+          "the new version would have to catch up, and its table %s cannot be read again. Copy that to a stream, and read the stream"
+              .formatted(table.name()));
     }
   }
 

@@ -21,6 +21,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** How a new version of a query stands to the old one. */
 final class Versions {
@@ -70,6 +71,8 @@ final class Versions {
       carried.addTasks(
           source.toBuilder()
               .setPosition(old.getPosition())
+              .clearBookmark()
+              .addAllBookmark(old.getBookmarkList())
               .setInputWatermark(old.getInputWatermark()));
     }
     for (int stage : keyed(newStages).toArray()) {
@@ -108,13 +111,15 @@ final class Versions {
 
   /** The streams of the new version in which the old one has no place. */
   List<Table> addedStreams() {
-    return sources(newStages)
-        .filter(index -> oldSourceOf(index).isEmpty())
-        .mapToObj(index -> Stage.reads(List.of(newStages.get(index))))
-        .flatMap(List::stream)
-        .map(read -> read.scan().table())
+    return tablesOf(sources(newStages).filter(index -> oldSourceOf(index).isEmpty()))
         .filter(Table::isStream)
         .toList();
+  }
+
+  /** The outside tables that both versions read. */
+  Stream<Table> sharedOutsideTables() {
+    return tablesOf(sources(newStages).filter(index -> oldSourceOf(index).isPresent()))
+        .filter(table -> !table.isStream());
   }
 
   /** The time up to which the old version has closed its windows, if it has any state. */
@@ -149,6 +154,11 @@ final class Versions {
     return Ties.tasksOf(stage, checkpoint).stream()
         .sorted(Comparator.comparing(TaskState::getTask))
         .toList();
+  }
+
+  private Stream<Table> tablesOf(IntStream newSources) {
+    return Stage.reads(newSources.mapToObj(newStages::get).toList()).stream()
+        .map(read -> read.scan().table());
   }
 
   private OptionalInt oldSourceOf(int index) {

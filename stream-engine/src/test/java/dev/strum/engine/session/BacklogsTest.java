@@ -244,6 +244,26 @@ class BacklogsTest {
     assertThat(node.snapshot("SELECT s, total FROM m")).containsExactly("a|4.0");
   }
 
+  @Test
+  void aNewVersionGoesOnFromWhereTheSimulatorWas() {
+    String both =
+        """
+        CREATE TABLE counter (n BIGINT) WITH ('connector' = 'datagen', 'rows-per-second' = '200',
+          'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '1000000');
+        CREATE OR REPLACE STREAM m AS SELECT n, %d AS version FROM counter UNION ALL SELECT 0, 0 FROM r
+        """;
+    for (int version : List.of(1, 2)) {
+      node.run(both.formatted(version));
+      TestNode.await(() -> !node.snapshot("SELECT n FROM m WHERE version = " + version).isEmpty());
+    }
+    assertThat(node.snapshot("SELECT MIN(n), MAX(n) - COUNT(*), MAX(n) - COUNT(DISTINCT n) FROM m"))
+        .containsExactly("1|0|0");
+
+    node.run("CREATE STREAM more (n BIGINT)");
+    assertThatThrownBy(() -> node.run(both.formatted(3) + "UNION ALL SELECT n, 0 FROM more"))
+        .hasMessageContaining("its table counter cannot be read again");
+  }
+
   private void send(String... times) {
     send("a", 1, times);
   }
