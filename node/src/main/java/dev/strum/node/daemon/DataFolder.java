@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import com.google.common.io.Closer;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.strum.columns.UserException;
 import dev.strum.engine.connector.FileErrors;
@@ -22,6 +23,7 @@ import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -47,11 +49,19 @@ final class DataFolder implements Closeable {
   private static final FileAttribute<?> OWNER_ONLY =
       PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
 
+  private static final String IN_USE = "is in use by another node";
+
+  /**
+   * The folders of this process's nodes. A second one must not so much as try a folder's lock: to
+   * close its channel would release the lock of the first.
+   */
+  private static final Set<Path> OPEN = ConcurrentHashMap.newKeySet();
+
   private final Path path;
-  private final FileChannel lock;
+  private final Closer lock;
   private volatile NodeState state;
 
-  private DataFolder(Path path, FileChannel lock, NodeState state) {
+  private DataFolder(Path path, Closer lock, NodeState state) {
     this.path = path;
     this.lock = lock;
     this.state = state;
@@ -65,10 +75,15 @@ final class DataFolder implements Closeable {
       }
       Files.createDirectories(path, OWNER_ONLY);
       checkIsOurs(path);
-      FileChannel lock = FileChannel.open(path.resolve(LOCK), CREATE, WRITE);
+      Path real = path.toRealPath();
+      if (!OPEN.add(real)) {
+        throw refusal(path, IN_USE);
+      }
+      Closer lock = Closer.create();
+      lock.register(() -> OPEN.remove(real));
       try {
-        if (lock.tryLock() == null) {
-          throw refusal(path, "is in use by another node");
+        if (lock.register(FileChannel.open(path.resolve(LOCK), CREATE, WRITE)).tryLock() == null) {
+          throw refusal(path, IN_USE);
         }
         return new DataFolder(path, lock, read(path));
       } catch (IOException | RuntimeException failure) {

@@ -40,6 +40,15 @@ class DataFolderTest {
   }
 
   @Test
+  void aSecondNodeInTheSameProgramIsRefusedUntilTheFirstHasStopped() throws IOException {
+    try (DataFolder unused = DataFolder.open(path.resolve("."))) {
+      assertRefused("a", "is in use by another node");
+      assertRefused("a", "is in use by another node");
+    }
+    assertThat(start("a", "127.0.0.1:1").name()).isEqualTo("a");
+  }
+
+  @Test
   void aNewerFormatIsRefused() throws IOException {
     start("a", "127.0.0.1:1");
     try (DataFolder folder = DataFolder.open(path)) {
