@@ -35,9 +35,17 @@ public record TopicService(Switchboard board) implements Service {
   private static final class Session implements Client {
     private final Switchboard board;
     private final Socket socket;
-    private final Map<Long, Push> pushes = new HashMap<>();
+    private final Map<Long, Live> pushes = new HashMap<>();
     private final Semaphore pulls = new Semaphore(MAX_OPEN_PULLS);
     private long lastNumber;
+
+    private record Live(Push push, Notifier notifier) {
+      /** The request that began it is answered, even if it was not yet ready. */
+      void end() {
+        push.close();
+        notifier.ready();
+      }
+    }
 
     Session(Switchboard board, Socket socket) {
       this.board = board;
@@ -73,7 +81,7 @@ public record TopicService(Switchboard board) implements Service {
 
     @Override
     public void close() {
-      pushes.values().forEach(Push::close);
+      pushes.values().forEach(Live::end);
     }
 
     private CompletableFuture<JsonObject> subscribe(Fields request) {
@@ -87,8 +95,8 @@ public record TopicService(Switchboard board) implements Service {
               request.flag("lossy").orElse(false),
               !request.flag("skip_retained").orElse(false));
       Notifier notifier = new Notifier(++lastNumber);
-      pushes.put(
-          notifier.number, board.subscribe(socket.rights(), socket.context(), terms, notifier));
+      Push push = board.subscribe(socket.rights(), socket.context(), terms, notifier);
+      pushes.put(notifier.number, new Live(push, notifier));
       return notifier.answer;
     }
 
@@ -100,9 +108,9 @@ public record TopicService(Switchboard board) implements Service {
                   () ->
                       new UserException(
                           UserException.Category.BAD_VALUE, "give a 'subscription' or a 'name'"));
-      Optional<Push> push = Optional.ofNullable(pushes.remove(number));
-      push.ifPresent(Push::close);
-      return CompletableFuture.completedFuture(push.isPresent());
+      Optional<Live> live = Optional.ofNullable(pushes.remove(number));
+      live.ifPresent(Live::end);
+      return CompletableFuture.completedFuture(live.isPresent());
     }
 
     private CompletableFuture<JsonObject> pull(Fields request) {

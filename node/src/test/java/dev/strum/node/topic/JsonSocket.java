@@ -26,8 +26,12 @@ final class JsonSocket implements WebSocket.Listener, AutoCloseable {
 
   /** Sends JSON that is written with single quotes, and gives the next message. */
   JsonObject ask(String request) throws InterruptedException {
-    wire.sendText(request.replace('\'', '"'), true).join();
+    send(request);
     return next();
+  }
+
+  void send(String request) {
+    wire.sendText(request.replace('\'', '"'), true).join();
   }
 
   JsonObject next() throws InterruptedException {

@@ -115,6 +115,19 @@ class TopicDoorsTest {
   }
 
   @Test
+  void aSubscriptionThatIsEndedBeforeItIsReadyIsStillAnswered() throws InterruptedException {
+    try (JsonSocket socket = new JsonSocket(HTTP, address(1))) {
+      socket.send("{'op':'subscribe','id':1,'filter':'brief/+','where':'temp > 80'}");
+      socket.send("{'op':'unsubscribe','id':2,'subscription':1}");
+      assertThat(List.of(socket.next(), socket.next()))
+          .map(JsonObject::encode)
+          .containsExactlyInAnyOrder(
+              "{\"op\":\"ok\",\"id\":1,\"subscription\":1}",
+              "{\"op\":\"ok\",\"id\":2,\"existed\":true}");
+    }
+  }
+
+  @Test
   void lastValuesComeFirstAndAConditionSelectsUntilItIsUnsubscribed() throws Exception {
     ask(0, "POST", "/v1/topics/kept/1?retain=true", "{\"temp\":90}");
     ask(0, "POST", "/v1/topics/kept/2?retain=true", "{\"temp\":10}");
