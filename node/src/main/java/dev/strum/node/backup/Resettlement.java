@@ -45,7 +45,7 @@ record Resettlement(NodeId self, Map<LogId, Long> logEnds) {
         if (query.export().isPresent()) {
           record.setDefinition(PlanCodec.encode(query.exportingFrom(self)));
           settled.compute(
-              Bulletins.key(query.target()),
+              Bulletins.key(query.target(), 0),
               (key, bulletin) -> succession(query.target(), Optional.ofNullable(bulletin)));
         }
         settled.put(entry.key(), with(entry, record.build().toByteString()));
@@ -71,7 +71,7 @@ record Resettlement(NodeId self, Map<LogId, Long> logEnds) {
   /** An export that has not run since an earlier restore still has that one's end. */
   private Entry succession(Table result, Optional<Entry> stored) {
     Entry entry =
-        stored.orElse(new Entry(Bulletins.key(result), ByteString.EMPTY, Catalog.ABSENT, self));
+        stored.orElse(new Entry(Bulletins.key(result, 0), ByteString.EMPTY, Catalog.ABSENT, self));
     Bulletin.Builder bulletin = Messages.parse(Bulletin.parser(), entry.value()).toBuilder();
     if (!bulletin.hasSuccession()) {
       long end = logEnds.getOrDefault(Partition.of(result, 0).log(), 0L);

@@ -14,7 +14,7 @@ import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a stretch of a query's result to its audience, a batch at a time, on the workers. */
+/** Reads a stretch of a result's partition to its audience, a batch at a time, on the workers. */
 @SuppressWarnings("FutureReturnValueIgnored") // Every failure goes to the outcome.
 final class Recital {
   private final Workshop workshop;
@@ -25,7 +25,8 @@ final class Recital {
   private final CompletableFuture<@Nullable Void> outcome = new CompletableFuture<>();
   private volatile CompletableFuture<@Nullable Void> news = new CompletableFuture<>();
 
-  Recital(Workshop workshop, Errands errands, Table result, long from, Position end) {
+  Recital(
+      Workshop workshop, Errands errands, Table result, int partition, long from, Position end) {
     this.workshop = workshop;
     this.errands = errands;
     this.result = result;
@@ -33,7 +34,9 @@ final class Recital {
     Plan.Scan scan =
         new Plan.Scan(result, IntStream.range(0, result.stored().size()).boxed().toList());
     source =
-        workshop.streams().follow(scan, 0, new Position(from, Watermarks.NONE), Reading.COMMITTED);
+        workshop
+            .streams()
+            .follow(scan, partition, new Position(from, Watermarks.NONE), Reading.COMMITTED);
   }
 
   /**

@@ -107,6 +107,33 @@ class HeraldTest {
   }
 
   @Test
+  void everyPartitionOfAResultIsPublishedThroughAFailover() {
+    onRings(
+        4,
+        seed -> {
+          Table input = stream("input", 1);
+          send(input, 0, 100);
+          start("copy", scan(input), Map.of("partitions", "3", "key", "ts"));
+          send(input, 100, 130);
+          assertThat(awaitPublished("copy", 1))
+              .containsExactlyInAnyOrderElementsOf(range(100, 130));
+
+          String coordinator = ring.status("copy").coordinator().orElseThrow();
+          send(input, 130, 160);
+          ring.simulation.runFor(Duration.ofMillis(ring.simulation.random().nextInt(30, 90)));
+          ring.named(coordinator).crash();
+          ring.poll(() -> "all is published", () -> published("copy").containsAll(range(130, 160)));
+          assertThat(published("copy"))
+              .containsOnlyOnceElementsOf(range(100, 130))
+              .allMatch(second -> second >= 100);
+
+          ring.ask(node -> node.queries().drop("copy"));
+          assertThat(ring.ask(node -> node.catalog().list(Bulletins.NAMESPACE)).entries())
+              .isEmpty();
+        });
+  }
+
+  @Test
   void nothingIsKeptOrPublishedWhileNobodySubscribes() {
     onRings(
         1,
@@ -166,7 +193,11 @@ class HeraldTest {
   }
 
   private Table start(String name, Plan plan) {
-    Table declared = StreamTables.declare(name, TIME, Optional.empty(), Map.of());
+    return start(name, plan, Map.of());
+  }
+
+  private Table start(String name, Plan plan, Map<String, String> options) {
+    Table declared = StreamTables.declare(name, TIME, Optional.empty(), options);
     Table target = ring.ask(node -> node.streams().create(StreamOptions.ownedBy(declared, name)));
     var query =
         new Query(name, "", Planner.stages(plan), target, true, false, 2, false, Optional.empty());

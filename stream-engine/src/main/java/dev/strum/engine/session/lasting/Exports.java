@@ -193,7 +193,7 @@ public final class Exports implements Exporter, AutoCloseable {
     Bulletin bulletin = end.await(bulletins.find(stream)).orElse(Bulletin.getDefaultInstance());
     if (bulletin.hasSuccession()) {
       bulletin = succeeded(query, bulletin, oldest);
-      end.await(bulletins.put(stream, bulletin));
+      end.await(bulletins.put(stream, 0, bulletin));
     }
     Plan.Scan scan =
         new Plan.Scan(stream, IntStream.range(0, stream.stored().size()).boxed().toList());
@@ -295,7 +295,8 @@ public final class Exports implements Exporter, AutoCloseable {
       hasUnpublishedRows = false;
       if (!deposit.isExact()) {
         end.await(
-            bulletins.put(stream, Bulletin.newBuilder().setPublishedTo(position.offset()).build()));
+            bulletins.put(
+                stream, 0, Bulletin.newBuilder().setPublishedTo(position.offset()).build()));
       }
       end.await(streams.pin(stream, PIN, List.of(position)));
       holdUps.remove(job);
