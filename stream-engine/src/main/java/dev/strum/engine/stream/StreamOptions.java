@@ -171,12 +171,18 @@ public record StreamOptions(
    * @throws UserException if rows that are stored would no longer fit it
    */
   public static Table replaced(Table result, Table declared) {
+    Table after =
+        withOwner(widened(result, declared).withOptions(declared.options()), of(result).owner());
+    checkChange(result, after);
+    return after;
+  }
+
+  /** A query's result, with only the further columns of a new version. */
+  public static Table widened(Table result, Table declared) {
     Table after = result;
     for (int column = result.stored().size(); column < declared.stored().size(); column++) {
       after = after.withColumn(declared.stored().field(column));
     }
-    after = withOwner(after.withOptions(declared.options()), of(result).owner());
-    checkChange(result, after);
     return after;
   }
 

@@ -245,6 +245,18 @@ class BacklogsTest {
   }
 
   @Test
+  void aNewVersionsRetentionHoldsOnlyOnceItHasTakenOver() {
+    String totals =
+        "STREAM m WITH ('retention' = '%s') AS SELECT s, SUM(v) * %d AS t FROM r GROUP BY s";
+    node.run("CREATE " + totals.formatted("30 d", 2));
+    assertThatThrownBy(() -> node.run("CREATE OR REPLACE " + totals.formatted("1 s", 3)))
+        .hasMessageContaining("was not replaced");
+    assertThat(node.run("SHOW STREAMS").get(0)).startsWith("m|1|m|30 d|");
+    node.run("CREATE OR REPLACE " + totals.formatted("7 d", 2));
+    assertThat(node.run("SHOW STREAMS").get(0)).startsWith("m|1|m|7 d|");
+  }
+
+  @Test
   void aNewVersionGoesOnFromWhereTheSimulatorWas() {
     String both =
         """

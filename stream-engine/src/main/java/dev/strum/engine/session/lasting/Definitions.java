@@ -196,7 +196,8 @@ public final class Definitions {
             });
   }
 
-  private CompletableFuture<Void> replace(Statement.StartQuery version, Settings settings) {
+  /** The result's options change last, so that a version that fails shortens no retention. */
+  private CompletableFuture<?> replace(Statement.StartQuery version, Settings settings) {
     return queries
         .awaitInput(version.name(), PATIENCE_WITH_OLD_VERSION)
         .thenCompose(read -> queries.named(version.name()))
@@ -205,10 +206,14 @@ public final class Definitions {
               Optional<Shedding> shedding =
                   sheddingOf(version, settings, old.flatMap(Query::shedding));
               return streams
-                  .alter(version.name(), result -> StreamOptions.replaced(result, version.target()))
+                  .alter(version.name(), result -> StreamOptions.widened(result, version.target()))
                   .thenCompose(
                       target -> queries.replace(query(version, target, settings, shedding)));
-            });
+            })
+        .thenCompose(
+            tookOver ->
+                streams.alter(
+                    version.name(), result -> StreamOptions.replaced(result, version.target())));
   }
 
   /** A new version goes on writing to the old one's reports. */
