@@ -10,6 +10,7 @@ import dev.strum.columns.Column;
 import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
 import dev.strum.columns.UserException.Category;
+import dev.strum.columns.Values;
 import dev.strum.columns.Watermarks;
 import dev.strum.columns.Words;
 import dev.strum.columns.codec.BatchCodec;
@@ -64,7 +65,7 @@ public final class Deliveries {
                 .delivery();
           }
           case BATCH -> plain(sent, decode(sent.getBatch(), stream, input, share));
-          case ROWS_NOT_SET -> plain(sent, widen(new Batch(List.of(), 0), stream.stored()));
+          case ROWS_NOT_SET -> plain(sent, Values.toBatch(stream.stored().types(), List.of()));
         };
     List<BadRow> badRows = new ArrayList<>(read.badRows());
     for (var bad : sent.getBadRowsList()) {
@@ -102,7 +103,7 @@ public final class Deliveries {
     }
     Batch all =
         switch (batches.size()) {
-          case 0 -> widen(new Batch(List.of(), 0), stream.stored());
+          case 0 -> Values.toBatch(stream.stored().types(), List.of());
           case 1 -> batches.get(0);
           default -> Batch.concatenate(batches);
         };

@@ -4,6 +4,7 @@ import dev.strum.columns.Batch;
 import dev.strum.columns.Column;
 import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
+import dev.strum.columns.Values;
 import dev.strum.columns.expression.Evaluator;
 import dev.strum.columns.expression.Expressions;
 import dev.strum.engine.plan.Table;
@@ -38,7 +39,9 @@ public final class ComputedColumns {
     } catch (UserException e) {
       IntArrayList good = new IntArrayList();
       sift(stored, 0, stored.size(), good, reject);
-      return good.isEmpty() ? noRows() : compute(stored.gather(good.elements(), good.size()));
+      return good.isEmpty()
+          ? Values.toBatch(table.schema().types(), List.of())
+          : compute(stored.gather(good.elements(), good.size()));
     }
   }
 
@@ -82,11 +85,6 @@ public final class ComputedColumns {
     if (times.hasNull()) {
       throw fault(table.schema(), column, "the event time is NULL");
     }
-  }
-
-  private Batch noRows() {
-    return new Batch(
-        table.schema().types().stream().map(type -> Column.ofNulls(type, 0)).toList(), 0);
   }
 
   private static UserException fault(Schema schema, int column, String cause) {

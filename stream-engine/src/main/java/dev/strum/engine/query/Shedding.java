@@ -2,7 +2,6 @@ package dev.strum.engine.query;
 
 import dev.strum.columns.Schema;
 import dev.strum.columns.Type;
-import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.Stage;
 import dev.strum.engine.plan.Step;
 import dev.strum.engine.plan.Table;
@@ -10,11 +9,7 @@ import dev.strum.engine.plan.Window;
 import dev.strum.engine.stream.StreamOptions;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * How a query samples its input when it cannot keep up.
@@ -40,28 +35,7 @@ public record Shedding(Duration deadline, Table reports) {
 
   /** The stream NAME_shed, which is kept for as long as the query's result is. */
   public static Table declareReports(String query, Table target) {
-    Schema schema =
-        new Schema(
-            Stream.concat(REPORT.fields().stream(), Table.HIDDEN.fields().stream()).toList());
-    List<Expression> definitions =
-        IntStream.range(0, schema.size())
-            .<Expression>mapToObj(at -> new Expression.Reference(at, schema.field(at).type()))
-            .toList();
-    Map<String, String> options =
-        Optional.ofNullable(target.options().get("retention"))
-            .map(retention -> Map.of("retention", retention))
-            .orElse(Map.of());
-    return StreamOptions.ownedBy(
-        new Table(
-            query + "_shed",
-            REPORT,
-            List.of(),
-            schema,
-            definitions,
-            Optional.empty(),
-            options,
-            OptionalLong.of(0)),
-        query);
+    return StreamOptions.ownedBy(StreamOptions.beside(target, query + "_shed", REPORT, 0), query);
   }
 
   /** The first windows that a query makes, or else seconds. Rows are counted by their slides. */

@@ -6,6 +6,7 @@ import dev.strum.columns.BytesColumnBuilder;
 import dev.strum.columns.Column;
 import dev.strum.columns.LongColumn;
 import dev.strum.columns.Schema;
+import dev.strum.columns.Values;
 import dev.strum.columns.Watermarks;
 import dev.strum.columns.text.BadRow;
 import dev.strum.engine.connector.filesystem.StreamText.Part;
@@ -35,7 +36,7 @@ public final class TextLoad implements AutoCloseable {
   private List<Source> sources = List.of();
 
   TextLoad(Schema stored, boolean timed, ReplayBudget budget) {
-    noRows = new Batch(stored.types().stream().map(type -> Column.ofNulls(type, 0)).toList(), 0);
+    noRows = Values.toBatch(stored.types(), List.of());
     this.timed = timed;
     badRows = new Spool(budget, LINE);
   }
