@@ -56,7 +56,7 @@ public final class RingQueries implements Queries {
   private static final Duration RUN_PATIENCE = Duration.ofSeconds(30);
   private static final Duration MOVE_PATIENCE = Duration.ofMinutes(30);
 
-  /** By {@link Weight}. Every node has all their records, and one may have to run them all. */
+  /** By {@link Weight}, of those that a node knows. On a small ring it may have to run them all. */
   private static final long MAX_QUERIES = Runtime.getRuntime().maxMemory() / (1 << 20);
 
   private static final int PLAN_BYTES_AS_ONE_QUERY = 64 << 10;
