@@ -50,6 +50,9 @@ public final class OrderedAggregates {
 
   private final boolean hasWindow;
 
+  /** Whether only the end of the input tells that no earlier row will come. */
+  private final boolean mustEnd;
+
   /** With grouping sets, rows are put in one order for all, by the keys that every set has. */
   private final boolean hasManySets;
 
@@ -73,7 +76,7 @@ public final class OrderedAggregates {
             .advise("Group by a window, or give the rows an event time");
     this.aggregates = aggregates;
     hasWindow = keys.stream().anyMatch(key -> input.roleOf(key) instanceof TimeRole.OfWindow);
-    time =
+    Optional<Expression> liveTime =
         input.references().stream()
             .filter(
                 column ->
@@ -87,6 +90,8 @@ public final class OrderedAggregates {
                             column ->
                                 !hasWindow && input.roleOf(column) instanceof TimeRole.OfWindow)
                         .findFirst());
+    time = liveTime.or(() -> formerTime(input));
+    mustEnd = !hasWindow && liveTime.isEmpty();
 
     this.input = hasWindow ? input : withSourcePlace(input, time.isEmpty());
     sourcePlace = this.input.references().subList(input.width(), this.input.width());
@@ -146,7 +151,7 @@ public final class OrderedAggregates {
   /** The input, with the columns that the plain aggregates need. */
   Relation rows() {
     Relation rows = overs.apply(input, (value, node) -> value);
-    boolean waitsForEnd = !hasWindow && time.isEmpty() && rows.width() > input.width();
+    boolean waitsForEnd = mustEnd && rows.width() > input.width();
     return new Relation(
         rows.plan(),
         rows.roles(),
@@ -160,6 +165,13 @@ public final class OrderedAggregates {
       return name.equalsIgnoreCase("linear");
     }
     throw Refusal.invalid(method, "the method is 'last' or 'linear'");
+  }
+
+  /** An event time that some step has held back, as a window in a time zone does. */
+  private static Optional<Expression> formerTime(Relation rows) {
+    return rows.references().stream()
+        .filter(column -> rows.roleOf(column) instanceof TimeRole.None none && none.wasEventTime())
+        .findFirst();
   }
 
   /** Adds the columns of a place, to rows that come straight from tables that only grow. */

@@ -18,8 +18,17 @@ public sealed interface TimeRole {
     TIME
   }
 
-  /** An ordinary value, for a reason that completes "... is not an event time, because". */
-  record None(String reason) implements TimeRole {}
+  /**
+   * An ordinary value.
+   *
+   * @param reason completes "... is not an event time, because"
+   * @param wasEventTime whether it still tells when its row happened, though no watermark holds
+   */
+  record None(String reason, boolean wasEventTime) implements TimeRole {
+    public None(String reason) {
+      this(reason, false);
+    }
+  }
 
   record EventTime() implements TimeRole {}
 
@@ -100,7 +109,7 @@ public sealed interface TimeRole {
   default TimeRole lost(String reason) {
     return this instanceof None
         ? this
-        : new None(this instanceof Padded ? whyNoEventTime() : reason);
+        : new None(this instanceof Padded ? whyNoEventTime() : reason, this instanceof EventTime);
   }
 
   /** This role after a step that keeps event times, and nothing else of a window. */
