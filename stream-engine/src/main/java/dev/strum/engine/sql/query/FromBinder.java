@@ -367,7 +367,7 @@ final class FromBinder {
         queries.site(test));
   }
 
-  private static boolean isPlain(SqlSelect select) {
+  static boolean isPlain(SqlSelect select) {
     return select.getGroup() == null
         && !OverBinder.isNeededBy(select, null)
         && select.getHaving() == null

@@ -3,16 +3,19 @@ package dev.strum.engine.sql.query;
 import dev.strum.columns.Schema;
 import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.JoinKind;
+import dev.strum.engine.sql.expression.Calls;
 import dev.strum.engine.sql.expression.Scope;
 import dev.strum.engine.sql.join.JoinPlanner;
 import dev.strum.engine.sql.join.JoinTree;
 import dev.strum.engine.sql.relation.Query;
 import dev.strum.engine.sql.relation.Relation;
+import dev.strum.engine.sql.syntax.NameLists;
 import dev.strum.engine.sql.syntax.Refusal;
 import dev.strum.engine.sql.value.Literals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;
@@ -20,6 +23,9 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
  * A LATERAL subquery of a FROM clause, which may name the columns of the tables before it. It is
@@ -44,6 +50,10 @@ record Lateral(SqlNode query, String table, List<SqlNode> names) {
     if (kind.keepsUnmatchedRight() || join instanceof SqlAsofJoin) {
       throw Refusal.invalid(join, "LATERAL follows a comma, CROSS JOIN, JOIN or LEFT JOIN");
     }
+    Optional<Unnesting> computed = asUnnesting(join, kind);
+    if (computed.isPresent()) {
+      return computed.get().join(left, join, kind, binder);
+    }
     Correlation correlation =
         new Correlation(left.scope(), () -> numbered(left.tree()), (value, node) -> value);
     Relation rows = queries.bindInside(query, correlation).rows();
@@ -64,6 +74,50 @@ record Lateral(SqlNode query, String table, List<SqlNode> names) {
     return new FromBinder.From(
         new JoinTree.Join(left.tree(), right.tree(), kind, conditions, binder.site(join)),
         written.scope());
+  }
+
+  /**
+   * VALUES, or a SELECT of nothing but a list, as the UNNEST of an ARRAY of its rows. That holds no
+   * state, and keeps the times of the rows before it.
+   */
+  private Optional<Unnesting> asUnnesting(SqlJoin join, JoinKind kind) {
+    if (!Unnesting.mayFollow(join, kind)) {
+      return Optional.empty();
+    }
+    SqlParserPos place = query.getParserPosition();
+    List<SqlNode> rows;
+    List<SqlNode> items;
+    if (query instanceof SqlSelect select && isOnlyList(select)) {
+      items = select.getSelectList();
+      List<SqlNode> values = items.stream().map(Calls::withoutAlias).toList();
+      rows = List.of(SqlStdOperatorTable.ROW.createCall(place, values));
+    } else if (query.getKind() == SqlKind.VALUES) {
+      rows = ((SqlCall) query).getOperandList();
+      items = ((SqlCall) rows.get(0)).getOperandList();
+    } else {
+      return Optional.empty();
+    }
+    Set<String> taken = NameLists.newSet();
+    List<String> columns =
+        names.isEmpty()
+            ? IntStream.range(0, items.size())
+                .mapToObj(i -> NameLists.takeUnique(SelectBinder.nameOf(items.get(i), i), taken))
+                .toList()
+            : NameLists.ofColumns(names, items.size(), "the query");
+    SqlCall array = SqlStdOperatorTable.ARRAY_VALUE_CONSTRUCTOR.createCall(place, rows);
+    return Optional.of(
+        new Unnesting(
+            SqlStdOperatorTable.UNNEST.createCall(place, array),
+            table,
+            columns.stream().<SqlNode>map(name -> new SqlIdentifier(name, place)).toList()));
+  }
+
+  private static boolean isOnlyList(SqlSelect select) {
+    return select.getFrom() == null
+        && select.getWhere() == null
+        && FromBinder.isPlain(select)
+        && select.getSelectList().stream()
+            .noneMatch(item -> item instanceof SqlIdentifier name && name.isStar());
   }
 
   /** Some of a clause's tables, with their columns where the whole clause has them. */

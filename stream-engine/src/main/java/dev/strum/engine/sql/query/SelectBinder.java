@@ -208,10 +208,7 @@ final class SelectBinder {
               new SelectItem(column.value(), NameLists.takeUnique(column.name(), taken), node));
         }
       } else {
-        String name =
-            node instanceof SqlIdentifier column
-                ? Scope.lastPart(column)
-                : alias(node).orElse(NameLists.defaultName(items.size()));
+        String name = nameOf(node, items.size());
         NameLists.takeUnique(name, taken);
         items.add(new SelectItem(binder.bind(Calls.withoutAlias(node)), name, node));
       }
@@ -233,6 +230,13 @@ final class SelectBinder {
       }
     }
     return scope.resolve(name);
+  }
+
+  /** What the item at some index of a SELECT list is called. */
+  static String nameOf(SqlNode item, int index) {
+    return item instanceof SqlIdentifier column
+        ? Scope.lastPart(column)
+        : alias(item).orElse(NameLists.defaultName(index));
   }
 
   private static Optional<String> alias(SqlNode item) {

@@ -32,6 +32,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlUnnestOperator;
@@ -47,6 +48,15 @@ record Unnesting(SqlCall call, String table, List<SqlNode> names) {
     String table = parts.size() > 1 ? ((SqlIdentifier) parts.get(1)).getSimple() : "";
     return Optional.of(
         new Unnesting((SqlCall) parts.get(0), table, parts.stream().skip(2).toList()));
+  }
+
+  /** Whether it is plain from how a join is written that UNNEST can be its right side. */
+  static boolean mayFollow(SqlJoin join, JoinKind kind) {
+    SqlNode on = join.getCondition();
+    return !join.isNatural()
+        && (on == null
+            || (on instanceof SqlLiteral literal && Boolean.TRUE.equals(literal.getValue()))
+            || (kind == JoinKind.INNER && !(on instanceof SqlNodeList)));
   }
 
   /** As the right side of a join. */
