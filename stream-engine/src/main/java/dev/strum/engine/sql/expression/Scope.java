@@ -7,6 +7,7 @@ import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.Table;
 import dev.strum.engine.sql.function.Functions;
 import dev.strum.engine.sql.function.NestedValues;
+import dev.strum.engine.sql.syntax.NameLists;
 import dev.strum.engine.sql.syntax.Refusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,6 +62,16 @@ public record Scope(List<Column> columns) {
 
   public Scope plus(Scope other) {
     return new Scope(Stream.concat(columns.stream(), other.columns.stream()).toList());
+  }
+
+  /** This scope, and those columns of another whose names it does not hide. */
+  public Scope inside(Scope outer) {
+    List<String> taken = columns.stream().map(Column::name).toList();
+    return plus(
+        new Scope(
+            outer.columns.stream()
+                .filter(column -> column.needsTable || NameLists.indexOf(column.name, taken) < 0)
+                .toList()));
   }
 
   /** This scope with a value that only this very name finds. */

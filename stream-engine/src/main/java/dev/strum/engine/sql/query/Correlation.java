@@ -1,5 +1,6 @@
 package dev.strum.engine.sql.query;
 
+import dev.strum.engine.sql.syntax.Refusal;
 import com.google.common.collect.Iterables;
 import com.google.common.graph.Traverser;
 import dev.strum.columns.Type;
@@ -67,10 +68,7 @@ final class Correlation {
     }
     int first = binder.columnCount();
     Scope scope = inner.scope();
-    for (SqlIdentifier name :
-        Iterables.filter(
-            Traverser.forTree(Correlation::parts).depthFirstPreOrder((SqlNode) clauses),
-            SqlIdentifier.class)) {
+    for (SqlIdentifier name : namesIn(clauses)) {
       if (scope.matches(name).isEmpty() && outer.matches(name).size() == 1) {
         Expression value = overOuterRows.apply(outer.resolve(name), name);
         int number = first + Numbering.indexAdding(value, parameters);
@@ -88,6 +86,33 @@ final class Correlation {
         new JoinTree.Join(
             inner.tree(), leaf.tree(), JoinKind.INNER, List.of(), binder.site(clauses)),
         scope);
+  }
+
+  /** As {@link #joinedTo}, for a FROM that is one UNNEST, which may name the parameters too. */
+  FromBinder.From unnested(Unnesting unnesting, FromBinder binder, SqlNodeList clauses) {
+    FromBinder.From before = joinedTo(binder.bind(null), binder, clauses);
+    FromBinder.From all = unnesting.after(before, false, binder);
+    List<Scope.Column> columns = all.scope().columns();
+    return new FromBinder.From(
+        all.tree(),
+        new Scope(columns.subList(before.scope().columns().size(), columns.size()))
+            .inside(before.scope()));
+  }
+
+  /** Binds a subquery, and tells an outer name that is out of reach from one that is unknown. */
+  <T> T explaining(SqlNode query, Supplier<T> bind) {
+    try {
+      return bind.get();
+    } catch (Refusal refusal) {
+      for (SqlIdentifier name : namesIn(query)) {
+        if (refusal.isOfUnknownName() && refusal.isAt(name) && !outer.matches(name).isEmpty()) {
+          throw Refusal.unsupported(
+                  name, "a column of the outer query in a subquery's FROM, ON or set operation")
+              .advise("It may stand in the subquery's own WHERE");
+        }
+      }
+      throw refusal;
+    }
   }
 
   /** The parameters, as the subquery's clauses see them. */
@@ -145,6 +170,11 @@ final class Correlation {
                       ScalarFunction.IS_DISTINCT_FROM, Type.BOOLEAN, left.get(i), right.get(i))));
     }
     return conditions;
+  }
+
+  private static Iterable<SqlIdentifier> namesIn(SqlNode node) {
+    return Iterables.filter(
+        Traverser.forTree(Correlation::parts).depthFirstPreOrder(node), SqlIdentifier.class);
   }
 
   private static Iterable<SqlNode> parts(SqlNode node) {

@@ -336,7 +336,7 @@ final class FromBinder {
     SqlNode query = test.operand(test.operandCount() - 1);
     Subquery inner =
         query instanceof SqlSelect select && isPlain(select)
-            ? correlated(select, outer.scope())
+            ? correlation.explaining(select, () -> correlated(select, outer.scope()))
             : general(query, correlation);
     List<Expression> selected = inner.selected();
     List<Expression> conditions = new ArrayList<>(inner.conditions());
@@ -369,6 +369,7 @@ final class FromBinder {
 
   static boolean isPlain(SqlSelect select) {
     return select.getGroup() == null
+        && (select.getFrom() == null || Unnesting.of(select.getFrom()).isEmpty())
         && !OverBinder.isNeededBy(select, null)
         && select.getHaving() == null
         && Calls.first(select.getSelectList(), Calls::aggregates).isEmpty()

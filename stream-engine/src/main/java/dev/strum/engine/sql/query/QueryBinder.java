@@ -55,6 +55,10 @@ public final class QueryBinder {
 
   /** A query whose SELECT may name the columns of another. */
   Query bindInside(SqlNode node, Correlation correlation) {
+    return correlation.explaining(node, () -> bindByKind(node, correlation));
+  }
+
+  private Query bindByKind(SqlNode node, Correlation correlation) {
     Query query =
         switch (node.getKind()) {
           case IDENTIFIER -> namespace.get((SqlIdentifier) node).read((SqlIdentifier) node);

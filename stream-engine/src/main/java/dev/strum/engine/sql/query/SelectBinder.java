@@ -53,11 +53,13 @@ final class SelectBinder {
     this.order = order;
     this.correlation = correlation;
     FromBinder fromBinder = new FromBinder(queries);
+    SqlNodeList clauses = list(select.getWhere(), select.getGroup(), lastClauses());
     FromBinder.From from =
-        correlation.joinedTo(
-            fromBinder.bind(select.getFrom()),
-            fromBinder,
-            list(select.getWhere(), select.getGroup(), lastClauses()));
+        Optional.ofNullable(select.getFrom())
+            .flatMap(Unnesting::of)
+            .map(only -> correlation.unnested(only, fromBinder, list(only.call(), clauses)))
+            .orElseGet(
+                () -> correlation.joinedTo(fromBinder.bind(select.getFrom()), fromBinder, clauses));
     scope = from.scope();
     selection = fromBinder.where(from, select.getWhere());
   }
