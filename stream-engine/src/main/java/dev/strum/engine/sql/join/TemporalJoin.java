@@ -131,6 +131,10 @@ public final class TemporalJoin {
 
     private final Optional<Expression> version;
     private final List<Expression> keyConditions = new ArrayList<>();
+
+    /** Those that equate a part of the key with a constant, and so hold for all its versions. */
+    private final List<Expression> fixedKeys = new ArrayList<>();
+
     private final List<Expression> tests = new ArrayList<>(join.conditions());
 
     Versioned(Versions versions) {
@@ -176,7 +180,7 @@ public final class TemporalJoin {
       return shown(
           Joins.lookUp(
               left,
-              rows,
+              rows.filter(fixedKeys),
               join.kind(),
               conditions,
               version.or(() -> Optional.of(Window.LAST_INSTANT)),
@@ -184,7 +188,7 @@ public final class TemporalJoin {
     }
 
     Relation at(Expression time) {
-      AsOfJoin asOf = new AsOfJoin(left, rows);
+      AsOfJoin asOf = new AsOfJoin(left, rows.filter(fixedKeys));
       keyConditions.forEach(condition -> asOf.addCondition(condition, period));
       Expression isInForce =
           Expression.call(
@@ -206,10 +210,10 @@ public final class TemporalJoin {
           tests.stream()
               .filter(
                   test ->
-                      Joins.keyPair(test, left, right)
+                      equatedOfRight(test)
                           .map(
-                              pair ->
-                                  pair.get(1)
+                              value ->
+                                  value
                                       .over(right.numbers())
                                       .substitute(column -> versions.columns().get(column.index())))
                           .filter(
@@ -223,10 +227,22 @@ public final class TemporalJoin {
                   () ->
                       Refusal.invalid(
                           join.site().node(),
-                          "a join FOR SYSTEM_TIME AS OF must equate the right side's key with the left side, and this one does not for "
+                          "the ON of a join FOR SYSTEM_TIME AS OF must equate the right side's key with the left side or a constant, and this one does not for "
                               + Refusal.quote(key.describe(versions.rows().schema().names()))));
       tests.remove(condition);
-      keyConditions.add(condition);
+      (right.gives(condition) ? fixedKeys : keyConditions).add(condition);
+    }
+
+    /** The value of the right side that a test equates with one of the left, or with a constant. */
+    private Optional<Expression> equatedOfRight(Expression test) {
+      if (right.gives(test)
+          && !test.readsClock()
+          && test instanceof Expression.Call call
+          && call.function() == ScalarFunction.EQUAL) {
+        List<Expression> varying = call.arguments().stream().filter(right::gives).toList();
+        return varying.size() == 1 ? Optional.of(varying.get(0)) : Optional.empty();
+      }
+      return Joins.keyPair(test, left, right).map(pair -> pair.get(1));
     }
   }
 }
