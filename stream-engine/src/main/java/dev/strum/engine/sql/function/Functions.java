@@ -86,6 +86,9 @@ public final class Functions {
     if (GroupFunctions.isWindow(call)) {
       throw Refusal.invalid(call, name + " belongs in FROM or in GROUP BY");
     }
+    if (name.equals("MATCH_ROWTIME") || name.equals("MATCH_PROCTIME")) {
+      throw Refusal.invalid(call, name + "() belongs in the MEASURES of MATCH_RECOGNIZE");
+    }
     if (!(call.getOperator() instanceof SqlUnresolvedFunction) || name.endsWith("PROCTIME")) {
       throw Refusal.unsupported(call, name);
     }

@@ -1,5 +1,7 @@
 package dev.strum.engine.sql.match;
 
+import dev.strum.engine.sql.function.Functions;
+import dev.strum.engine.sql.function.Clocks;
 import dev.strum.columns.Schema.Field;
 import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.Frame;
@@ -42,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 /** Binds one MATCH_RECOGNIZE. */
 public final class MatchBinder {
   private final SqlMatchRecognize node;
+  private final boolean followsClock;
   private final Relation input;
   private final Overs.Spec spec;
   private final PatternBinder pattern;
@@ -57,6 +60,8 @@ public final class MatchBinder {
         new Overs.Spec(
             binder.bindAll(node.getPartitionList()),
             node.getOrderList().stream().map(key -> Sequences.Key.bind(key, binder)).toList());
+    followsClock =
+        !spec.order().isEmpty() && ProcessingTime.is(spec.order().get(0).value(), input.plan());
     this.input =
         spec.order().isEmpty()
             ? input
@@ -99,7 +104,7 @@ public final class MatchBinder {
   private Relation bind() {
     nameVariables();
     List<RowPattern.Variable> variables = define();
-    MatchTerms measures = new MatchTerms(context, this::rowTime);
+    MatchTerms measures = new MatchTerms(context, this::matchTime);
     List<Expression> values = new ArrayList<>();
     node.getMeasureList()
         .forEach(item -> values.add(measures.binder().bind(Calls.withoutAlias(item))));
@@ -187,8 +192,8 @@ public final class MatchBinder {
     MatchTerms terms =
         new MatchTerms(
             context,
-            call -> {
-              throw Refusal.invalid(call, "MATCH_ROWTIME() belongs in MEASURES");
+            (unused, call) -> {
+              throw Refusal.invalid(call, Functions.name(call) + "() belongs in MEASURES");
             });
     List<Expression> guards = new ArrayList<>();
     List<Expression> others = new ArrayList<>();
@@ -221,8 +226,13 @@ public final class MatchBinder {
         isPast ? RowPattern.Target.PAST_LAST_ROW : RowPattern.Target.NEXT_ROW, List.of());
   }
 
+  /** Only in a pattern that follows processing time has a match a processing time of its own. */
+  private Expression matchTime(MatchTerms measures, SqlCall call) {
+    return followsClock || Functions.name(call).equals("MATCH_ROWTIME") ? measures.add(rowTime(call)) : Clocks.PROCTIME;
+  }
+
   private RowPattern.Term rowTime(SqlCall call) {
-    requireTime(call, "MATCH_ROWTIME()");
+    requireTime(call, Functions.name(call) + "()");
     Expression time = spec.order().get(0).value();
     Field result = new Field("MATCH_ROWTIME", time.type());
     if (withinMicros.isEmpty()

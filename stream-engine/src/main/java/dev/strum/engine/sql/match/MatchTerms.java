@@ -47,6 +47,7 @@ final class MatchTerms implements ExpressionBinder.Groups {
           "RUNNING",
           "FINAL",
           "MATCH_ROWTIME",
+          "MATCH_PROCTIME",
           "CLASSIFIER",
           "MATCH_NUMBER");
 
@@ -86,12 +87,12 @@ final class MatchTerms implements ExpressionBinder.Groups {
 
   final List<RowPattern.Term> terms = new ArrayList<>();
   private final Context context;
-  private final Function<SqlCall, RowPattern.Term> rowTime;
+  private final BiFunction<MatchTerms, SqlCall, Expression> matchTime;
 
-  /** Takes the term that MATCH_ROWTIME() stands for. */
-  MatchTerms(Context context, Function<SqlCall, RowPattern.Term> rowTime) {
+  /** Takes the way to bind MATCH_ROWTIME() and MATCH_PROCTIME() over these terms. */
+  MatchTerms(Context context, BiFunction<MatchTerms, SqlCall, Expression> matchTime) {
     this.context = context;
-    this.rowTime = rowTime;
+    this.matchTime = matchTime;
   }
 
   ExpressionBinder binder() {
@@ -129,7 +130,7 @@ final class MatchTerms implements ExpressionBinder.Groups {
       case "FIRST", "LAST" -> pick(call.operand(0), name.equals("LAST"), (int) offset(call, 0));
       case "PREV" -> pick(call, true, 0);
       case "RUNNING", "FINAL" -> binder().bind(call.operand(0));
-      case "MATCH_ROWTIME" -> add(rowTime.apply(call));
+      case "MATCH_ROWTIME", "MATCH_PROCTIME" -> matchTime.apply(this, call);
       default -> total(call);
     };
   }
@@ -188,7 +189,7 @@ final class MatchTerms implements ExpressionBinder.Groups {
     return Numbering.indexAdding(argument, context.arguments);
   }
 
-  private Expression add(RowPattern.Term term) {
+  Expression add(RowPattern.Term term) {
     return new Expression.Reference(Numbering.indexAdding(term, terms), term.result().type());
   }
 
