@@ -1,5 +1,6 @@
 package dev.strum.engine.sql;
 
+import dev.strum.columns.Schema;
 import dev.strum.engine.sql.relation.Namespace;
 import dev.strum.engine.sql.syntax.NameLists;
 import dev.strum.engine.sql.syntax.Refusal;
@@ -12,9 +13,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 
-/** Writes out a CREATE with a LIKE clause, as the statement that it stands for. */
+/** Writes out a CREATE that takes its columns from elsewhere, as the statement it stands for. */
 final class Likeness {
 
   private final Syntax.CreateLike like;
@@ -32,6 +34,32 @@ final class Likeness {
       throw Refusal.unsupported(like.source(), "LIKE a view or a stream");
     }
     return new Likeness(like, declared.syntax().get()).merged();
+  }
+
+  /** The query's columns, in the types that the list gives any of them, and then computed ones. */
+  static Syntax.CreateTable merge(Syntax.CreateTableAs create, Schema selected) {
+    Syntax.CreateTable own = create.own();
+    List<Syntax.Column> columns = new ArrayList<>();
+    for (Schema.Field field : selected.fields()) {
+      SqlIdentifier name = new SqlIdentifier(field.name(), create.query().getParserPosition());
+      columns.add(new Syntax.SelectedColumn(name, field.type()));
+    }
+    NameLists.distinct(own.columns().stream().map(Syntax.Column::name).toList());
+    for (Syntax.Column column : own.columns()) {
+      if (column instanceof Syntax.StoredColumn) {
+        columns.set(NameLists.resolve(column.name(), "column", selected.names()), column);
+      } else {
+        columns.add(column);
+      }
+    }
+    return new Syntax.CreateTable(
+        own.name(),
+        own.isStream(),
+        own.ifNotExists(),
+        columns,
+        own.watermark(),
+        own.primaryKey(),
+        own.options());
   }
 
   private Syntax.CreateTable merged() {

@@ -96,7 +96,8 @@ final class StatementBinder {
     } else if (syntax instanceof Syntax.CreateTable table) {
       return table.isStream() ? streams.create(table) : createTable(table);
     } else if (syntax instanceof Syntax.CreateTableAs create) {
-      return createTableAs(create);
+      Schema selected = query(create.query()).rows().withUniqueNames().plan().schema();
+      return createTable(Likeness.merge(create, selected));
     } else if (syntax instanceof Syntax.CreateLike like) {
       return bind(Likeness.merge(like, catalog.get(like.source())));
     } else if (syntax instanceof Syntax.CreateView view) {
@@ -226,16 +227,6 @@ final class StatementBinder {
     return Optional.empty();
   }
 
-  private Optional<Statement> createTableAs(Syntax.CreateTableAs syntax) {
-    if (catalog.isNew(syntax.name(), syntax.ifNotExists())) {
-      Schema schema = query(syntax.query()).rows().withUniqueNames().plan().schema();
-      Table table = plainTable(syntax.name(), schema, syntax.options());
-      Refusal.check(syntax.name().getParserPosition(), () -> checkTable.accept(table));
-      catalog.declare(syntax.name(), text, new Namespace.DeclaredTable(table));
-    }
-    return Optional.empty();
-  }
-
   private Optional<Statement> createView(Syntax.CreateView view) {
     if (catalog.isNew(view.name(), view.ifNotExists())) {
       Context context = Context.current();
@@ -298,15 +289,15 @@ final class StatementBinder {
       return new Statement.Describe(declared.table());
     }
     Schema schema = entry.read(describe.name()).schema();
-    return new Statement.Describe(plainTable(describe.name(), schema, Map.of()));
+    return new Statement.Describe(plainTable(describe.name(), schema));
   }
 
   /** One whose columns are all stored, with no event time. */
-  private static Table plainTable(SqlIdentifier name, Schema schema, Map<String, String> options) {
+  private static Table plainTable(SqlIdentifier name, Schema schema) {
     List<Expression> columns =
         Scope.of("", schema, 0).columns().stream().map(Scope.Column::value).toList();
     return new Table(
-        name.getSimple(), schema, List.of(), schema, columns, Optional.empty(), options);
+        name.getSimple(), schema, List.of(), schema, columns, Optional.empty(), Map.of());
   }
 
   private Plan.Constant tables() {

@@ -57,9 +57,7 @@ final class TableBinder {
     List<Table.Metadata> metadata = new ArrayList<>();
     for (int i = 0; i < syntax.columns().size(); i++) {
       if (syntax.columns().get(i) instanceof Syntax.StoredColumn column) {
-        Type type = DataTypes.of(column.type());
-        definitions.put(i, new Expression.Reference(stored.size(), type));
-        stored.add(new Field(names.get(i), type));
+        store(i, DataTypes.of(column.type()), stored);
         if (syntax.isStream()) {
           refuseMetadata(column);
         }
@@ -67,6 +65,8 @@ final class TableBinder {
         if (column.notNull()) {
           notNull.add(stored.size() - 1);
         }
+      } else if (syntax.columns().get(i) instanceof Syntax.SelectedColumn column) {
+        store(i, column.type(), stored);
       }
     }
     if (stored.isEmpty()) {
@@ -99,6 +99,11 @@ final class TableBinder {
             syntax.isStream() ? OptionalLong.of(0) : OptionalLong.empty())
         .withPrimaryKey(primaryKey)
         .withMetadata(metadata);
+  }
+
+  private void store(int column, Type type, List<Field> stored) {
+    definitions.put(column, new Expression.Reference(stored.size(), type));
+    stored.add(new Field(names.get(column), type));
   }
 
   private Expression define(int column) {

@@ -22,7 +22,7 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 /** Reads what a table or a stream is declared with: its columns, its key and its options. */
 record DeclarationParser(Grammar grammar) {
   /** From the parenthesis that opens its columns. */
-  Syntax table(SqlIdentifier name, boolean isStream, boolean ifNotExists) {
+  Syntax.CreateTable table(SqlIdentifier name, boolean isStream, boolean ifNotExists) {
     List<Syntax.Column> columns = new ArrayList<>();
     List<SqlNode> primaryKey = new ArrayList<>();
     Optional<Syntax.Watermark> watermark = Optional.empty();
@@ -46,13 +46,8 @@ record DeclarationParser(Grammar grammar) {
     }
     skipComment();
     grammar.refuse("", "PARTITIONED BY", "DISTRIBUTED");
-    Map<String, String> options = options();
-    grammar.refuse(
-        "CREATE %s with both columns and ".formatted(isStream ? "STREAM" : "TABLE"), "AS");
-    Syntax.CreateTable table =
-        new Syntax.CreateTable(
-            name, isStream, ifNotExists, columns, watermark, primaryKey, options);
-    return grammar.sees("LIKE") ? like(table) : table;
+    return new Syntax.CreateTable(
+        name, isStream, ifNotExists, columns, watermark, primaryKey, options());
   }
 
   static Syntax.CreateTable withoutColumns(

@@ -306,18 +306,24 @@ public final class StatementParser {
 
   private Syntax createTable(
       SqlIdentifier name, boolean isStream, boolean ifNotExists, SqlParserPos start) {
-    if (grammar.sees("WITH") || grammar.sees("LIKE") || grammar.sees("AS")) {
-      Syntax.CreateTable own =
-          DeclarationParser.withoutColumns(name, isStream, ifNotExists, declarations.options());
-      if (grammar.accept("AS")) {
-        return createTableAs(own, start);
-      }
-      if (!grammar.sees("LIKE")) {
-        throw grammar.expected("the columns before WITH, or LIKE or AS after it");
-      }
+    boolean hasColumns = Stream.of("WITH", "LIKE", "AS").noneMatch(grammar::sees);
+    Syntax.CreateTable own =
+        hasColumns
+            ? declarations.table(name, isStream, ifNotExists)
+            : DeclarationParser.withoutColumns(name, isStream, ifNotExists, declarations.options());
+    if (isStream) {
+      grammar.refuse("CREATE STREAM with both columns and ", "AS");
+    }
+    if (grammar.accept("AS")) {
+      return createTableAs(own, start);
+    }
+    if (grammar.sees("LIKE")) {
       return declarations.like(own);
     }
-    return declarations.table(name, isStream, ifNotExists);
+    if (!hasColumns) {
+      throw grammar.expected("the columns before WITH, or LIKE or AS after it");
+    }
+    return own;
   }
 
   private Syntax createTableAs(Syntax.CreateTable own, SqlParserPos start) {
@@ -326,6 +332,6 @@ public final class StatementParser {
       filling =
           Optional.of(new Syntax.Insert(own.name(), List.of(), query, grammar.textSince(start)));
     }
-    return new Syntax.CreateTableAs(own.name(), own.ifNotExists(), own.options(), query);
+    return new Syntax.CreateTableAs(own, query);
   }
 }

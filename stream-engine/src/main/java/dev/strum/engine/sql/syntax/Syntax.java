@@ -1,5 +1,6 @@
 package dev.strum.engine.sql.syntax;
 
+import dev.strum.columns.Type;
 import dev.strum.engine.plan.Move;
 import dev.strum.engine.plan.Statement;
 import dev.strum.engine.plan.Table;
@@ -104,9 +105,7 @@ public sealed interface Syntax {
       implements Syntax {}
 
   /** Declares a table with a query's columns. An {@link Insert} of its own fills it. */
-  record CreateTableAs(
-      SqlIdentifier name, boolean ifNotExists, Map<String, String> options, SqlNode query)
-      implements Syntax {}
+  record CreateTableAs(CreateTable own, SqlNode query) implements Syntax {}
 
   /** CREATE TABLE or CREATE STREAM with a LIKE clause, and what that says of each feature. */
   record CreateLike(CreateTable own, SqlIdentifier source, Map<Feature, Merging> features)
@@ -116,6 +115,9 @@ public sealed interface Syntax {
   sealed interface Column {
     SqlIdentifier name();
   }
+
+  /** One that CREATE TABLE ... AS takes from its query. */
+  record SelectedColumn(SqlIdentifier name, Type type) implements Column {}
 
   record StoredColumn(
       SqlIdentifier name, SqlDataTypeSpec type, boolean notNull, Optional<Table.Metadata> metadata)
