@@ -1,7 +1,5 @@
 package dev.strum.engine.sql.match;
 
-import dev.strum.engine.sql.function.Functions;
-import dev.strum.engine.sql.function.Clocks;
 import dev.strum.columns.Schema.Field;
 import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.Frame;
@@ -13,6 +11,8 @@ import dev.strum.engine.sql.expression.ExpressionBinder;
 import dev.strum.engine.sql.expression.Modified;
 import dev.strum.engine.sql.expression.Scope;
 import dev.strum.engine.sql.expression.SpanBinder;
+import dev.strum.engine.sql.function.Clocks;
+import dev.strum.engine.sql.function.Functions;
 import dev.strum.engine.sql.function.Logic;
 import dev.strum.engine.sql.relation.Numbering;
 import dev.strum.engine.sql.relation.ProcessingTime;
@@ -150,7 +150,7 @@ public final class MatchBinder {
       throw Refusal.invalid(
           node, "without PARTITION BY or MEASURES, a match would have no columns");
     }
-    return NameLists.distinct(names);
+    return NameLists.ofFields(names);
   }
 
   private void nameVariables() {
@@ -228,7 +228,9 @@ public final class MatchBinder {
 
   /** Only in a pattern that follows processing time has a match a processing time of its own. */
   private Expression matchTime(MatchTerms measures, SqlCall call) {
-    return followsClock || Functions.name(call).equals("MATCH_ROWTIME") ? measures.add(rowTime(call)) : Clocks.PROCTIME;
+    return followsClock || Functions.name(call).equals("MATCH_ROWTIME")
+        ? measures.add(rowTime(call))
+        : Clocks.PROCTIME;
   }
 
   private RowPattern.Term rowTime(SqlCall call) {

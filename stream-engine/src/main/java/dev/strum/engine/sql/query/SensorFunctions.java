@@ -132,7 +132,7 @@ final class SensorFunctions {
             changes.plan().column(input.width()),
             changes.plan().column(input.width() + 1),
             lastSeen));
-    List<String> names = new ArrayList<>(NameLists.distinct(keyNodes));
+    List<String> names = new ArrayList<>(NameLists.ofFields(keyNodes));
     names.addAll(List.of("changed_at", "silent", "last_seen"));
     List<Relation> branches = new ArrayList<>(List.of(changes.project(columns, names)));
     for (Table table : arriving.isPresent() ? List.<Table>of() : data.plan().tables()) {

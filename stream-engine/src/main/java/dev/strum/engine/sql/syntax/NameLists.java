@@ -50,6 +50,15 @@ public final class NameLists {
     return names;
   }
 
+  /** As {@link #distinct}, where a field of a ROW goes by its last part. */
+  public static List<String> ofFields(List<? extends SqlNode> identifiers) {
+    return distinct(
+        identifiers.stream()
+            .map(SqlIdentifier.class::cast)
+            .map(name -> name.getComponent(name.names.size() - 1))
+            .toList());
+  }
+
   /** As {@link #distinct}, for a list that is not empty, and must name all columns of something. */
   public static List<String> ofColumns(
       List<? extends SqlNode> identifiers, int columns, String giver) {
