@@ -153,12 +153,14 @@ public final class Grammar extends SqlParserImpl {
   }
 
   private <T> T read(Production<T> production) {
+    Token before = token;
     try {
       return production.read();
     } catch (ParseException error) {
-      throw SyntaxErrors.explain(error, getMetadata());
+      throw SyntaxErrors.misshapenAsOf(before, error.currentToken)
+          .orElseGet(() -> SyntaxErrors.explain(error, getMetadata()));
     } catch (CalciteContextException error) {
-      throw SyntaxErrors.explain(error);
+      throw SyntaxErrors.misshapenAsOf(before, token).orElseGet(() -> SyntaxErrors.explain(error));
     } catch (CalciteException | IllegalArgumentException | UnsupportedOperationException error) {
       throw SyntaxErrors.at(Tokens.place(token), "the phrase that ends here is malformed");
     } catch (StackOverflowError error) {

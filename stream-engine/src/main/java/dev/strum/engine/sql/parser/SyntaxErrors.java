@@ -4,6 +4,7 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ALL;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.AND;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ARRAY;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.AS;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ASOF;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BACK_QUOTED_IDENTIFIER;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BETWEEN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BY;
@@ -34,6 +35,7 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LIKE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LIMIT;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LPAREN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LT;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MATCH_CONDITION;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MINUS;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MINUTE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MULTISET;
@@ -48,6 +50,7 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.PLUS;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.QUOTED_STRING;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.RPAREN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SELECT;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SEMICOLON;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SLASH;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.STAR;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.TABLE;
@@ -67,6 +70,7 @@ import dev.strum.columns.UserException.Category;
 import dev.strum.engine.sql.syntax.Refusal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.parser.SqlAbstractParserImpl.Metadata;
@@ -135,6 +139,31 @@ final class SyntaxErrors {
       }
     }
     return failsAfterLink ? unexpected(before.next) : adviseOn(expected, unexpected(before));
+  }
+
+  /** Every dialect spells an ASOF JOIN its own way, so one that lacks a clause is shown ours. */
+  static Optional<Refusal> misshapenAsOf(Token start, Token last) {
+    for (Token before = start; before != last && before.next.kind != EOF; before = before.next) {
+      Token join = before.next;
+      if (join.kind == ASOF && !hasAsOfClauses(join)) {
+        return Optional.of(
+            at(
+                Tokens.place(join),
+                "this join is written a [LEFT] ASOF JOIN b MATCH_CONDITION a.ts >= b.ts ON a.key = b.key, or ON TRUE for no key"));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean hasAsOfClauses(Token join) {
+    boolean hasMatch = false;
+    for (Token token = join; token.kind != EOF && token.kind != SEMICOLON; token = token.next) {
+      hasMatch |= token.kind == MATCH_CONDITION;
+      if (hasMatch && token.kind == ON) {
+        return true;
+      }
+    }
+    return false;
   }
 
   static Refusal explain(CalciteContextException error) {

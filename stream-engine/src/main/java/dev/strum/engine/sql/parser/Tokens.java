@@ -1,5 +1,6 @@
 package dev.strum.engine.sql.parser;
 
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ASOF;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BTID;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CASE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.COMMA;
@@ -10,10 +11,12 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.EOF;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.EQ;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.IDENTIFIER;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.INTERVAL;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JOIN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JSON;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JSON_OBJECT;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JSON_OBJECTAGG;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LBRACKET;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LEFT;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LOCAL;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LPAREN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MINUS;
@@ -182,7 +185,10 @@ final class Tokens {
     Token next = token.next;
     boolean namesArgument =
         next.kind == NAMED_ARGUMENT_ASSIGNMENT && Character.isLetter(token.image.charAt(0));
-    if (namesArgument || ReservedWords.isNameAfter(before)) {
+    if (token.kind == ASOF && next.kind == LEFT && next.next.kind == JOIN) {
+      token.kind = LEFT;
+      next.kind = ASOF;
+    } else if (namesArgument || ReservedWords.isNameAfter(before)) {
       token.kind = IDENTIFIER;
     } else if (before.kind == DOT || (token.kind == JSON && next.kind == LPAREN)) {
       takeAsName(token);
