@@ -44,15 +44,7 @@ final class EncodingFunctions {
     functions.add("ENCODE", 2, 2, given -> call(ENCODE, Type.BYTES, given.text(0), charset(given)));
     functions.add(
         "DECODE", 2, 2, given -> call(DECODE, Type.STRING, given.bytes(0), charset(given)));
-    functions.add(
-        "HASH_CODE",
-        1,
-        1,
-        given ->
-            call(
-                ScalarFunction.HASH_CODE,
-                Type.INT,
-                given.get(0).type().isInteger() ? given.get(0) : given.text(0)));
+    functions.add("HASH_CODE", 1, 1, EncodingFunctions::hash);
     functions.add("BIN", 1, 1, given -> call(BIN, Type.STRING, given.integer(0)));
     functions.add(
         "HEX",
@@ -85,5 +77,13 @@ final class EncodingFunctions {
 
   private static Expression digest(String algorithm, Arguments given) {
     return call(DIGEST, Type.STRING, given.textOrBytes(0), Literals.text(algorithm));
+  }
+
+  private static Expression hash(Arguments given) {
+    Type type = given.get(0).type();
+    if (!type.isInteger() && !type.equals(Type.STRING)) {
+      throw given.refuse(0, "a STRING or an integer here, and this is " + type);
+    }
+    return call(ScalarFunction.HASH_CODE, Type.INT, given.get(0));
   }
 }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.calcite.sql.SqlCall;
@@ -23,6 +24,7 @@ public final class Functions {
   /** As a greatest count of arguments. */
   public static final int MANY = Integer.MAX_VALUE;
 
+  private static final Set<String> RANDOM = Set.of("RAND", "RAND_INTEGER", "UUID");
   private static final Functions ALL = new Functions();
 
   private final Map<String, Function<Arguments, Expression>> definitions = new TreeMap<>();
@@ -85,6 +87,13 @@ public final class Functions {
     }
     if (GroupFunctions.isWindow(call)) {
       throw Refusal.invalid(call, name + " belongs in FROM or in GROUP BY");
+    }
+    if (RANDOM.contains(name)) {
+      throw new Refusal(
+              Category.UNSUPPORTED,
+              call.getParserPosition(),
+              name + " is not supported, since a replay after a crash could not repeat it")
+          .advise("HASH_CODE or MD5 of a row's values gives a sample or a name that it can");
     }
     if (name.equals("MATCH_ROWTIME") || name.equals("MATCH_PROCTIME")) {
       throw Refusal.invalid(call, name + "() belongs in the MEASURES of MATCH_RECOGNIZE");
