@@ -252,7 +252,9 @@ public enum ScalarFunction {
   ADD_MONTHS,
   /** A unit and two TIMESTAMPs: the whole units from the first to the second, as a BIGINT. */
   TIMESTAMP_DIFF,
-  /** A unit, or DOW, ISODOW, DOY, ISOYEAR or EPOCH; then a TIMESTAMP. */
+  /**
+   * A unit, or DOW, ISODOW, DOY, ISOYEAR, DECADE, CENTURY, MILLENNIUM or EPOCH; then a TIMESTAMP.
+   */
   EXTRACT,
   /** A unit and a TIMESTAMP. */
   FLOOR_TIME,

@@ -83,6 +83,9 @@ final class TimeArithmetic {
       case "DOW" -> byDay(day -> LocalDate.ofEpochDay(day).getDayOfWeek().getValue() % 7 + 1);
       case "ISODOW" -> dateField(ChronoField.DAY_OF_WEEK);
       case "DOY" -> dateField(ChronoField.DAY_OF_YEAR);
+      case "DECADE" -> byDay(day -> LocalDate.ofEpochDay(day).getYear() / 10);
+      case "CENTURY" -> byDay(day -> (LocalDate.ofEpochDay(day).getYear() + 99) / 100);
+      case "MILLENNIUM" -> byDay(day -> (LocalDate.ofEpochDay(day).getYear() + 999) / 1000);
       case "ISOYEAR" -> dateField(IsoFields.WEEK_BASED_YEAR);
       default ->
           switch (Unit.of(call)) {

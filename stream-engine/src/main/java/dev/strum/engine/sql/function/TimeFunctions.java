@@ -45,7 +45,19 @@ final class TimeFunctions {
           "QUARTER",
           "YEAR");
   private static final List<String> FIELDS =
-      Stream.concat(UNITS.stream(), Stream.of("DOW", "ISODOW", "DOY", "ISOYEAR", "EPOCH")).toList();
+      Stream.concat(
+              UNITS.stream(),
+              Stream.of(
+                  "DOW",
+                  "ISODOW",
+                  "DOY",
+                  "ISOYEAR",
+                  "DECADE",
+                  "CENTURY",
+                  "MILLENNIUM",
+                  "EPOCH",
+                  "NANOSECOND"))
+          .toList();
 
   private TimeFunctions() {}
 
@@ -105,6 +117,10 @@ final class TimeFunctions {
 
   private static Expression extract(Arguments given) {
     String field = unit(given, 0, FIELDS);
+    if (field.equals("NANOSECOND")) {
+      Expression micros = extract("MICROSECOND", given.timestamp(1));
+      return call(ScalarFunction.MULTIPLY, Type.BIGINT, micros, Literals.bigint(1_000));
+    }
     boolean isAbsolute = field.equals("EPOCH") && given.time(1).type().isInstant();
     return extract(field, isAbsolute ? given.time(1) : given.timestamp(1));
   }
