@@ -281,9 +281,10 @@ final class StatementBinder {
     if (syntax instanceof Syntax.ShowTasks tasks) {
       return new Statement.ShowTasks(streams.flow(tasks.query()).query());
     }
-    if (!(syntax instanceof Syntax.Describe describe)) {
-      return new Statement.Tell(tables());
+    if (syntax instanceof Syntax.ShowTables show) {
+      return new Statement.Tell(tables(show.onlyViews()));
     }
+    Syntax.Describe describe = (Syntax.Describe) syntax;
     Namespace.Entry entry = catalog.get(describe.name());
     if (entry instanceof Namespace.DeclaredTable declared) {
       return new Statement.Describe(declared.table());
@@ -300,10 +301,11 @@ final class StatementBinder {
         name.getSimple(), schema, List.of(), schema, columns, Optional.empty(), Map.of());
   }
 
-  private Plan.Constant tables() {
+  private Plan.Constant tables(boolean onlyViews) {
     Map<String, Syntax.Kind> kinds = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     catalog.streams().names().forEach(name -> kinds.put(name, Syntax.Kind.STREAM));
     catalog.declared().forEach((name, entry) -> kinds.put(name, kindOf(entry)));
+    kinds.values().removeIf(kind -> onlyViews && kind != Syntax.Kind.VIEW);
     List<List<@Nullable Object>> rows = new ArrayList<>();
     kinds.forEach((name, kind) -> rows.add(List.of(name, word(kind))));
     return new Plan.Constant(

@@ -201,7 +201,13 @@ public final class StatementParser {
       return new Syntax.ShowCreate(grammar.name());
     }
     if (grammar.accept("TABLES")) {
-      return new Syntax.ShowTables();
+      return new Syntax.ShowTables(false);
+    }
+    if (grammar.accept("VIEWS")) {
+      return new Syntax.ShowTables(true);
+    }
+    if (grammar.accept("COLUMNS FROM") || grammar.accept("COLUMNS IN")) {
+      return new Syntax.Describe(grammar.name());
     }
     if (grammar.accept("EVENTS")) {
       return new Syntax.ShowEvents(
@@ -212,7 +218,7 @@ public final class StatementParser {
       return new Syntax.ShowTasks(grammar.name());
     }
     throw grammar.expected(
-        "NODES, STREAMS, QUERIES, BOARD, TOPICS, EVENTS, TASKS FOR, TABLES, FUNCTIONS, CREATE TABLE or CREATE VIEW");
+        "NODES, STREAMS, QUERIES, BOARD, TOPICS, EVENTS, TASKS FOR, TABLES, VIEWS, COLUMNS FROM, FUNCTIONS, CREATE TABLE or CREATE VIEW");
   }
 
   private Syntax queryOrInsert() {

@@ -85,7 +85,7 @@ public sealed interface Syntax {
 
   record ShowCreate(SqlIdentifier name) implements Syntax {}
 
-  record ShowTables() implements Syntax {}
+  record ShowTables(boolean onlyViews) implements Syntax {}
 
   record ShowEvents(Optional<SqlIdentifier> query) implements Syntax {}
 
