@@ -59,6 +59,10 @@ public final class Planner {
     return Ties.positioned(plan).orElse(plan);
   }
 
+  public static boolean hasPositions(Plan plan) {
+    return Ties.positioned(plan).isPresent();
+  }
+
   private static Plan readReferenceApart(Plan plan) {
     if (!(plan instanceof Plan.Join join && join.bound() instanceof JoinBound.Lookup)) {
       return plan;

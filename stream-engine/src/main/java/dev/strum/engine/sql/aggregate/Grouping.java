@@ -169,14 +169,14 @@ public final class Grouping implements ExpressionBinder.Groups {
         return binder.bind(function.call());
       }
       return AggregateBinder.bind(
-          function, binder, new AggregateBinder.Rows(this::add, () -> ordered(call).order(call)));
+          function, binder, new AggregateBinder.Rows(this::add, () -> ordered().order(call)));
     }
-    return ordered(call).bind(function, binder);
+    return ordered().bind(function, binder);
   }
 
-  private OrderedAggregates ordered(SqlCall call) {
+  private OrderedAggregates ordered() {
     if (ordered == null) {
-      ordered = new OrderedAggregates(input, sets, this::add, call);
+      ordered = new OrderedAggregates(input, sets, this::add);
     }
     return ordered;
   }

@@ -17,6 +17,7 @@ import dev.strum.engine.sql.function.NestedValues;
 import dev.strum.engine.sql.relation.ProcessingTime;
 import dev.strum.engine.sql.relation.Relation;
 import dev.strum.engine.sql.relation.TimeRole;
+import dev.strum.engine.sql.relation.Waits;
 import dev.strum.engine.sql.sequence.Overs;
 import dev.strum.engine.sql.sequence.Sequences;
 import dev.strum.engine.sql.sequence.Windowing;
@@ -28,9 +29,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The aggregates that depend on the order of a group's rows. Each is made of plain aggregates, over
@@ -42,9 +45,14 @@ public final class OrderedAggregates {
   private static final Frame EARLIER = Frame.rows(Frame.UNBOUNDED_PRECEDING, -1);
 
   private final Relation input;
+
+  /** When each row happened, as nearly as the rows tell. */
   private final Optional<Expression> time;
+
+  /** What the rows are put in order of. A watermark holds for the first, if it does for any. */
+  private final List<Expression> times;
+
   private final Overs overs;
-  private final Refusal ifEndless;
   private final Overs.Spec spec;
   private final Function<Aggregation, Expression> aggregates;
 
@@ -52,6 +60,9 @@ public final class OrderedAggregates {
 
   /** Whether only the end of the input tells that no earlier row will come. */
   private final boolean mustEnd;
+
+  /** A call that needs the rows to be put in order first, if there is one. */
+  private @Nullable SqlCall waiting;
 
   /** With grouping sets, rows are put in one order for all, by the keys that every set has. */
   private final boolean hasManySets;
@@ -61,42 +72,34 @@ public final class OrderedAggregates {
 
   /** Takes the way to add a plain aggregate of the columns that {@link #rows} gives. */
   OrderedAggregates(
-      Relation input,
-      List<List<Expression>> sets,
-      Function<Aggregation, Expression> aggregates,
-      SqlCall first) {
+      Relation input, List<List<Expression>> sets, Function<Aggregation, Expression> aggregates) {
     hasManySets = sets.size() > 1;
     List<Expression> keys =
         sets.get(0).stream()
             .distinct()
             .filter(key -> sets.stream().allMatch(set -> set.contains(key)))
             .toList();
-    ifEndless =
-        Refusal.unsupported(first, Modified.of(first).name() + " of live rows that have no order")
-            .advise("Group by a window, or give the rows an event time");
     this.aggregates = aggregates;
     hasWindow = keys.stream().anyMatch(key -> input.roleOf(key) instanceof TimeRole.OfWindow);
-    Optional<Expression> liveTime =
-        input.references().stream()
-            .filter(
-                column ->
-                    input.roleOf(column) instanceof TimeRole.EventTime
-                        || input.roleOf(column).equals(Windowing.IN_SESSION))
-            .findFirst()
-            .or(
-                () ->
-                    input.references().stream()
-                        .filter(
-                            column ->
-                                !hasWindow && input.roleOf(column) instanceof TimeRole.OfWindow)
-                        .findFirst());
-    time = liveTime.or(() -> formerTime(input));
-    mustEnd = !hasWindow && liveTime.isEmpty();
+    Optional<Expression> eventTime =
+        columns(
+                input,
+                role -> role instanceof TimeRole.EventTime || role.equals(Windowing.IN_SESSION))
+            .findFirst();
+    Optional<Expression> window =
+        columns(input, role -> !hasWindow && role instanceof TimeRole.OfWindow).findFirst();
+    // A window in a time zone, a ranking or a join leaves a time that no watermark holds for.
+    List<Expression> heldBack =
+        columns(input, role -> role instanceof TimeRole.None none && none.wasEventTime()).toList();
+    time = eventTime.or(() -> heldBack.stream().findFirst()).or(() -> window);
+    times =
+        eventTime.map(List::of).orElse(Stream.concat(window.stream(), heldBack.stream()).toList());
+    mustEnd = !hasWindow && eventTime.isEmpty() && window.isEmpty();
 
     this.input = hasWindow ? input : withSourcePlace(input, time.isEmpty());
     sourcePlace = this.input.references().subList(input.width(), this.input.width());
     overs = new Overs(this.input.width());
-    spec = new Overs.Spec(keys, time.stream().map(Sequences.Key::ascending).toList());
+    spec = new Overs.Spec(keys, times.stream().map(Sequences.Key::ascending).toList());
   }
 
   Expression bind(Modified function, ExpressionBinder binder) {
@@ -141,21 +144,37 @@ public final class OrderedAggregates {
         : increase;
   }
 
-  /** What a group's rows rise by. A place in the source serves at once, with no wait for time. */
+  /**
+   * What a group's rows rise by. A place in the source serves at once, with no wait for time. So do
+   * a row's own values, which are all that a row that may be taken back can go by.
+   */
   List<Expression> order(SqlCall call) {
-    return sourcePlace.isEmpty()
-        ? List.of(overs.add(spec, call, number -> new OverCall.Place(OverCall.Ranking.ROW_NUMBER)))
-        : Stream.concat(time.stream(), sourcePlace.stream()).toList();
+    if (!sourcePlace.isEmpty()) {
+      return Stream.concat(times.stream(), sourcePlace.stream()).toList();
+    }
+    // With no time at all, a list in order of values is still the list, but no value is the last.
+    boolean isList = !Modified.of(call).name().endsWith("_VALUE");
+    if (mustEnd && (time.isPresent() || (isList && !Planner.hasPositions(input.plan())))) {
+      return Stream.concat(times.stream(), input.references().stream()).toList();
+    }
+    waiting = call;
+    return List.of(
+        overs.add(spec, call, number -> new OverCall.Place(OverCall.Ranking.ROW_NUMBER)));
   }
 
   /** The input, with the columns that the plain aggregates need. */
   Relation rows() {
     Relation rows = overs.apply(input, (value, node) -> value);
-    boolean waitsForEnd = mustEnd && rows.width() > input.width();
-    return new Relation(
-        rows.plan(),
-        rows.roles(),
-        waitsForEnd ? input.waits().plus(input.plan(), ifEndless) : input.waits());
+    Waits waits = input.waits();
+    if (mustEnd && waiting != null) {
+      String feature = Modified.of(waiting).name() + " of live rows that have no order";
+      waits =
+          waits.plus(
+              input.plan(),
+              Refusal.unsupported(waiting, feature)
+                  .advise("Group by a window, or give the rows an event time"));
+    }
+    return new Relation(rows.plan(), rows.roles(), waits);
   }
 
   /** Whether a method of filling in between two rows is 'linear', and not 'last'. */
@@ -167,11 +186,8 @@ public final class OrderedAggregates {
     throw Refusal.invalid(method, "the method is 'last' or 'linear'");
   }
 
-  /** An event time that some step has held back, as a window in a time zone does. */
-  private static Optional<Expression> formerTime(Relation rows) {
-    return rows.references().stream()
-        .filter(column -> rows.roleOf(column) instanceof TimeRole.None none && none.wasEventTime())
-        .findFirst();
+  private static Stream<Expression> columns(Relation rows, Predicate<TimeRole> hasRole) {
+    return rows.references().stream().filter(column -> hasRole.test(rows.roleOf(column)));
   }
 
   /** Adds the columns of a place, to rows that come straight from tables that only grow. */
@@ -220,6 +236,7 @@ public final class OrderedAggregates {
   }
 
   private Expression previous(Expression value, SqlCall call) {
+    waiting = call;
     return overs.add(spec, call, Modified.value("previous", value, true, true, EARLIER));
   }
 
