@@ -1,6 +1,5 @@
 package dev.strum.engine.sql.query;
 
-import dev.strum.engine.sql.syntax.Refusal;
 import com.google.common.collect.Iterables;
 import com.google.common.graph.Traverser;
 import dev.strum.columns.Type;
@@ -16,6 +15,7 @@ import dev.strum.engine.sql.relation.Numbering;
 import dev.strum.engine.sql.relation.Query;
 import dev.strum.engine.sql.relation.Relation;
 import dev.strum.engine.sql.relation.TimeRole;
+import dev.strum.engine.sql.syntax.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -68,7 +68,8 @@ final class Correlation {
     }
     int first = binder.columnCount();
     Scope scope = inner.scope();
-    for (SqlIdentifier name : namesIn(clauses)) {
+    for (SqlIdentifier written : namesIn(clauses)) {
+      SqlIdentifier name = columnOf(written, scope.plus(outer));
       if (scope.matches(name).isEmpty() && outer.matches(name).size() == 1) {
         Expression value = overOuterRows.apply(outer.resolve(name), name);
         int number = first + Numbering.indexAdding(value, parameters);
@@ -105,7 +106,9 @@ final class Correlation {
       return bind.get();
     } catch (Refusal refusal) {
       for (SqlIdentifier name : namesIn(query)) {
-        if (refusal.isOfUnknownName() && refusal.isAt(name) && !outer.matches(name).isEmpty()) {
+        if (refusal.isOfUnknownName()
+            && refusal.isAt(name)
+            && !outer.matches(columnOf(name, outer)).isEmpty()) {
           throw Refusal.unsupported(
                   name, "a column of the outer query in a subquery's FROM, ON or set operation")
               .advise("It may stand in the subquery's own WHERE");
@@ -170,6 +173,19 @@ final class Correlation {
                       ScalarFunction.IS_DISTINCT_FROM, Type.BOOLEAN, left.get(i), right.get(i))));
     }
     return conditions;
+  }
+
+  /** A name without the fields of a ROW that it may end in. */
+  private static SqlIdentifier columnOf(SqlIdentifier name, Scope scope) {
+    for (int length = name.names.size() - 1;
+        length > 0 && scope.matches(name).isEmpty();
+        length--) {
+      SqlIdentifier start = name.getComponent(0, length);
+      if (scope.matches(start).stream().anyMatch(column -> column.value().type().isNested())) {
+        return start;
+      }
+    }
+    return name;
   }
 
   private static Iterable<SqlIdentifier> namesIn(SqlNode node) {
