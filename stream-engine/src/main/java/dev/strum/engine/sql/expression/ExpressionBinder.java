@@ -160,6 +160,10 @@ public final class ExpressionBinder {
     if (node instanceof SqlCall call) {
       return SubqueryNames.isOne(call) ? SubqueryNames.valueOf(call, columns) : call(call);
     }
+    if (node instanceof SqlNodeList) {
+      throw Refusal.unsupported(node, "ORDER BY inside an aggregate")
+          .advise("A list goes by its rows' time, and ARRAY_SORT sorts one by value");
+    }
     throw Refusal.unsupported(
         node, node.getKind() == SqlKind.DYNAMIC_PARAM ? "a parameter" : "this expression");
   }

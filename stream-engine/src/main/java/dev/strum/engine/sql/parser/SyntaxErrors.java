@@ -229,6 +229,10 @@ final class SyntaxErrors {
     if (token.kind == ARRAY || token.kind == MULTISET) {
       return Refusal.unsupported(Tokens.place(token), "the type " + word);
     }
+    if (word.equals("AT") && Tokens.upperCase(token.next).equals("TIME")) {
+      return Refusal.unsupported(Tokens.place(token), "AT TIME ZONE")
+          .advise("SET 'table.local-time-zone', or use CONVERT_TZ");
+    }
     return at(Tokens.place(token), word + " is a reserved word")
         .advise("To use it as a name, put it in backticks: `" + token.image + "`");
   }
