@@ -64,7 +64,7 @@ final class Feed implements Source {
       source =
           run.cues.isUnderstudy()
               ? new CuedSource(run.cues, saved.getTask(), partition)
-              : HeldSource.ifNeeded(run, saved.getTask(), read.scan().table(), partition);
+              : HeldSource.ifNeeded(run, saved.getTask(), read.scan().table(), share, partition);
     } else {
       var connector = run.workshop.connectors().apply(read.scan().table());
       source =

@@ -22,6 +22,7 @@ final class HeldSource implements PartitionSource {
 
   private final Run run;
   private final Table stream;
+  private final int partition;
   private final PartitionSource source;
   private final Bulletins bulletins;
   private volatile Runnable wake = () -> {};
@@ -36,9 +37,11 @@ final class HeldSource implements PartitionSource {
   private boolean gaveRows;
   private boolean wasAsked;
 
-  private HeldSource(Run run, Table stream, PartitionSource source, CatchUp.End end) {
+  private HeldSource(
+      Run run, Table stream, int partition, PartitionSource source, CatchUp.End end) {
     this.run = run;
     this.stream = stream;
+    this.partition = partition;
     this.source = source;
     bulletins = new Bulletins(run.workshop.site().catalog());
     limit = new Position(end.getPosition(), end.getWatermark());
@@ -46,10 +49,11 @@ final class HeldSource implements PartitionSource {
   }
 
   /** A task's partition, which is held if the query has a history. */
-  static PartitionSource ifNeeded(Run run, int task, Table stream, PartitionSource source) {
+  static PartitionSource ifNeeded(
+      Run run, int task, Table stream, int partition, PartitionSource source) {
     return run.catchUp.getEndsList().stream()
         .filter(end -> end.getTask() == task)
-        .<PartitionSource>map(end -> new HeldSource(run, stream, source, end))
+        .<PartitionSource>map(end -> new HeldSource(run, stream, partition, source, end))
         .findAny()
         .orElse(source);
   }
@@ -144,13 +148,13 @@ final class HeldSource implements PartitionSource {
         .thenCompose(
             newest ->
                 run.errands
-                    .insist(() -> bulletins.find(stream))
+                    .insist(() -> bulletins.find(stream, partition))
                     .thenAccept(
                         upstream -> {
                           limit =
                               upstream
                                   .map(at -> new Position(at.getLiveFrom(), at.getLiveWatermark()))
-                                  .orElse(newest.get(0));
+                                  .orElse(newest.get(partition));
                           isAtLastLimit = upstream.isPresent();
                           wake.run();
                         }));

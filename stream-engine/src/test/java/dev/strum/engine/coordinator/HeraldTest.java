@@ -134,6 +134,24 @@ class HeraldTest {
   }
 
   @Test
+  void eachPartitionOfAnotherQuerysResultHasAHistoryOfItsOwn() {
+    onRings(
+        4,
+        seed -> {
+          Table input = stream("input", 1);
+          for (int from = 0; from < 6_000 * (1 + seed); from += 6_000) {
+            send(input, from, from + 6_000);
+          }
+          Table first = start("first", scan(input), Map.of("partitions", "8"));
+          start("second", scan(first));
+          send(input, 50_000, 50_005);
+
+          assertThat(awaitPublished("second", 5))
+              .containsExactlyInAnyOrderElementsOf(range(50_000, 50_005));
+        });
+  }
+
+  @Test
   void nothingIsKeptOrPublishedWhileNobodySubscribes() {
     onRings(
         1,
