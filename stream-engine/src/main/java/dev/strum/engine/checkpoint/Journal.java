@@ -113,7 +113,7 @@ public final class Journal {
   }
 
   private static JournalAnswer accepted(ByteString bytes) {
-    JournalAnswer answer = Messages.parse(JournalAnswer.parser(), bytes);
+    JournalAnswer answer = Messages.parseSharing(JournalAnswer.parser(), bytes);
     if (answer.hasRefusal()) {
       throw new IllegalStateException(answer.getRefusal());
     }

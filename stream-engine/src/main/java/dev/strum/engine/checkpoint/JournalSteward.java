@@ -31,7 +31,7 @@ final class JournalSteward implements Steward {
 
   @Override
   public CompletableFuture<ByteString> answer(ByteString bytes) {
-    JournalRequest request = Messages.parse(JournalRequest.parser(), bytes);
+    JournalRequest request = Messages.parseSharing(JournalRequest.parser(), bytes);
     return recovered
         .thenCompose(ready -> handle(request))
         .thenApply(answer -> answer.build().toByteString());
@@ -118,7 +118,7 @@ final class JournalSteward implements Steward {
 
   private CompletableFuture<JournalRecord> read(long offset) {
     return log.read(offset, 1)
-        .thenApply(records -> Messages.parse(JournalRecord.parser(), records.get(0)));
+        .thenApply(records -> Messages.parseSharing(JournalRecord.parser(), records.get(0)));
   }
 
   private static CompletableFuture<JournalAnswer.Builder> refuse(String reason) {
