@@ -53,7 +53,7 @@ record Subqueries(Query query) {
     String not = query.dice.oneOf("NOT ", "");
     Value sought = query.over(outer).key();
     return query.dice.oneIn(2) || sought.kind() == Kind.TIMESTAMP
-        ? Sql.of("%sEXISTS (SELECT 1 %s)", not, from)
+        ? Sql.of("(%sEXISTS (SELECT 1 %s))", not, from)
         : Sql.of(
             "(%s %sIN (SELECT %s %s))",
             sought.sql(), not, query.over(inner).of(sought.kind(), 0).sql(), from);

@@ -58,7 +58,8 @@ public final class Grouping implements ExpressionBinder.Groups {
   private final List<Aggregation> aggregations = new ArrayList<>();
 
   /**
-   * The keys of each grouping set. With more than one, a set's number comes before the aggregates.
+   * The keys that each grouping set shows. With more than one, a set's number comes before the
+   * aggregates.
    */
   private List<List<Expression>> sets = List.of(List.of());
 
@@ -118,10 +119,9 @@ public final class Grouping implements ExpressionBinder.Groups {
       input = groupWindow.assign(input, sets.get(0));
     }
     List<Expression> bounds = input.references().subList(width, input.width());
-    sets =
-        sets.stream()
-            .map(set -> withWindowEnd(Stream.concat(set.stream(), bounds.stream()).toList()))
-            .toList();
+    List<List<Expression>> written =
+        sets.stream().map(set -> Stream.concat(set.stream(), bounds.stream()).toList()).toList();
+    sets = written.stream().map(set -> shownKeys(set, written)).toList();
     sets.forEach(set -> set.forEach(key -> Numbering.indexAdding(key, keys)));
   }
 
@@ -136,6 +136,16 @@ public final class Grouping implements ExpressionBinder.Groups {
       throw Refusal.unsupported(node, "GROUP BY a position").advise("Name the column");
     }
     return binder.bind(node);
+  }
+
+  /**
+   * A window's end may be selected without being written, but is NULL if only other sets name it.
+   */
+  private List<Expression> shownKeys(List<Expression> set, List<List<Expression>> written) {
+    return withWindowEnd(set).stream()
+        .filter(
+            key -> set.contains(key) || written.stream().noneMatch(other -> other.contains(key)))
+        .toList();
   }
 
   /** Any one column of a window decides the others, so its end is a key whenever one is. */
@@ -176,7 +186,8 @@ public final class Grouping implements ExpressionBinder.Groups {
 
   private OrderedAggregates ordered() {
     if (ordered == null) {
-      ordered = new OrderedAggregates(input, sets, this::add);
+      ordered =
+          new OrderedAggregates(input, sets.stream().map(this::withWindowEnd).toList(), this::add);
     }
     return ordered;
   }
@@ -231,7 +242,7 @@ public final class Grouping implements ExpressionBinder.Groups {
     Relation shared = new Relation(new Plan.Shared(rows.plan()), rows.roles(), rows.waits());
     List<Relation> branches = new ArrayList<>();
     for (List<Expression> set : sets) {
-      List<Integer> own = set.stream().map(keys::indexOf).toList();
+      List<Integer> own = withWindowEnd(set).stream().map(keys::indexOf).toList();
       Relation groups = aggregate(shared, own, calls);
       branches.add(padded(groups, set, branches.size(), rows.names()));
     }
@@ -249,10 +260,11 @@ public final class Grouping implements ExpressionBinder.Groups {
               : new Expression.Literal(null, key.type()));
     }
     columns.add(Literals.integer(number));
-    columns.addAll(groups.references().subList(set.size(), groups.width()));
+    int firstAggregate = groups.width() - aggregations.size();
+    columns.addAll(groups.references().subList(firstAggregate, groups.width()));
     List<String> names = new ArrayList<>(keyNames.subList(0, keys.size()));
     names.add("grouping set");
-    names.addAll(groups.names().subList(set.size(), groups.width()));
+    names.addAll(groups.names().subList(firstAggregate, groups.width()));
     return groups.project(columns, names);
   }
 
