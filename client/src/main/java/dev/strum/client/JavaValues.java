@@ -78,7 +78,8 @@ final class JavaValues {
     if (!(local instanceof LocalDateTime time) || !Values.isInRange(time.toLocalDate())) {
       return null;
     }
-    return Values.toDateTime(Timestamps.truncate(Values.toMicros(time), type.precision()));
+    long micros = time.getLong(ChronoField.MICRO_OF_SECOND);
+    return time.with(ChronoField.MICRO_OF_SECOND, Timestamps.truncate(micros, type.precision()));
   }
 
   private static @Nullable List<?> nested(Object value, Type type, String column) {
