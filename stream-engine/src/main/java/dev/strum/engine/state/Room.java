@@ -10,8 +10,4 @@ public record Room(List<Integer> tables) {
   public int of(int table) {
     return table < tables.size() ? tables.get(table) : 0;
   }
-
-  long total() {
-    return tables.stream().mapToLong(rows -> rows).sum();
-  }
 }
