@@ -74,6 +74,30 @@ public record Table(
     this(name, stored, notNull, schema, definitions, eventTime, options, OptionalLong.empty());
   }
 
+  /** A stream that computes no column, and refuses no NULL. */
+  public static Table plainStream(
+      String name,
+      Schema stored,
+      Optional<EventTime> eventTime,
+      Map<String, String> options,
+      long streamId) {
+    Schema schema =
+        new Schema(Stream.concat(stored.fields().stream(), HIDDEN.fields().stream()).toList());
+    List<Expression> definitions =
+        IntStream.range(0, schema.size())
+            .<Expression>mapToObj(at -> new Expression.Reference(at, schema.field(at).type()))
+            .toList();
+    return new Table(
+        name,
+        stored,
+        List.of(),
+        schema,
+        definitions,
+        eventTime,
+        options,
+        OptionalLong.of(streamId));
+  }
+
   public boolean isStream() {
     return streamId.isPresent();
   }

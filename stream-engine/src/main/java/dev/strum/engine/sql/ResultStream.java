@@ -1,8 +1,6 @@
 package dev.strum.engine.sql;
 
 import dev.strum.columns.RowKind;
-import dev.strum.columns.Schema;
-import dev.strum.columns.expression.Expression;
 import dev.strum.engine.plan.Plan;
 import dev.strum.engine.plan.Stretch;
 import dev.strum.engine.plan.Table;
@@ -38,23 +36,7 @@ final class ResultStream {
   private ResultStream() {}
 
   static Table of(String name, Relation rows, Map<String, String> options) {
-    Schema stored = rows.plan().schema();
-    Schema schema =
-        new Schema(
-            Stream.concat(stored.fields().stream(), Table.HIDDEN.fields().stream()).toList());
-    List<Expression> definitions =
-        IntStream.range(0, schema.size())
-            .<Expression>mapToObj(i -> new Expression.Reference(i, schema.field(i).type()))
-            .toList();
-    return new Table(
-        name,
-        stored,
-        List.of(),
-        schema,
-        definitions,
-        eventTime(rows.roles()),
-        options,
-        OptionalLong.of(0));
+    return Table.plainStream(name, rows.plan().schema(), eventTime(rows.roles()), options, 0);
   }
 
   /** The stream of an updating result. With several partitions, each row's changes stay in one. */

@@ -3,7 +3,6 @@ package dev.strum.engine.stream;
 import dev.strum.columns.Names;
 import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
-import dev.strum.columns.expression.Expression;
 import dev.strum.columns.text.TextFormat;
 import dev.strum.engine.connector.TableOptions;
 import dev.strum.engine.plan.Table;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -191,24 +189,9 @@ public record StreamOptions(
 
   /** A stream that tells about another's rows. It has no time, and that one's retention. */
   public static Table beside(Table stream, String name, Schema stored, long streamId) {
-    Schema schema =
-        new Schema(
-            Stream.concat(stored.fields().stream(), Table.HIDDEN.fields().stream()).toList());
-    List<Expression> definitions =
-        IntStream.range(0, schema.size())
-            .<Expression>mapToObj(at -> new Expression.Reference(at, schema.field(at).type()))
-            .toList();
     Map<String, String> options = new TreeMap<>(stream.options());
     options.keySet().retainAll(List.of("retention", Table.OWNER));
-    return new Table(
-        name,
-        stored,
-        List.of(),
-        schema,
-        definitions,
-        Optional.empty(),
-        options,
-        OptionalLong.of(streamId));
+    return Table.plainStream(name, stored, Optional.empty(), options, streamId);
   }
 
   private static Table withOwner(Table stream, Optional<String> owner) {
