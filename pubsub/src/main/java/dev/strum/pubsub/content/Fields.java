@@ -26,6 +26,7 @@ public final class Fields {
   static final int MAX_NAME_LENGTH = 256;
 
   private static final String BARE_VALUE = "value";
+  private static final ByteString BYTE_ORDER_MARK = ByteString.fromHex("efbbbf");
   private static final Object OBJECT_OR_ARRAY = new Object();
 
   private static final JsonFactory JSON =
@@ -68,7 +69,11 @@ public final class Fields {
 
   private synchronized Map<String, Object> readOnce() {
     if (values == null) {
-      values = read(payload);
+      values =
+          read(
+              payload.startsWith(BYTE_ORDER_MARK)
+                  ? payload.substring(BYTE_ORDER_MARK.size())
+                  : payload);
     }
     return values;
   }

@@ -16,11 +16,24 @@ import org.jspecify.annotations.Nullable;
  * is NULL: one event's bad value is no reason to end a subscription.
  */
 final class Formula implements Operand {
+  /**
+   * Kernels remember texts and their results, by the megabyte, and a node may have thousands of
+   * formulas. So an evaluator is made afresh once it has seen this many characters, and some more
+   * for each of the formula's own, which take time to compile.
+   */
+  private static final int CHARACTERS_OF_EVALUATOR = 4_096;
+
+  private static final int CHARACTERS_FOR_EACH_OWN = 32;
+
+  /** What an event counts for beside its texts. */
+  private static final int CHARACTERS_OF_EVENT = 32;
+
   private final List<Field> fields;
   private final Expression expression;
   private final List<Type> types;
   private final String label;
   private @Nullable Evaluator evaluator;
+  private long charactersLeft;
 
   /** Takes a DOUBLE, STRING or BOOLEAN expression whose references number the fields. */
   Formula(List<Field> fields, Expression expression) {
@@ -41,21 +54,30 @@ final class Formula implements Operand {
   @Override
   public @Nullable Object value(Fields event) {
     List<@Nullable Object> row = new ArrayList<>();
+    long characters = CHARACTERS_OF_EVENT;
     for (Field field : fields) {
-      row.add(field.value(event));
+      Object argument = field.value(event);
+      row.add(argument);
+      characters += argument instanceof String text ? text.length() : 0;
     }
-    Object value = evaluate(Values.toBatch(types, List.of(row)));
+    Object value = evaluate(Values.toBatch(types, List.of(row)), characters);
     return value == null ? null : Keys.canonical(value);
   }
 
-  private synchronized @Nullable Object evaluate(Batch row) {
+  private synchronized @Nullable Object evaluate(Batch row, long characters) {
     try {
       if (evaluator == null) {
         evaluator = Expressions.evaluator(expression);
+        charactersLeft = CHARACTERS_OF_EVALUATOR + (long) CHARACTERS_FOR_EACH_OWN * label.length();
       }
       return Values.get(evaluator.evaluate(row), expression.type(), 0);
     } catch (UserException noValue) {
       return null;
+    } finally {
+      charactersLeft -= characters;
+      if (charactersLeft < 0) {
+        evaluator = null;
+      }
     }
   }
 

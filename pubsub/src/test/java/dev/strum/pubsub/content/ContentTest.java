@@ -5,6 +5,7 @@ import static dev.strum.columns.expression.ScalarFunction.AND;
 import static dev.strum.columns.expression.ScalarFunction.EQUAL;
 import static dev.strum.columns.expression.ScalarFunction.GREATER;
 import static dev.strum.columns.expression.ScalarFunction.LESS;
+import static dev.strum.columns.expression.ScalarFunction.REGEXP;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +14,8 @@ import dev.strum.columns.Type;
 import dev.strum.columns.UserException;
 import dev.strum.columns.expression.Expression;
 import dev.strum.columns.expression.ScalarFunction;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -106,12 +109,49 @@ class ContentTest {
   }
 
   @Test
+  void aByteOrderMarkIsNoPartOfAPayload() {
+    assertThat(Fields.of("t", ByteString.copyFromUtf8("\ufeff{\"a\": 1}")).get("a")).isEqualTo(1.0);
+    assertThat(Fields.of("t", ByteString.copyFromUtf8("\ufeffON")).get("value")).isEqualTo("ON");
+  }
+
+  @Test
+  void conditionsDoNotHoardTheTextsThatTheyHaveSeen() {
+    List<Condition> conditions =
+        IntStream.range(0, 100)
+            .mapToObj(
+                i ->
+                    condition(
+                        call(
+                            REGEXP,
+                            Type.BOOLEAN,
+                            SITE,
+                            new Expression.Literal("^" + i + "-", Type.STRING))))
+            .toList();
+    long bytesBefore = liveBytes();
+
+    for (int i = 0; i < 100; i++) {
+      Fields event = event(i + "-".repeat(10_000), 0);
+      assertThat(conditions).filteredOn(it -> it.matches(event)).containsExactly(conditions.get(i));
+    }
+
+    // To keep them would take 100 MB.
+    assertThat(liveBytes() - bytesBefore).isLessThan(30_000_000);
+    assertThat(conditions).noneMatch(it -> it.matches(event("", 0)));
+  }
+
+  @Test
   void aNewerFormatIsRefused() {
     ByteString newer =
         dev.strum.proto.content.Condition.newBuilder().setFormat(2).build().toByteString();
     assertThatThrownBy(() -> Condition.decode(newer))
         .isInstanceOf(UserException.class)
         .hasMessageContaining("format 2");
+  }
+
+  private static long liveBytes() {
+    MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+    memory.gc();
+    return memory.getHeapMemoryUsage().getUsed();
   }
 
   private static Summary summary(IntFunction<Condition> condition) {
