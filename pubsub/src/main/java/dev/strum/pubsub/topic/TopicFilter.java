@@ -95,12 +95,13 @@ public final class TopicFilter {
   }
 
   /**
-   * A filter that matches all that this does, and looks at no more than so many levels.
+   * A filter that matches all that this does, and looks at no more than so many levels. A last
+   * level that is empty stays, since a {@code #} in its place could make the filter too long.
    *
    * @param count at least 1 for a reserved filter, which {@link #ALL} does not cover
    */
   public TopicFilter widenedTo(int count) {
-    if (count >= levels.size()) {
+    if (count >= levels.size() || (count == levels.size() - 1 && text.endsWith("/"))) {
       return this;
     }
     return count == 0 ? ALL : new TopicFilter(String.join("/", levels.subList(0, count)) + "/#");

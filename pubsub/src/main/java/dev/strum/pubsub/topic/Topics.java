@@ -9,8 +9,6 @@ public final class Topics {
   public static final int MAX_BYTES = 65_535;
   public static final int MAX_LEVELS = 200;
 
-  private static final int MAX_BYTES_OF_CHAR = 3;
-
   private Topics() {}
 
   /** Throws an {@link IllegalArgumentException} that says why, unless it can be published on. */
@@ -37,14 +35,21 @@ public final class Topics {
     checkArgument(!text.isEmpty(), "a %s cannot be empty", kind);
     checkArgument(text.indexOf('\0') < 0, "a %s cannot have the character U+0000", kind);
     checkArgument(
-        text.length() <= MAX_BYTES / MAX_BYTES_OF_CHAR || Utf8.encodedLength(text) <= MAX_BYTES,
-        "a %s has %s bytes at most",
-        kind,
-        MAX_BYTES);
+        encodedLength(kind, text) <= MAX_BYTES, "a %s has %s bytes at most", kind, MAX_BYTES);
     checkArgument(
         text.length() < MAX_LEVELS || text.chars().filter(c -> c == '/').count() < MAX_LEVELS,
         "a %s has %s levels at most",
         kind,
         MAX_LEVELS);
+  }
+
+  /** Other nodes would get half of a surrogate pair as another character. */
+  private static int encodedLength(String kind, String text) {
+    try {
+      return Utf8.encodedLength(text);
+    } catch (IllegalArgumentException unpaired) {
+      throw new IllegalArgumentException(
+          "a " + kind + " cannot have half of a surrogate pair", unpaired);
+    }
   }
 }

@@ -38,6 +38,8 @@ class TopicFilterTest {
     assertThatThrownBy(() -> TopicFilter.parse("")).hasMessageContaining("empty");
     assertThatThrownBy(() -> Topics.check("a/+")).hasMessageContaining("wildcard");
     assertThatThrownBy(() -> Topics.check("a\0")).hasMessageContaining("U+0000");
+    assertThatThrownBy(() -> TopicFilter.parse("a" + Character.MIN_SURROGATE))
+        .hasMessageContaining("surrogate");
     assertThatThrownBy(() -> Topics.check("é".repeat(40_000))).hasMessageContaining("65535 bytes");
     assertThatThrownBy(() -> Topics.check("/".repeat(200))).hasMessageContaining("200 levels");
   }
