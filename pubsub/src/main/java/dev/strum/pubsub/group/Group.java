@@ -96,6 +96,11 @@ public record Group(
     return new Group(name, members, Optional.of(winner.id()), term + 1, emptySinceMicros);
   }
 
+  /** The same, but if it is empty, as though it had only just become so. */
+  Group renewed(long nowMicros) {
+    return members.isEmpty() ? new Group(name, members, leader, term, nowMicros) : this;
+  }
+
   /** How long until the group goes, if it is empty. */
   Optional<Duration> lifeLeft(long nowMicros) {
     return members.isEmpty()

@@ -69,9 +69,17 @@ public final class Groups {
         .thenApply(all -> all.stream().sorted(Comparator.comparing(Group::name)).toList());
   }
 
-  /** Makes a group unless there is one of that name. */
+  /** Makes a group unless there is one of that name. An empty one begins its life again. */
   public CompletableFuture<Group> create(String name) {
-    return about(name, () -> records.change(name, old -> old.or(() -> Optional.of(fresh(name)))))
+    return about(
+            name,
+            () ->
+                records.change(
+                    name,
+                    old ->
+                        Optional.of(
+                            old.map(group -> group.renewed(nowMicros()))
+                                .orElseGet(() -> fresh(name)))))
         .thenApply(Optional::orElseThrow);
   }
 

@@ -130,6 +130,17 @@ class GroupsTest {
   }
 
   @Test
+  void anEmptyGroupThatIsCreatedAgainLastsLongEnoughToBeJoined() {
+    simulation.runFor(Group.LIFE_WHEN_EMPTY.minusSeconds(1));
+    simulation.await(node(1).create(GROUP));
+    simulation.runFor(ofSeconds(2));
+
+    Device device = join(1, 0);
+
+    assertThat(group().members()).containsOnlyKeys(device.id);
+  }
+
+  @Test
   void aTieIsSettledByAnElectionThatAnyMayWin() {
     Set<Integer> winners = new HashSet<>();
     Seeds.forEach(
