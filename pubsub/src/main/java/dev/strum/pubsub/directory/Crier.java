@@ -1,8 +1,6 @@
 package dev.strum.pubsub.directory;
 
 import com.google.protobuf.Empty;
-import dev.strum.proto.Messages;
-import dev.strum.proto.NewerFormatException;
 import dev.strum.proto.pubsub.DirectoryNews;
 import dev.strum.proto.pubsub.Enrolment;
 import dev.strum.pubsub.relay.Post;
@@ -69,7 +67,8 @@ final class Crier {
     return catalog
         .list(Lease.NAMESPACE)
         .thenApply(
-            all -> all.entries().stream().map(it -> Peer.from(decode(it).getNode())).toList());
+            all ->
+                all.entries().stream().map(it -> Peer.from(Lease.decode(it).getNode())).toList());
   }
 
   private void beginRound() {
@@ -101,7 +100,7 @@ final class Crier {
   }
 
   private CompletableFuture<Void> tell(Entry entry, DirectoryNews news) {
-    Enrolment enrolment = decode(entry);
+    Enrolment enrolment = Lease.decode(entry);
     Peer node = Peer.from(enrolment.getNode());
     if (enrolment.getIsStruckOff()) {
       return outwait(entry, entry.revision());
@@ -137,11 +136,5 @@ final class Crier {
         .setName(notice.name())
         .setRevision(notice.revision())
         .setEntry(notice.entry());
-  }
-
-  private static Enrolment decode(Entry entry) {
-    Enrolment enrolment = Messages.parse(Enrolment.parser(), entry.value());
-    NewerFormatException.check(entry.key(), enrolment.getFormatVersion(), Directory.FORMAT);
-    return enrolment;
   }
 }

@@ -3,12 +3,17 @@ package dev.strum.pubsub.directory;
 import static dev.strum.pubsub.route.Handling.DONE;
 import static java.util.Objects.requireNonNull;
 
+import dev.strum.proto.Messages;
+import dev.strum.proto.NewerFormatException;
 import dev.strum.proto.pubsub.Enrolment;
 import dev.strum.pubsub.relay.Post;
 import dev.strum.ring.Host;
+import dev.strum.ring.Outcomes;
 import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.catalog.Entry;
 import dev.strum.ring.catalog.Key;
+import dev.strum.ring.catalog.Mirror;
+import dev.strum.ring.catalog.Selection;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * This node's enrolment, and its knowledge that no writer has passed it over. A writer that cannot
  * reach a node strikes it off, and then waits for {@link #TERM}. So a node that finds its enrolment
- * untouched misses nothing for that long. It looks only when it is asked.
+ * untouched misses nothing for that long. It looks only when it is asked, or hears that it has been
+ * struck off.
  */
 final class Lease {
   static final String NAMESPACE = "pubsub.nodes";
@@ -36,6 +42,9 @@ final class Lease {
   private final Key key;
   private final Consumer<Runnable> catchUp;
   private final Runnable onEnrolled;
+
+  /** Whether the enrolment is struck off, as far as this node has heard. */
+  private final Mirror<Boolean> standing;
 
   /** Of the enrolment, when it was last known to be untouched. */
   private volatile long checkedNanos;
@@ -60,10 +69,27 @@ final class Lease {
     catalog = post.site().catalog();
     key = new Key(NAMESPACE, host.self().id().toString());
     checkedNanos = host.elapsedNanos() - TRUSTED_NANOS;
+    standing =
+        new Mirror<>(
+            host,
+            catalog,
+            Selection.of(key),
+            entry -> decode(entry).getIsStruckOff(),
+            name -> renewIfStruckOff());
+  }
+
+  static Enrolment decode(Entry entry) {
+    Enrolment enrolment = Messages.parse(Enrolment.parser(), entry.value());
+    NewerFormatException.check(entry.key(), enrolment.getFormatVersion(), Directory.FORMAT);
+    return enrolment;
   }
 
   void enrol() {
-    enrol(onEnrolled);
+    enrol(
+        () -> {
+          onEnrolled.run();
+          Outcomes.onOrStop(host, standing.load(), loaded -> renewIfStruckOff());
+        });
   }
 
   /** No writer need wait out the term, since nothing is confirmed from now on. */
@@ -91,6 +117,13 @@ final class Lease {
       renewal = renew();
     }
     return ageNanos < TRUSTED_NANOS ? DONE : renewal;
+  }
+
+  /** A node that confirms nothing must be told too, for its meshes and to know what is wanted. */
+  private void renewIfStruckOff() {
+    if (!isWithdrawn && standing.get(key.name()).orElse(true)) {
+      var unused = renew();
+    }
   }
 
   private synchronized CompletableFuture<Void> renew() {

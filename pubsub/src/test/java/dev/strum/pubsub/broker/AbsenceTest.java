@@ -100,6 +100,21 @@ class AbsenceTest {
     assertThat(worker.isWarned).isTrue();
   }
 
+  @Test
+  void aNodeThatWasStruckOffIsToldOfSubscriptionsAgainThoughItPublishesNothing() {
+    subscribe(0, in("own"));
+    ring.machine(0).pause(Duration.ofSeconds(6));
+    subscribe(1, in("t"));
+    ring.runForSeconds(6);
+    // A watch whose answer is lost lags.
+    ring.sites.catalog().loseAnswers(0.3);
+
+    for (int number = 0; number < 30; number++) {
+      subscribe(1, in("t" + number));
+      assertThat(ring.broker(0).mayBeWanted("t" + number)).isTrue();
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"root", "inner", "leaf"})
   void aNodeThatLeavesHoldsUpNoSubscriptionAndNoDelivery(String place) {
