@@ -42,8 +42,8 @@ public interface Broker {
    * established}; a shared one gets none before that. An event that suits several subscriptions is
    * delivered to each.
    *
-   * @throws RefusedException if this node has too many shared groups, or first levels that begin
-   *     with $
+   * @throws RefusedException if this node has too many subscriptions, shared groups or first levels
+   *     that begin with $, or if a shared one's interest is too large
    */
   Subscription subscribe(Interest interest, Subscriber subscriber);
 

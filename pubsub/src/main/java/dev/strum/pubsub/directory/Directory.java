@@ -41,6 +41,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Directory {
   public static final String NAMESPACE = "pubsub.directory";
+
+  /** The most that an entry may say. The catalog's limit leaves room for its holder beside that. */
+  public static final int MAX_CONTENT_BYTES = Catalog.MAX_VALUE_BYTES - 1024;
+
   static final int FORMAT = 1;
 
   /** Hears of one kind of entry. A notice is null where there is none. */

@@ -69,12 +69,12 @@ final class Deliveries {
     }
 
     boolean send(Handling handling, List<String> suited) {
-      Event event = handling.event();
-      int bytes = event.weightBytes();
+      int addressBytes = 0;
       for (String name : suited) {
-        bytes += name.length();
+        addressBytes += name.length();
       }
-      handling.await(outboxes.add(log, new Addressed(event, suited), bytes, event.qos() > 0));
+      var letter = new Addressed(handling.event(), suited);
+      handling.await(outboxes.add(log, letter, handling.cargo(), addressBytes));
       return true;
     }
   }

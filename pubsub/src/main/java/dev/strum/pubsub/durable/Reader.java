@@ -23,7 +23,6 @@ import dev.strum.pubsub.directory.Notice;
 import dev.strum.pubsub.relay.Post;
 import dev.strum.pubsub.relay.Wire;
 import dev.strum.ring.Async;
-import dev.strum.ring.catalog.Catalog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -35,8 +34,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The hold on a mailbox that one write of its entry gave. That write's revision is its epoch. */
 final class Reader implements Mailbox {
-  /** Leaves room for the rest of the entry. */
-  private static final int MAX_LISTING_BYTES = Catalog.MAX_VALUE_BYTES - 1024;
 
   /** An acknowledgement that has not begun, which later ones join. */
   private record Receipt(
@@ -261,10 +258,11 @@ final class Reader implements Mailbox {
                 .setName(ruleName)
                 .setInterest(Wire.encode(rule.interest()))
                 .setOptions(rule.options()));
-    if (changed.size() > MAX_RULES || listing.build().getSerializedSize() > MAX_LISTING_BYTES) {
+    if (changed.size() > MAX_RULES
+        || listing.build().getSerializedSize() > Directory.MAX_CONTENT_BYTES) {
       throw new RefusedException(
           "a durable subscription may have %d filters, of %d bytes in all"
-              .formatted(MAX_RULES, MAX_LISTING_BYTES));
+              .formatted(MAX_RULES, Directory.MAX_CONTENT_BYTES));
     }
     return DirectoryEntry.newBuilder().setMailbox(listing);
   }

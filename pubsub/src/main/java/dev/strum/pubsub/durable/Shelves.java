@@ -79,7 +79,7 @@ public final class Shelves {
               () -> directory.hold("", DirectoryEntry.newBuilder().setRetainer(true), () -> {}));
     }
     Event event = handling.event();
-    handling.await(outboxes.add(logOf(event.topic()), event, event.weightBytes(), event.qos() > 0));
+    handling.await(outboxes.add(logOf(event.topic()), event, handling.cargo()));
   }
 
   /**

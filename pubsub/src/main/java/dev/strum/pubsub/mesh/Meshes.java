@@ -18,13 +18,16 @@ import dev.strum.pubsub.directory.Notice;
 import dev.strum.pubsub.relay.Outboxes;
 import dev.strum.pubsub.relay.Outboxes.Numbered;
 import dev.strum.pubsub.relay.Post;
+import dev.strum.pubsub.relay.UndeliverableException;
 import dev.strum.pubsub.relay.Wire;
+import dev.strum.pubsub.route.Cargo;
 import dev.strum.pubsub.route.Handling;
 import dev.strum.pubsub.route.Outlet;
 import dev.strum.pubsub.route.Routes;
 import dev.strum.pubsub.topic.TopicFilter;
 import dev.strum.ring.Async;
 import dev.strum.ring.FailureDetector;
+import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.Peer;
 import java.io.IOException;
@@ -51,30 +54,36 @@ public final class Meshes {
   /** A member that has failed its neighbour for this long is put out. It comes back if it lives. */
   private static final Duration ABSENCE_LIMIT = Duration.ofSeconds(3);
 
+  /** Members stay this long after their mesh has ended, for the events that are still in it. */
+  private static final Duration LINGER = Duration.ofSeconds(5);
+
+  private static final int NOTE_OVERHEAD_BYTES = 64;
+
   private record Link(Topic topic, Peer peer) {}
 
-  /** It is there while the directory has the mesh, or any member of it. */
+  /** It is there while the mesh exists, or the directory has any member of it. */
   private final class Topic implements Outlet {
     private final String name;
     private final Mesh mesh;
     private final NavigableMap<NodeId, Notice> members = new TreeMap<>();
     private final Runnable watcher = this::checkSuccessor;
+
+    /** Whether the directory has the mesh, or had it within the {@link #LINGER}. */
     private boolean exists;
+
+    private Host.@Nullable Alarm ending;
     private @Nullable Notice successor;
 
     Topic(String name) {
       this.name = name;
       mesh =
           new Mesh(
-              post,
-              routes,
-              (peer, note) -> links.add(new Link(this, peer), note, weightBytes(note), true));
+              post, routes, (peer, note) -> links.add(new Link(this, peer), note, cargoOf(note)));
     }
 
     @Override
     public void take(Handling handling) {
-      Event event = handling.event();
-      handling.await(intakes.add(this, event, event.weightBytes(), event.qos() > 0));
+      handling.await(intakes.add(this, handling.event(), handling.cargo()));
     }
 
     @Override
@@ -179,19 +188,28 @@ public final class Meshes {
     return notice.entry().getMesh().getIsForming();
   }
 
-  private static int weightBytes(MeshNote note) {
-    return 64 + note.getSerializedSize();
+  private static Cargo cargoOf(MeshNote note) {
+    return new Cargo(NOTE_OVERHEAD_BYTES + note.getSerializedSize(), true);
   }
 
   private void onMesh(@Nullable Notice before, @Nullable Notice now) {
     String name = (now == null ? requireNonNull(before) : now).entry().getMesh().getTopic();
     Topic topic = topics.computeIfAbsent(name, Topic::new);
-    topic.exists = now != null;
+
     if (now == null || isForming(now)) {
       routes.remove(TopicFilter.parse(name), topic);
     } else {
       routes.add(TopicFilter.parse(name), topic);
     }
+    if (topic.ending != null) {
+      topic.ending.cancel();
+    }
+    topic.ending = now == null ? post.host().schedule(LINGER, () -> setExists(topic, false)) : null;
+    setExists(topic, true);
+  }
+
+  private void setExists(Topic topic, boolean exists) {
+    topic.exists = exists;
     var unused = joinOrLeave(topic);
     forgetIfUnused(topic);
   }
@@ -230,7 +248,7 @@ public final class Meshes {
   private CompletableFuture<Boolean> carry(
       Link link, List<Numbered<MeshNote>> batch, Duration failing) {
     if (!link.topic.mesh.has(link.peer)) {
-      return failedFuture(new RefusedException(link.peer.name() + " has left the mesh"));
+      return failedFuture(new UndeliverableException(link.peer.name() + " has left the mesh"));
     }
     if (failing.compareTo(ABSENCE_LIMIT) >= 0) {
       post.host().execute(() -> expel(link));

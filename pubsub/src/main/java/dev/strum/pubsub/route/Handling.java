@@ -16,6 +16,7 @@ public final class Handling {
 
   private Event event;
   private @Nullable Fields fields;
+  private @Nullable Cargo cargo;
   private CompletableFuture<Void> first = DONE;
   private @Nullable List<CompletableFuture<Void>> all;
   private Set<CompletableFuture<Void>> seen = Set.of();
@@ -27,6 +28,7 @@ public final class Handling {
   public void moveTo(Event next) {
     event = next;
     fields = null;
+    cargo = null;
   }
 
   public Event event() {
@@ -39,6 +41,14 @@ public final class Handling {
       fields = Fields.of(event.topic(), event.payload());
     }
     return fields;
+  }
+
+  /** Shared by all outboxes. */
+  public Cargo cargo() {
+    if (cargo == null) {
+      cargo = new Cargo(event.weightBytes(), event.qos() > 0);
+    }
+    return cargo;
   }
 
   /** Adds to the outcome. Many events may give the same future, which is kept once. */

@@ -89,8 +89,7 @@ public final class Shares {
       }
       Event event = handling.event();
       var dealt = new Dealt(this, event);
-      CompletableFuture<Void> sent =
-          outboxes.add(node, dealt, event.weightBytes(), event.qos() > 0);
+      CompletableFuture<Void> sent = outboxes.add(node, dealt, handling.cargo());
       handling.await(event.qos() > 0 ? sent.thenCompose(done -> dealt.onward) : sent);
       return true;
     }
@@ -135,6 +134,11 @@ public final class Shares {
       throw new RefusedException("a node may have " + MAX_GROUPS_OF_NODE + " shared groups");
     }
     var entry = DirectoryEntry.newBuilder().setShare(Wire.encode(interest.except("")));
+    if (entry.getShare().getSerializedSize() > Directory.MAX_CONTENT_BYTES) {
+      throw new RefusedException(
+          "a shared group's name, filter and condition may have %d bytes in all"
+              .formatted(Directory.MAX_CONTENT_BYTES));
+    }
     CompletableFuture<Void> spread =
         post.onHost(() -> directory.hold(key, entry, () -> reportMissed(key)));
     var member = new Member(key, subscriber, post.awaitCatalog(spread));
@@ -235,7 +239,8 @@ public final class Shares {
 
   private CompletableFuture<Boolean> carry(
       Peer node, List<Numbered<Dealt>> batch, Duration failing) {
-    if (failing.compareTo(SILENCE_LIMIT) >= 0) {
+    if (failing.compareTo(SILENCE_LIMIT) >= 0
+        || batch.stream().allMatch(dealt -> dealt.item().remote.isOut)) {
       return completedFuture(dealAgain(batch, key -> true));
     }
     Consignment events =

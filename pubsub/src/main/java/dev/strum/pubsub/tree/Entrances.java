@@ -8,12 +8,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.strum.proto.pubsub.TreeBatch;
 import dev.strum.proto.pubsub.TreeReceipt;
 import dev.strum.pubsub.Event;
-import dev.strum.pubsub.RefusedException;
 import dev.strum.pubsub.directory.Directory;
 import dev.strum.pubsub.directory.Notice;
 import dev.strum.pubsub.relay.Outboxes;
 import dev.strum.pubsub.relay.Outboxes.Numbered;
 import dev.strum.pubsub.relay.Post;
+import dev.strum.pubsub.relay.UndeliverableException;
 import dev.strum.pubsub.relay.Wire;
 import dev.strum.pubsub.route.Handling;
 import dev.strum.pubsub.route.Outlet;
@@ -43,8 +43,7 @@ final class Entrances {
 
     @Override
     public void take(Handling handling) {
-      Event event = handling.event();
-      handling.await(outboxes.add(destination, event, event.weightBytes(), event.qos() > 0));
+      handling.await(outboxes.add(destination, handling.event(), handling.cargo()));
     }
 
     @Override
@@ -102,7 +101,7 @@ final class Entrances {
                 throw new UncheckedIOException(new IOException(to.layer + " has no root"));
               }
               if (receipt.getOutcome() == UNRECORDED) {
-                throw new RefusedException(
+                throw new UndeliverableException(
                     "a subscriber's node is lost, and the catalog does not answer");
               }
               return receipt.getOutcome() == COMPLETE;

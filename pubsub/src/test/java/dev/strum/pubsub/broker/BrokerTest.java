@@ -9,17 +9,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.ByteString;
 import dev.strum.proto.EventProperties;
 import dev.strum.pubsub.Event;
+import dev.strum.pubsub.Interest;
 import dev.strum.pubsub.Mailbox;
 import dev.strum.pubsub.Mode;
 import dev.strum.pubsub.RefusedException;
 import dev.strum.pubsub.Subscription;
 import dev.strum.pubsub.TopicInfo;
-import dev.strum.pubsub.directory.Directory;
 import dev.strum.pubsub.simulation.BrokerRing;
+import dev.strum.pubsub.topic.Topics;
 import dev.strum.ring.Async;
+import dev.strum.ring.catalog.Catalog;
 import dev.strum.ring.simulation.Seeds;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -150,15 +153,60 @@ class BrokerTest {
     topics.forEach(topic -> scene.publish(1, topic, ""));
 
     assertThat(inbox).isEqualTo(topics);
-    assertThat(entryCount()).isLessThanOrEqualTo(2 * Audiences.NARROW_LAYERS + 1);
+    assertThat(scene.directory()).hasSizeLessThanOrEqualTo(2 * Audiences.NARROW_LAYERS + 1);
 
     all.forEach(Subscription::close);
     ring.runForSeconds(10);
     ring.calls.clear();
     ring.runForSeconds(10);
-    assertThat(entryCount()).isZero();
+    assertThat(scene.directory()).isEmpty();
     assertThat(ring.calls).isEmpty();
     assertThat(ring.broker(1).mayBeWanted("0/x/y")).isFalse();
+  }
+
+  @Test
+  void theLongestFilterCanUseAWiderLayer() {
+    IntStream.range(0, Audiences.NARROW_LAYERS).forEach(it -> scene.subscribe(0, "" + it));
+    String topic = "a".repeat(Topics.MAX_BYTES - 1) + "/";
+    List<String> inbox = scene.subscribe(0, topic);
+
+    scene.publish(1, topic, "1");
+
+    assertThat(inbox).containsExactly("1");
+  }
+
+  @Test
+  void aSharedGroupThatTheDirectoryCannotHoldIsRefused() {
+    Interest group = in("t").sharedBy("g".repeat(Catalog.MAX_VALUE_BYTES));
+
+    assertThatThrownBy(() -> scene.subscribe(0, group)).isInstanceOf(RefusedException.class);
+  }
+
+  @Test
+  void aLargeEventReachesManySharedGroupsOfOneNode() {
+    var inboxes =
+        IntStream.range(0, 40)
+            .mapToObj(it -> scene.subscribe(0, in("t").sharedBy("g" + it)))
+            .toList();
+
+    scene.publish(1, "t", "1".repeat(1 << 20));
+
+    assertThat(inboxes.stream().map(List::size)).containsOnly(1);
+  }
+
+  @Test
+  void aSharedGroupWaitsForALostNodeOnceHoweverMuchWasDealtToIt() {
+    var group = in("t").sharedBy("g");
+    List<String> survivor = scene.subscribe(0, group);
+    scene.subscribe(1, group);
+    ring.simulation.network().partition(List.of(ring.machine(1).id()));
+    List<Event> events = Collections.nCopies(10, event("t", "1".repeat(1 << 20)));
+
+    var acknowledged = ring.broker(0).publish(events);
+    ring.runForSeconds(3);
+
+    assertThat(acknowledged).isCompleted();
+    assertThat(survivor.size()).isEqualTo(events.size());
   }
 
   @Test
@@ -193,9 +241,5 @@ class BrokerTest {
             new TopicInfo("orders", Mode.TREE, Optional.empty(), 1),
             new TopicInfo("plant/#", Mode.TREE, root, 0),
             new TopicInfo("plant/s1/temp", Mode.TREE, root, 0));
-  }
-
-  private int entryCount() {
-    return ring.sites.catalog().truth().list(Directory.NAMESPACE).join().entries().size();
   }
 }

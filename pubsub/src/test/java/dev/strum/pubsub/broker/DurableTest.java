@@ -20,6 +20,7 @@ import dev.strum.pubsub.RefusedException;
 import dev.strum.pubsub.simulation.BrokerRing;
 import dev.strum.ring.simulation.Machine;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -191,6 +192,24 @@ class DurableTest {
       lone.ring.await(mailbox.acknowledge(0, MEGABYTE));
       assertThat(lone.ring.await(mailbox.read(0, 1)).lost()).isEqualTo(count < 63 ? 0 : 1);
     }
+  }
+
+  @Test
+  void everyPublishToAMailboxThatDoesNotAnswerFailsInItsTime() {
+    scene.open(0, "m", in("t"));
+    scene.publish(0, "t", "");
+    ring.machine(1).crash();
+    ring.machine(2).crash();
+    var first = ring.broker(0).publish(event("t", "1"));
+    ring.simulation.runFor(Duration.ofMillis(500));
+    var backlog = ring.broker(0).publish(Collections.nCopies(8, Event.of("t", MEGABYTE, 1)));
+    var room = ring.broker(0).publish(Event.of("t", MEGABYTE, 0));
+
+    ring.runForSeconds(29);
+    assertThat(List.of(first, backlog, room)).noneMatch(CompletableFuture::isDone);
+    ring.runForSeconds(2);
+    assertThat(List.of(first, backlog)).allMatch(CompletableFuture::isCompletedExceptionally);
+    assertThat(room).isCompleted();
   }
 
   @Test

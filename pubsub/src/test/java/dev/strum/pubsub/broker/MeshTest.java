@@ -3,11 +3,13 @@ package dev.strum.pubsub.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strum.pubsub.Mode;
+import dev.strum.ring.Async;
 import dev.strum.ring.simulation.Machine;
 import dev.strum.ring.simulation.Seeds;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -38,6 +40,31 @@ class MeshTest {
     scene.ring.await(scene.ring.broker(1).setMode("a/b", Mode.TREE));
     scene.publish(4, "a/b", "3");
     assertThat(inboxes).containsOnly(List.of("1", "2", "3"));
+  }
+
+  @Test
+  void eventsThatAreOnTheirWayOutlastAChangeOfMode() {
+    var scene = new Scene(1, 9);
+    var inboxes = IntStream.range(0, 8).mapToObj(node -> scene.subscribe(node, "t")).toList();
+    List<String> sent = new ArrayList<>();
+    List<CompletableFuture<Void>> receipts = new ArrayList<>();
+    scene.ring.simulation.network().delay(Duration.ofMillis(1), Duration.ofMillis(20));
+
+    for (Mode mode : List.of(Mode.MESH, Mode.TREE, Mode.MESH, Mode.TREE)) {
+      var change = scene.ring.broker(0).setMode("t", mode);
+      while (!change.isDone()) {
+        String payload = "" + sent.size();
+        sent.add(payload);
+        receipts.add(scene.ring.broker(8).publish(Scene.event("t", payload)));
+        scene.ring.simulation.runFor(Duration.ofMillis(1));
+      }
+    }
+    scene.ring.await(Async.whenAll(receipts));
+    scene.ring.runForSeconds(10);
+
+    assertThat(inboxes)
+        .allSatisfy(inbox -> assertThat(inbox).containsExactlyInAnyOrderElementsOf(sent));
+    assertThat(scene.directory()).noneMatch(name -> name.startsWith("mesh"));
   }
 
   @Test

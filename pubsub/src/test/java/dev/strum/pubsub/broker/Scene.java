@@ -6,6 +6,7 @@ import dev.strum.pubsub.Event;
 import dev.strum.pubsub.Interest;
 import dev.strum.pubsub.Mailbox;
 import dev.strum.pubsub.Mailboxes;
+import dev.strum.pubsub.directory.Directory;
 import dev.strum.pubsub.simulation.BrokerRing;
 import dev.strum.pubsub.topic.TopicFilter;
 import dev.strum.ring.simulation.Machine;
@@ -92,6 +93,13 @@ final class Scene {
               return CompletableFuture.completedFuture(null);
             }));
     return found;
+  }
+
+  /** The names of the directory's entries. */
+  List<String> directory() {
+    return ring.sites.catalog().truth().list(Directory.NAMESPACE).join().entries().stream()
+        .map(entry -> entry.key().name())
+        .toList();
   }
 
   /** The index of the node at a layer's root. */

@@ -16,8 +16,10 @@ import dev.strum.pubsub.topic.TopicFilter;
 import dev.strum.ring.simulation.Machine;
 import dev.strum.ring.simulation.Seeds;
 import dev.strum.ring.site.Site;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -42,6 +44,20 @@ class TreeTest {
 
     assertThatThrownBy(() -> loseANode(1, site -> TappedCalls.of(site, hopeful)))
         .hasMessageContaining("what a survivor got");
+  }
+
+  @Test
+  void aLapseThatCannotBeWrittenIsNoFaultOfThePublishers() {
+    var unrecorded = TreeReceipt.newBuilder().setOutcome(TreeReceipt.Outcome.UNRECORDED).build();
+    TappedCalls.Tap stuck =
+        (method, request, proceed) ->
+            method.equals("pubsub.batch")
+                ? CompletableFuture.completedFuture(unrecorded.toByteString())
+                : proceed.get();
+    var scene = new Scene(new BrokerRing(1, 3, site -> TappedCalls.of(site, stuck)));
+    IntStream.range(0, 3).forEach(node -> scene.subscribe(node, "t"));
+
+    assertThatThrownBy(() -> scene.publish(0, "t", "1")).hasRootCauseInstanceOf(IOException.class);
   }
 
   @Test
