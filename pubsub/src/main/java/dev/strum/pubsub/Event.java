@@ -45,10 +45,6 @@ public record Event(
     return new Event(topic, payload, qos, false, NEVER, NO_PROPERTIES, "");
   }
 
-  public Event retained() {
-    return new Event(topic, payload, qos, true, expiresMicros, properties, publisher);
-  }
-
   public boolean hasExpired(long nowMicros) {
     return nowMicros >= expiresMicros;
   }

@@ -6,6 +6,7 @@ import dev.strum.pubsub.Event;
 import dev.strum.pubsub.RefusedException;
 import dev.strum.pubsub.relay.Outboxes;
 import dev.strum.pubsub.relay.Post;
+import dev.strum.ring.Outcomes;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -52,17 +53,11 @@ final class Anteroom {
   void open() {
     for (Held held = next(); held != null; held = next()) {
       CompletableFuture<Void> outcome = held.outcome;
-      var unused =
-          forwarder
-              .apply(held.event)
-              .whenComplete(
-                  (done, failure) -> {
-                    if (failure == null) {
-                      outcome.complete(null);
-                    } else {
-                      outcome.completeExceptionally(failure);
-                    }
-                  });
+      Outcomes.on(
+          post.carrier(),
+          forwarder.apply(held.event),
+          outcome::complete,
+          outcome::completeExceptionally);
     }
     opened.complete(null);
   }

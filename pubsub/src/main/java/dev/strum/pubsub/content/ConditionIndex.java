@@ -144,17 +144,13 @@ public final class ConditionIndex<T> {
     }
   }
 
-  public int size() {
+  public boolean isEmpty() {
     lock.readLock().lock();
     try {
-      return entries.size();
+      return entries.isEmpty();
     } finally {
       lock.readLock().unlock();
     }
-  }
-
-  public boolean isEmpty() {
-    return size() == 0;
   }
 
   /** How many conditions a match of this event tests. */

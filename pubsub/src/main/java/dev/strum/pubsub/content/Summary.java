@@ -36,14 +36,6 @@ public final class Summary {
     this.clauses = clauses;
   }
 
-  public static Summary of(Condition condition) {
-    return of(List.of(condition));
-  }
-
-  public static Summary of(Collection<Condition> conditions) {
-    return NONE.with(conditions.stream().map(Condition::term).toList());
-  }
-
   /** Admits what any of these does. */
   public static Summary merge(Collection<Summary> summaries) {
     return reduce(summaries.stream().flatMap(each -> each.clauses.stream()));
@@ -52,10 +44,6 @@ public final class Summary {
   public static Summary decode(ByteString bytes) {
     var message = Messages.parse(dev.strum.proto.content.Summary.parser(), bytes);
     return new Summary(message.getClausesList().stream().map(Codec::decode).toList());
-  }
-
-  public Summary merge(Summary other) {
-    return merge(List.of(this, other));
   }
 
   Summary with(List<Term> terms) {

@@ -47,9 +47,10 @@ public final class Directory {
 
   static final int FORMAT = 1;
 
-  /** Hears of one kind of entry. A notice is null where there is none. */
+  /** Hears of one kind of entry. */
   public interface Listener {
-    void changed(@Nullable Notice before, @Nullable Notice now);
+    /** Takes an entry as it now is, or as it last was if it is gone. */
+    void changed(Notice notice, boolean isGone);
   }
 
   private final Post post;
@@ -252,20 +253,24 @@ public final class Directory {
 
   private void onChange(String name) {
     Notice now = mirror.get(name).orElse(null);
-    Notice before = now == null ? notices.remove(name) : notices.put(name, now);
-    Notice either = now == null ? before : now;
-    if (either == null) {
-      return;
+    if (now != null) {
+      notices.put(name, now);
+      tellOf(now, false);
+    } else {
+      Optional.ofNullable(notices.remove(name)).ifPresent(last -> tellOf(last, true));
     }
-    Listener listener = listeners.get(either.entry().getKindCase());
+  }
+
+  private void tellOf(Notice notice, boolean isGone) {
+    Listener listener = listeners.get(notice.entry().getKindCase());
     if (listener != null) {
-      listener.changed(before, now);
-      if (!either.entry().hasLapse()) {
+      listener.changed(notice, isGone);
+      if (!notice.entry().hasLapse()) {
         lease.noteChange();
       }
     }
-    if (either.entry().hasHolder() && either.holder().id().equals(host.self().id())) {
-      holdings.onChange(name, now);
+    if (notice.entry().hasHolder() && notice.holder().id().equals(host.self().id())) {
+      holdings.onChange(notice.name(), isGone);
     }
   }
 

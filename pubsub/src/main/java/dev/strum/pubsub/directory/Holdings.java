@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes this node's own entries what it wants them to be: it puts back those that others delete,
@@ -64,9 +63,9 @@ final class Holdings {
     return Async.whenAll(wanted.values().stream().map(Held::spread).toList());
   }
 
-  void onChange(String name, @Nullable Notice now) {
+  void onChange(String name, boolean isGone) {
     Held held = wanted.get(name);
-    if ((held != null) == (now == null)) {
+    if ((held != null) == isGone) {
       write(name);
       if (held != null && held.spread.isDone()) {
         held.onPutOut.run();

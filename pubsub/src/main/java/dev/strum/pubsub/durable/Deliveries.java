@@ -31,7 +31,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes this node's publishers' events straight to the mailboxes that want them. No tree is in
@@ -68,6 +67,11 @@ final class Deliveries {
       }
     }
 
+    /** What a shared rule is known by in its group. */
+    String idOf(String rule) {
+      return log + "/" + rule;
+    }
+
     boolean send(Handling handling, List<String> suited) {
       int addressBytes = 0;
       for (String name : suited) {
@@ -85,7 +89,10 @@ final class Deliveries {
   private final Logs logs;
   private final Consumer<LogId> onMissing;
   private final Outboxes<LogId, Addressed> outboxes;
-  private final Map<LogId, Slot> slots = new HashMap<>();
+
+  /** By the names of their entries. */
+  private final Map<String, Slot> slots = new HashMap<>();
+
   private volatile int count;
   private final AtomicLong weight = new AtomicLong();
 
@@ -123,19 +130,20 @@ final class Deliveries {
     return rules.values().stream().mapToLong(rule -> rule.interest().weight()).sum();
   }
 
-  private void onMailbox(@Nullable Notice before, @Nullable Notice now) {
-    if (before != null && (now == null || !Reader.logOf(now).equals(Reader.logOf(before)))) {
-      setRules(Reader.logOf(before), Map.of());
-      slots.remove(Reader.logOf(before));
+  private void onMailbox(Notice notice, boolean isGone) {
+    LogId log = Reader.logOf(notice);
+    Slot known = slots.get(notice.name());
+    if (known != null && (isGone || !known.log.equals(log))) {
+      setRules(known, Map.of());
+      slots.remove(notice.name());
     }
-    if (now != null) {
-      setRules(Reader.logOf(now), Reader.rulesOf(now));
+    if (!isGone) {
+      setRules(slots.computeIfAbsent(notice.name(), name -> new Slot(log)), Reader.rulesOf(notice));
     }
     count = slots.size();
   }
 
-  private void setRules(LogId log, Map<String, Rule> rules) {
-    Slot slot = slots.computeIfAbsent(log, Slot::new);
+  private void setRules(Slot slot, Map<String, Rule> rules) {
     Map<String, Rule> old = slot.rules;
     slot.rules = rules;
     weight.addAndGet(weightOf(rules) - weightOf(old));
@@ -145,7 +153,7 @@ final class Deliveries {
             routes.add(rule.interest().filter(), slot);
           } else {
             List<String> suited = List.of(name);
-            shares.enlist(rule.interest(), log + "/" + name, event -> slot.send(event, suited));
+            shares.enlist(rule.interest(), slot.idOf(name), event -> slot.send(event, suited));
           }
         });
     old.forEach(
@@ -156,7 +164,7 @@ final class Deliveries {
             return;
           }
           if (interest.isShared()) {
-            shares.discharge(interest, log + "/" + name);
+            shares.discharge(interest, slot.idOf(name));
           } else if (rules.values().stream()
               .map(Rule::interest)
               .noneMatch(other -> !other.isShared() && other.filter().equals(interest.filter()))) {

@@ -48,7 +48,7 @@ public final class Groups {
   private final Seats seats;
   private final Sweeper sweeper;
   private final Elector elector;
-  private final Post post;
+  private final Messenger messenger;
   private final Clocks clocks;
   private final Volleys volleys;
 
@@ -58,7 +58,7 @@ public final class Groups {
     seats = new Seats(site, this::review);
     sweeper = new Sweeper(site, records, seats);
     elector = new Elector(site, records);
-    post = new Post(site, seats);
+    messenger = new Messenger(site, seats);
     clocks = new Clocks(site);
     volleys = new Volleys(site, seats);
   }
@@ -187,7 +187,8 @@ public final class Groups {
                 .thenApply(group -> recipients(group, from, to))
                 .thenCompose(
                     all ->
-                        post.send(from, all, payload)
+                        messenger
+                            .send(from, all, payload)
                             .thenApply(
                                 missed -> new Delivery(all.size() - missed.size(), missed))));
   }

@@ -1,6 +1,5 @@
 package dev.strum.pubsub.mesh;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -192,11 +191,11 @@ public final class Meshes {
     return new Cargo(NOTE_OVERHEAD_BYTES + note.getSerializedSize(), true);
   }
 
-  private void onMesh(@Nullable Notice before, @Nullable Notice now) {
-    String name = (now == null ? requireNonNull(before) : now).entry().getMesh().getTopic();
+  private void onMesh(Notice notice, boolean isGone) {
+    String name = notice.entry().getMesh().getTopic();
     Topic topic = topics.computeIfAbsent(name, Topic::new);
 
-    if (now == null || isForming(now)) {
+    if (isGone || isForming(notice)) {
       routes.remove(TopicFilter.parse(name), topic);
     } else {
       routes.add(TopicFilter.parse(name), topic);
@@ -204,7 +203,7 @@ public final class Meshes {
     if (topic.ending != null) {
       topic.ending.cancel();
     }
-    topic.ending = now == null ? post.host().schedule(LINGER, () -> setExists(topic, false)) : null;
+    topic.ending = isGone ? post.host().schedule(LINGER, () -> setExists(topic, false)) : null;
     setExists(topic, true);
   }
 
@@ -214,13 +213,12 @@ public final class Meshes {
     forgetIfUnused(topic);
   }
 
-  private void onMember(@Nullable Notice before, @Nullable Notice now) {
-    Notice either = now == null ? requireNonNull(before) : now;
-    Topic topic = topics.computeIfAbsent(either.entry().getMeshMember(), Topic::new);
-    if (now == null) {
-      topic.members.remove(either.holder().id());
+  private void onMember(Notice notice, boolean isGone) {
+    Topic topic = topics.computeIfAbsent(notice.entry().getMeshMember(), Topic::new);
+    if (isGone) {
+      topic.members.remove(notice.holder().id());
     } else {
-      topic.members.put(now.holder().id(), now);
+      topic.members.put(notice.holder().id(), notice);
     }
     topic.watchSuccessor();
     List<Peer> members = topic.members.values().stream().map(Notice::holder).toList();

@@ -1,7 +1,6 @@
 package dev.strum.pubsub.share;
 
 import static dev.strum.pubsub.route.Handling.DONE;
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.strum.proto.pubsub.Consignment;
@@ -33,7 +32,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One node's part in shared groups: its own members, and the ring's nodes and mailboxes in each.
@@ -182,16 +180,15 @@ public final class Shares {
     }
   }
 
-  private void onShare(@Nullable Notice before, @Nullable Notice now) {
-    Notice either = now == null ? requireNonNull(before) : now;
-    Interest interest = Wire.decode(either.entry().getShare());
+  private void onShare(Notice notice, boolean isGone) {
+    Interest interest = Wire.decode(notice.entry().getShare());
     String key = keyOf(interest);
-    if (now == null) {
-      discharge(interest, either.name());
-    } else if (now.holder().id().equals(post.self().id())) {
-      enlist(interest, now.name(), handling -> deliver(key, handling.event()));
+    if (isGone) {
+      discharge(interest, notice.name());
+    } else if (notice.holder().id().equals(post.self().id())) {
+      enlist(interest, notice.name(), handling -> deliver(key, handling.event()));
     } else {
-      enlist(interest, now.name(), new Remote(key, poolOf(interest), now));
+      enlist(interest, notice.name(), new Remote(key, poolOf(interest), notice));
     }
   }
 

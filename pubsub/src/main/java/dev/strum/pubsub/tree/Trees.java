@@ -31,7 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** One node's part in all layers. Use it on the host's thread. */
 public final class Trees {
@@ -65,7 +64,7 @@ public final class Trees {
     roots = new Roots(post, directory);
     entrances = new Entrances(post, directory, routes, roots);
     directory.listen(KindCase.LAYER, this::onLayer);
-    directory.listen(KindCase.LAPSE, (before, now) -> branches().forEach(Branch::onLapse));
+    directory.listen(KindCase.LAPSE, (notice, isGone) -> branches().forEach(Branch::onLapse));
     post.serve(Roots.METHOD, TreeRequest.parser(), host, this::onRequest);
     post.serve(Relay.METHOD, TreeBatch.parser(), post.carrier(), this::onBatch);
   }
@@ -111,18 +110,18 @@ public final class Trees {
     return Optional.ofNullable(places.get(layer)).map(Place::branch);
   }
 
-  private void onLayer(@Nullable Notice before, @Nullable Notice now) {
-    TopicFilter layer = Roots.layerOf(now == null ? requireNonNull(before) : now);
-    if (now == null) {
+  private void onLayer(Notice notice, boolean isGone) {
+    TopicFilter layer = Roots.layerOf(notice);
+    if (isGone) {
       announced.remove(layer);
     } else {
       announced.add(layer);
-      Peer root = Roots.rootOf(now);
+      Peer root = Roots.rootOf(notice);
       if ((root.equals(host.self()) && !hasLeft) || places.containsKey(layer.toString())) {
-        placeIn(layer).branch.onRoot(now);
+        placeIn(layer).branch.onRoot(notice);
       }
       if (root.id().equals(host.self().id()) && !root.equals(host.self())) {
-        post.insist(() -> roots.claim(layer, now.revision()), claimed -> {});
+        post.insist(() -> roots.claim(layer, notice.revision()), claimed -> {});
       }
     }
     adjustEntrance(layer);

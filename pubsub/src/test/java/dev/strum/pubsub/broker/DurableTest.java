@@ -218,7 +218,7 @@ class DurableTest {
     long soonMicros = ring.simulation.nowMicros() + 1_000_000;
     var brief =
         new Event("a", ByteString.copyFromUtf8("1"), 1, true, soonMicros, Event.NO_PROPERTIES, "");
-    ring.await(ring.broker(1).publish(List.of(brief, event("b", "2").retained())));
+    ring.await(ring.broker(1).publish(List.of(brief, lastValue(event("b", "2")))));
     ring.runForSeconds(1);
 
     assertThat(scene.drain(mailbox)).containsExactly("2");
@@ -237,7 +237,7 @@ class DurableTest {
             event("a/c", ""),
             event("ab", "4"),
             event("$a", "5"));
-    ring.await(ring.broker(0).publish(events.stream().map(Event::retained).toList()));
+    ring.await(ring.broker(0).publish(events.stream().map(DurableTest::lastValue).toList()));
 
     ring.simulation.machines().forEach(Machine::restart);
 
@@ -249,13 +249,13 @@ class DurableTest {
   @Test
   void aSearchWaitsForWhatAnotherNodeHasYetToStore() {
     scene.subscribe(1, "t");
-    ring.await(ring.broker(0).publish(event("t", "first").retained()));
+    ring.await(ring.broker(0).publish(lastValue(event("t", "first"))));
     ring.runForSeconds(1);
     ring.simulation.network().straggle(0.5, Duration.ofMillis(200));
     for (int count = 0; count < 10; count++) {
-      var unused = ring.broker(0).publish(event("t", "earlier").retained());
+      var unused = ring.broker(0).publish(lastValue(event("t", "earlier")));
       ring.simulation.runFor(Duration.ofNanos(100_000));
-      unused = ring.broker(0).publish(event("t", "" + count).retained());
+      unused = ring.broker(0).publish(lastValue(event("t", "" + count)));
       assertThat(scene.retained(1, in("t"))).containsExactly("" + count);
     }
   }
@@ -280,8 +280,12 @@ class DurableTest {
     assertThat(lone.retained(0, in("#"))).hasSize(31);
   }
 
+  private static Event lastValue(Event plain) {
+    return new Event(plain.topic(), plain.payload(), 1, true, Event.NEVER, Event.NO_PROPERTIES, "");
+  }
+
   private static void retain(Scene scene, String topic) {
-    scene.ring.await(scene.ring.broker(0).publish(Event.of(topic, MEGABYTE, 1).retained()));
+    scene.ring.await(scene.ring.broker(0).publish(lastValue(Event.of(topic, MEGABYTE, 1))));
   }
 
   private CompletableFuture<Optional<Page>> pull(int node, long position, int maxLetters) {

@@ -19,7 +19,7 @@ class ContentPropertiesTest {
     RandomContent content = new RandomContent(seed, 8);
     Expression test = content.test(3);
     Condition condition = Condition.decode(RandomContent.condition(test).encode());
-    Summary summary = Summary.decode(Summary.of(condition).encode());
+    Summary summary = Summary.decode(RandomContent.summary(List.of(condition)).encode());
     for (int i = 0; i < 15; i++) {
       Event event = content.event();
       boolean expected = event.satisfies(test);
@@ -75,7 +75,7 @@ class ContentPropertiesTest {
               .map(RandomContent::condition)
               .toList();
       all.addAll(own);
-      merged = Summary.decode(merged.merge(Summary.of(own)).encode());
+      merged = Summary.decode(Summary.merge(List.of(merged, RandomContent.summary(own))).encode());
     }
     for (int i = 0; i < 500; i++) {
       Event event = content.event();

@@ -155,7 +155,7 @@ class ContentTest {
   }
 
   private static Summary summary(IntFunction<Condition> condition) {
-    return Summary.of(IntStream.range(0, 5_000).mapToObj(condition).toList());
+    return RandomContent.summary(IntStream.range(0, 5_000).mapToObj(condition).toList());
   }
 
   private static List<Integer> matches(ConditionIndex<Integer> index, Fields event) {

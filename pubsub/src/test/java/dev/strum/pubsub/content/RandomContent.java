@@ -78,6 +78,10 @@ final class RandomContent {
     return Condition.of(test.describe(NAMES), NAMES, test);
   }
 
+  static Summary summary(List<Condition> conditions) {
+    return Summary.NONE.with(conditions.stream().map(Condition::term).toList());
+  }
+
   Event event() {
     StringJoiner json = new StringJoiner(", ", "{", "}");
     List<@Nullable Object> row = new ArrayList<>();

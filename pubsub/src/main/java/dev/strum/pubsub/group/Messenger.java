@@ -24,7 +24,7 @@ import java.util.function.Predicate;
  * Carries messages to ports, at most once each, and in order. One call at a time goes to a node,
  * with all that has gathered for it.
  */
-final class Post {
+final class Messenger {
   /** What would pass this is not sent, and so is missed. */
   private static final int MAX_WAITING_BYTES = 8 << 20;
 
@@ -43,7 +43,7 @@ final class Post {
   /** A node is here while a call to it is under way. */
   private final Map<Peer, Sack> waiting = new HashMap<>();
 
-  Post(Site site, Seats seats) {
+  Messenger(Site site, Seats seats) {
     this.site = site;
     this.seats = seats;
     GroupCalls.DELIVER.serve(
