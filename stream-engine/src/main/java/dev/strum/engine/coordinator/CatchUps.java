@@ -92,7 +92,7 @@ final class CatchUps {
     return catalog
         .get(StoredQuery.key(owner))
         .thenCombine(
-            new Bulletins(catalog).find(stream),
+            new Bulletins(catalog).find(stream, 0),
             (entry, bulletin) ->
                 bulletin.isEmpty()
                     && entry

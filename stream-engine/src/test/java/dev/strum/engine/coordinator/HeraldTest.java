@@ -93,10 +93,7 @@ class HeraldTest {
           start("copy", scan(input));
           send(input, 0, 10);
           awaitPublished("copy", 10);
-          String coordinator = ring.status("copy").coordinator().orElseThrow();
-          send(input, 10, 20);
-          ring.simulation.runFor(Duration.ofMillis(ring.simulation.random().nextInt(30, 90)));
-          ring.named(coordinator).crash();
+          crashCoordinatorJustAfter("copy", () -> send(input, 10, 20));
           send(input, 20, 30);
 
           ring.poll(() -> "the last row is published", () -> published("copy").contains(29L));
@@ -118,10 +115,7 @@ class HeraldTest {
           assertThat(awaitPublished("copy", 1))
               .containsExactlyInAnyOrderElementsOf(range(100, 130));
 
-          String coordinator = ring.status("copy").coordinator().orElseThrow();
-          send(input, 130, 160);
-          ring.simulation.runFor(Duration.ofMillis(ring.simulation.random().nextInt(30, 90)));
-          ring.named(coordinator).crash();
+          crashCoordinatorJustAfter("copy", () -> send(input, 130, 160));
           ring.poll(() -> "all is published", () -> published("copy").containsAll(range(130, 160)));
           assertThat(published("copy"))
               .containsOnlyOnceElementsOf(range(100, 130))
@@ -185,8 +179,16 @@ class HeraldTest {
         });
   }
 
+  /** Strikes at a random moment while the rows that are sent are being committed. */
+  private void crashCoordinatorJustAfter(String query, Runnable sending) {
+    String coordinator = ring.status(query).coordinator().orElseThrow();
+    sending.run();
+    ring.simulation.runFor(Duration.ofMillis(ring.simulation.random().nextInt(30, 90)));
+    ring.named(coordinator).crash();
+  }
+
   private boolean hasBulletin(Table result) {
-    return ring.ask(node -> new Bulletins(node.catalog()).find(result)).isPresent();
+    return ring.ask(node -> new Bulletins(node.catalog()).find(result, 0)).isPresent();
   }
 
   /** Leaves time for any that should not come. */

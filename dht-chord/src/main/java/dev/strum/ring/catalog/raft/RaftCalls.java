@@ -46,7 +46,9 @@ final class RaftCalls implements RaftServerRpc, ServerFactory {
 
   private static final Duration VOTE_TIMEOUT = Duration.ofMillis(1200);
 
+  /** Ratis notes an acknowledgement only once its call has returned, so none can end the wait. */
   private static final Duration TURN_CHECK_PERIOD = Duration.ofMillis(10);
+
   private static final Duration SNAPSHOT_RETRY_DELAY = Duration.ofMillis(250);
 
   /** Ratis makes this by its name. */

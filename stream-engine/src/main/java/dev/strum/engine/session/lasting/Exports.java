@@ -190,7 +190,7 @@ public final class Exports implements Exporter, AutoCloseable {
       return;
     }
     long oldest = end.await(streams.oldest(stream)).get(0).offset();
-    Bulletin bulletin = end.await(bulletins.find(stream)).orElse(Bulletin.getDefaultInstance());
+    Bulletin bulletin = end.await(bulletins.find(stream, 0)).orElse(Bulletin.getDefaultInstance());
     if (bulletin.hasSuccession()) {
       bulletin = succeeded(query, bulletin, oldest);
       end.await(bulletins.put(stream, 0, bulletin));
