@@ -13,6 +13,10 @@ public interface Nodes {
 
   Health health(NodeId node);
 
+  default boolean isUp(NodeId node) {
+    return health(node).isUp();
+  }
+
   boolean isFull(NodeId node);
 
   /** Whether it is about to stop. It keeps its copies, but no log should depend on it. */

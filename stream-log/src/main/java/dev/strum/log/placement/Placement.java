@@ -5,6 +5,7 @@ import dev.strum.log.LogId;
 import dev.strum.proto.LogPlacement;
 import dev.strum.proto.LogPlacementNews;
 import dev.strum.proto.Messages;
+import dev.strum.proto.NewerFormatException;
 import dev.strum.ring.NodeId;
 import dev.strum.ring.catalog.Entry;
 import java.util.List;
@@ -15,6 +16,8 @@ import java.util.List;
  * @param epoch the revision that named the primary. It outlasts changes among the other nodes
  */
 public record Placement(LogId log, long revision, long epoch, Lineup lineup) {
+  private static final int FORMAT_VERSION = 1;
+
   /** Stands for the revision of the very write that has it. */
   private static final long NEW_EPOCH = 0;
 
@@ -39,7 +42,7 @@ public record Placement(LogId log, long revision, long epoch, Lineup lineup) {
 
   static Placement decode(Entry entry) {
     LogPlacement stored = Messages.parse(LogPlacement.parser(), entry.value());
-    EntryFormat.check(entry, stored.getFormatVersion());
+    NewerFormatException.check(entry.key(), stored.getFormatVersion(), FORMAT_VERSION);
     long revision = entry.revision();
     return new Placement(
         LogId.parse(entry.key().name()),
@@ -49,7 +52,7 @@ public record Placement(LogId log, long revision, long epoch, Lineup lineup) {
   }
 
   private static LogPlacement encode(long epoch, Lineup lineup) {
-    var stored = LogPlacement.newBuilder().setFormatVersion(EntryFormat.VERSION).setEpoch(epoch);
+    var stored = LogPlacement.newBuilder().setFormatVersion(FORMAT_VERSION).setEpoch(epoch);
     lineup.inSync().forEach(node -> stored.addInSync(node.bits()));
     lineup.lagging().forEach(node -> stored.addLagging(node.bits()));
     return stored.build();

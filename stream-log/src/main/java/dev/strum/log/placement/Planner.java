@@ -1,5 +1,7 @@
 package dev.strum.log.placement;
 
+import static java.util.function.Predicate.not;
+
 import dev.strum.ring.NodeId;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,21 +28,21 @@ public final class Planner {
   public Optional<Lineup> first(NodeId position) {
     List<NodeId> chosen = new ArrayList<>();
     fill(chosen, COPIES, position, node -> isDependable(node) && !nodes.isFull(node));
-    fill(chosen, leastInSync(), position, this::isUp);
+    fill(chosen, leastInSync(), position, nodes::isUp);
     fill(chosen, leastInSync(), position, node -> true);
     return chosen.isEmpty() ? Optional.empty() : Optional.of(new Lineup(chosen, List.of()));
   }
 
   /** The node that is the primary, or should take over since the primary is not up. */
   public Optional<NodeId> leader(Lineup lineup) {
-    return lineup.inSync().stream().filter(this::isUp).findFirst();
+    return lineup.inSync().stream().filter(nodes::isUp).findFirst();
   }
 
   /** The lineup with which an in-sync node begins a term. */
   public Lineup takeOver(Lineup lineup, NodeId heir) {
     List<NodeId> inSync = withFirst(heir, lineup.inSync());
-    shed(inSync, node -> !isUp(node));
-    return new Lineup(inSync, lineup.all().stream().filter(n -> !inSync.contains(n)).toList());
+    shed(inSync, node -> !nodes.isUp(node));
+    return new Lineup(inSync, lineup.all().stream().filter(not(inSync::contains)).toList());
   }
 
   /**
@@ -52,7 +54,7 @@ public final class Planner {
     List<NodeId> wanted = wanted(position, lineup);
     List<NodeId> inSync = new ArrayList<>(lineup.inSync());
     caughtUp.stream().filter(this::isDependable).forEach(inSync::add);
-    shed(inSync, node -> !isUp(node));
+    shed(inSync, node -> !nodes.isUp(node));
     shed(inSync, nodes::isStopping);
     if (inSync.containsAll(wanted)) {
       shed(inSync, node -> !wanted.contains(node) && (!nodes.isStaying(node) || isEnough(wanted)));
@@ -64,7 +66,7 @@ public final class Planner {
 
   /** Whether fewer in-sync copies are up than the ring has room for. */
   public boolean isShort(Lineup lineup) {
-    long up = lineup.inSync().stream().filter(this::isUp).count();
+    long up = lineup.inSync().stream().filter(nodes::isUp).count();
     return up < Math.min(COPIES, nodes.stayingCount());
   }
 
@@ -76,7 +78,7 @@ public final class Planner {
                 && (!nodes.isFull(node) || lineup.inSync().contains(node));
     // A node is watched once it is asked about. Looking past the silent ones lets a run of dead
     // nodes serve their grace together, and not three at a time.
-    fill(new ArrayList<>(), COPIES, position, this::isUp);
+    fill(new ArrayList<>(), COPIES, position, nodes::isUp);
     List<NodeId> wanted = new ArrayList<>();
     fill(wanted, COPIES, position, isFit);
     if (wanted.stream().filter(nodes::isStopping).count() > 1) {
@@ -88,16 +90,17 @@ public final class Planner {
 
   /** A node that has dropped out keeps its copy until it is replaced, for it may come back. */
   private List<NodeId> lagging(Lineup before, List<NodeId> inSync, List<NodeId> wanted) {
-    boolean isShort = !isEnough(inSync);
+    boolean needsCopies = !isEnough(inSync);
     boolean isUnreplaced = !inSync.containsAll(wanted);
     Stream<NodeId> kept =
         Stream.concat(before.lagging().stream(), before.inSync().stream())
             .filter(
                 node ->
-                    wanted.contains(node) || (isShort && (isUnreplaced || nodes.isStaying(node))));
+                    wanted.contains(node)
+                        || (needsCopies && (isUnreplaced || nodes.isStaying(node))));
     Stream<NodeId> recruits =
-        wanted.stream().filter(node -> isShort ? isUp(node) : isSettled(node));
-    return Stream.concat(kept, recruits).distinct().filter(n -> !inSync.contains(n)).toList();
+        wanted.stream().filter(node -> needsCopies ? nodes.isUp(node) : isSettled(node));
+    return Stream.concat(kept, recruits).distinct().filter(not(inSync::contains)).toList();
   }
 
   /** A primary that is wanted yields only to the nearest node, so that the role moves once. */
@@ -140,12 +143,8 @@ public final class Planner {
     return copies.size() >= COPIES;
   }
 
-  private boolean isUp(NodeId node) {
-    return nodes.health(node).isUp();
-  }
-
   private boolean isDependable(NodeId node) {
-    return isUp(node) && !nodes.isStopping(node);
+    return nodes.isUp(node) && !nodes.isStopping(node);
   }
 
   private boolean isSettled(NodeId node) {

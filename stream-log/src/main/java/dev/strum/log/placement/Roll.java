@@ -5,6 +5,7 @@ import com.google.protobuf.ByteString;
 import dev.strum.proto.LogKeeper;
 import dev.strum.proto.LogKeeper.Standing;
 import dev.strum.proto.Messages;
+import dev.strum.proto.NewerFormatException;
 import dev.strum.ring.FailureDetector;
 import dev.strum.ring.Host;
 import dev.strum.ring.NodeId;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Roll implements Nodes {
   private static final String NAMESPACE = "log-keepers";
+  private static final int FORMAT_VERSION = 1;
 
   /** Longer than the failure detector takes to doubt a node that it has just begun to watch. */
   private static final Duration JOIN_GRACE = Duration.ofSeconds(3);
@@ -94,7 +96,7 @@ public final class Roll implements Nodes {
     mirror = new Mirror<>(host, catalog, NAMESPACE, Roll::decode, this::onEntry);
     own =
         LogKeeper.newBuilder()
-            .setFormatVersion(EntryFormat.VERSION)
+            .setFormatVersion(FORMAT_VERSION)
             .setPeer(host.self().toInfo())
             .build();
   }
@@ -200,10 +202,6 @@ public final class Roll implements Nodes {
     return member != null && member.entry.getStopping();
   }
 
-  public boolean isUp(NodeId node) {
-    return health(node).isUp();
-  }
-
   @Override
   public Health health(NodeId node) {
     if (node.equals(host.self().id())) {
@@ -238,8 +236,7 @@ public final class Roll implements Nodes {
       Peer peer = Peer.from(entry.getPeer());
       Member member = members.computeIfAbsent(peer.id(), id -> new Member(entry));
       if (!peer.equals(member.peer) || entry.getStanding() != member.entry.getStanding()) {
-        failures.unwatch(member.peer, checkHealth);
-        member.health = null;
+        unwatch(member);
         member.isShunned = false;
       }
       member.entry = entry;
@@ -272,16 +269,13 @@ public final class Roll implements Nodes {
     NodeId node = new NodeId(entry.getPeer().getId());
     Key key = new Key(NAMESPACE, node.toString());
     ByteString value = entry.toByteString();
-    var written = new CompletableFuture<Void>();
-    Outcomes.on(
+    return Outcomes.map(
         host,
         catalog.put(key, value),
         revision -> {
           mirror.offer(new Entry(key, value, revision, node));
-          written.complete(null);
-        },
-        written::completeExceptionally);
-    return written;
+          return null;
+        });
   }
 
   private void checkHealth() {
@@ -289,11 +283,6 @@ public final class Roll implements Nodes {
     for (Member member : members.values()) {
       Health before = member.health;
       if (before == null) {
-        continue;
-      }
-      if (before == Health.DEAD && !isStaying(member.peer.id())) {
-        // It has retired. Should it change its mind, its entry will say so.
-        failures.unwatch(member.peer, checkHealth);
         continue;
       }
       Health now = judge(member, before);
@@ -333,24 +322,33 @@ public final class Roll implements Nodes {
   }
 
   /**
-   * A node that has asked logs all round the ring must not probe all round it for ever. The
-   * listener looks at all its logs again, and so asks about each node that still matters to one.
+   * A node must not probe for ever those that have retired, nor the whole ring because it once
+   * asked logs all round it. The listener looks at all its logs again, and so asks about each node
+   * that still matters to one.
    */
   private void weed() {
     isWeedingDue = false;
     List<Member> watched = members.values().stream().filter(each -> each.health != null).toList();
-    if (watched.size() <= FREELY_WATCHED) {
+    List<Member> dispensable =
+        watched.stream()
+            .filter(each -> watched.size() > FREELY_WATCHED || !isStaying(each.peer.id()))
+            .toList();
+    if (dispensable.isEmpty()) {
       return;
     }
-    for (Member member : watched) {
+    for (Member member : dispensable) {
       if (!member.wasAskedAbout) {
-        failures.unwatch(member.peer, checkHealth);
-        member.health = null;
+        unwatch(member);
       }
       member.wasAskedAbout = false;
     }
     listener.run();
     weedLater();
+  }
+
+  private void unwatch(Member member) {
+    failures.unwatch(member.peer, checkHealth);
+    member.health = null;
   }
 
   private void keepTicking() {
@@ -367,7 +365,7 @@ public final class Roll implements Nodes {
 
   private static LogKeeper decode(Entry entry) {
     LogKeeper keeper = Messages.parse(LogKeeper.parser(), entry.value());
-    EntryFormat.check(entry, keeper.getFormatVersion());
+    NewerFormatException.check(entry.key(), keeper.getFormatVersion(), FORMAT_VERSION);
     return keeper;
   }
 }
