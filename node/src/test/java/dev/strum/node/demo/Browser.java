@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -33,11 +35,24 @@ final class Browser implements AutoCloseable {
     }
     var service = new ChromeDriverService.Builder().usingDriverExecutable(onPath("chromedriver"));
     driver = new ChromeDriver(service.build(), options);
-    driver.manage().timeouts().implicitlyWait(PATIENCE);
+    driver.manage().timeouts().implicitlyWait(PATIENCE).pageLoadTimeout(PATIENCE);
   }
 
   void open(String page) {
     driver.get(site + "/#" + page);
+  }
+
+  /** Hides the present tab behind a new one. */
+  void openInNewTab(String page) {
+    driver.switchTo().newWindow(WindowType.TAB);
+    open(page);
+  }
+
+  void run(String script) {
+    open("sql");
+    WebElement editor = find("//textarea");
+    editor.clear();
+    editor.sendKeys(script, Keys.chord(Keys.CONTROL, Keys.ENTER));
   }
 
   WebElement find(String xpath) {

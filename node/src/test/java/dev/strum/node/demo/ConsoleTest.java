@@ -59,7 +59,7 @@ class ConsoleTest {
 
   @Test
   void theChartOfAQueryMoves() {
-    run("SELECT * FROM trends");
+    browser.run("SELECT * FROM trends");
     String line = "//*[@class='chart']/*[name()='path']";
     String before = browser.find(line).getDomAttribute("d");
     browser.find("%s[1][@d!='%s']".formatted(line, before));
@@ -90,7 +90,7 @@ class ConsoleTest {
     browser.press("Kill birch");
     browser.find("//section[@data-key='birch']//span[.='down']");
 
-    run("SET 'start' = 'now'; SELECT machine FROM trends");
+    browser.run("SET 'start' = 'now'; SELECT machine FROM trends");
     browser.find("//td[.='kiln']");
 
     browser.open("ring");
@@ -110,17 +110,10 @@ class ConsoleTest {
     }
     browser.open("streams/devices");
     browser.find("//td[.='%s']".formatted(MARKUP));
-    run("SELECT * FROM devices");
+    browser.run("SELECT * FROM devices");
     browser.find("//p[@class='legend']/span[.='%s']".formatted(MARKUP));
-    run("SELECT `%s` FROM devices".formatted(MARKUP));
+    browser.run("SELECT `%s` FROM devices".formatted(MARKUP));
     browser.find("//main/p[@role='alert'][contains(., '%s')]".formatted(MARKUP));
     assertThat(browser.count("main img")).isZero();
-  }
-
-  private static void run(String script) {
-    browser.open("sql");
-    WebElement editor = browser.find("//textarea");
-    editor.clear();
-    editor.sendKeys(script, Keys.chord(Keys.CONTROL, Keys.ENTER));
   }
 }

@@ -1,5 +1,6 @@
 // Lines over time. The first timestamp column is the time, and the first other text names the line.
 
+import { isNumber } from './api.js';
 import { html, svg } from './dom.js';
 import { colour } from './parts.js';
 
@@ -15,21 +16,21 @@ export class Chart {
   #isPartial = false;
 
   add(row) {
-    const { _op: change = '+', ...cells } = row;
+    const { _op: change, ...cells } = row;
     const texts = Object.values(cells).filter((value) => typeof value === 'string');
-    const moment = texts.map((value) => value.match(TIMESTAMP)).find(Boolean);
-    if (!moment) return;
-    const name = texts.find((value) => !TIMESTAMP.test(value)) ?? '';
+    const millis = texts.map(millisOf).find(Number.isFinite);
+    if (millis === undefined) return;
+    const name = texts.find((value) => Number.isNaN(millisOf(value))) ?? '';
     if (!this.#lines.has(name) && this.#lines.size === MAX_LINES) {
       this.#isPartial = true;
       return;
     }
     const points = this.#lines.get(name) ?? this.#lines.set(name, new Map()).get(name);
-    const millis = Date.parse(moment[1] ? moment[0] : `${moment[0]}Z`);
-    if (change.startsWith('-')) points.delete(millis);
-    else points.set(millis, cells);
+    // The halves of an update come in either order, so a retraction may find its row replaced.
+    if (change !== '-U' && change !== '-D') points.set(millis, cells);
+    else if (JSON.stringify(points.get(millis)) === JSON.stringify(cells)) points.delete(millis);
     if (points.size > MAX_POINTS) points.delete(points.keys().next().value);
-    Object.keys(cells).filter((column) => typeof cells[column] === 'number').forEach((column) => this.#measures.add(column));
+    Object.keys(cells).filter((column) => isNumber(cells[column])).forEach((column) => this.#measures.add(column));
   }
 
   hasPoints() {
@@ -42,7 +43,7 @@ export class Chart {
     const lines = [...this.#lines].map(([name, points]) => ({
       name,
       points: [...points].map(([millis, cells]) => [millis, cells[measure]])
-        .filter(([, value]) => typeof value === 'number').sort(([one], [other]) => one - other),
+        .filter(([, value]) => isNumber(value)).sort(([one], [other]) => one - other),
     }));
     const choice = (column) => html('button', {
       'aria-pressed': String(column === measure),
@@ -58,6 +59,12 @@ export class Chart {
         this.#isPartial && html('i', `the first ${MAX_LINES} only`)),
     ];
   }
+}
+
+/** NaN unless the text is a timestamp. One with no zone is taken for UTC, as the axis is. */
+function millisOf(text) {
+  const moment = text.match(TIMESTAMP);
+  return moment ? Date.parse(moment[1] ? text : `${text}Z`) : NaN;
 }
 
 function plot(lines, width, measure) {

@@ -4,7 +4,7 @@ import { follow } from './api.js';
 import { Chart } from './chart.js';
 import { html, show } from './dom.js';
 import { count } from './format.js';
-import { card, rowTable } from './parts.js';
+import { card, rowTables } from './parts.js';
 
 const SHOWN_ROWS = 200;
 const FIRST_SCRIPT = '-- Ctrl+Enter runs the script. A SELECT follows its streams until you stop it.\nSHOW STREAMS';
@@ -34,7 +34,7 @@ export default function editor(main, signal, script) {
       stop.disabled = !isRunning;
       progress.textContent = `${count(total)} ${total === 1 ? 'row' : 'rows'}${isRunning ? ' so far' : ''}`;
       show(results, chart.hasPoints() && card('Chart', chart.draw(source.offsetWidth, draw)),
-        total > 0 && card(total > SHOWN_ROWS ? `The last ${SHOWN_ROWS} rows` : 'Rows', rowTable(rows)));
+        total > 0 && card(total > SHOWN_ROWS ? `The last ${SHOWN_ROWS} rows` : 'Rows', rowTables(rows)));
     };
     failure.textContent = '';
     draw();

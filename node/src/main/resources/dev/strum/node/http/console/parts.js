@@ -1,5 +1,6 @@
 // The pieces that pages share.
 
+import { isNumber } from './api.js';
 import { html } from './dom.js';
 import { text } from './format.js';
 
@@ -15,7 +16,7 @@ export const note = (words) => html('p.note', words);
 export const facts = (values) =>
   html('dl.facts', Object.entries(values).map(([name, value]) => html('div', html('dt', name), html('dd', value))));
 
-/** A column is `[heading, cell, kind]`. The kind is `number`, `prose` or nothing. */
+/** A column is `[heading, cell, kind]`. The kind is `number`, `prose`, `value` or nothing. */
 export function table(rows, columns, ifEmpty) {
   if (rows.length === 0) return note(ifEmpty);
   return html('div.scroll', { tabindex: 0 }, html('table',
@@ -23,11 +24,17 @@ export function table(rows, columns, ifEmpty) {
     html('tbody', rows.map((row) => html('tr', columns.map(([, cell, kind]) => html('td', { class: kind }, cell(row))))))));
 }
 
-/** Rows of any result, under the columns of the first. */
-export function rowTable(rows, ifEmpty) {
+/** Rows of any results: a table for each run of them that has the same columns. */
+export function rowTables(rows, ifEmpty) {
+  const columnsOf = (row) => JSON.stringify(Object.keys(row));
+  const starts = [...rows.keys()].filter((at) => at === 0 || columnsOf(rows[at]) !== columnsOf(rows[at - 1]));
+  return rows.length === 0 ? note(ifEmpty) : starts.map((start, at) => rowTable(rows.slice(start, starts[at + 1])));
+}
+
+function rowTable(rows) {
   const spell = (value) => (value instanceof Object ? JSON.stringify(value) : value === null ? html('i', 'NULL') : String(value));
-  const kind = (name) => (rows.some((row) => typeof row[name] === 'number') ? 'number' : 'value');
-  return table(rows, Object.keys(rows[0] ?? {}).map((name) => [name, (row) => spell(row[name] ?? null), kind(name)]), ifEmpty);
+  const kind = (name) => (rows.some((row) => isNumber(row[name])) ? 'number' : 'value');
+  return table(rows, Object.keys(rows[0]).map((name) => [name, (row) => spell(row[name]), kind(name)]));
 }
 
 /** A button whose work is under way until its promise settles. It says how that went in `outcome`. */

@@ -6,6 +6,7 @@ import { bytes, millis, percent, Rates, text } from './format.js';
 import { action, badge, card, colour, facts } from './parts.js';
 
 const RADIUS = 150;
+const MAX_LISTED = 8;
 
 export default function ring(main, signal) {
   const [heading, outcome, content] = [html('div.heading'), html('p', { role: 'status' }), html('div.split')];
@@ -46,7 +47,8 @@ function figures({ name, load, disk, clock, clock_offset_micros: offset }, rates
 }
 
 function roles({ name, tags }, { arcs, time_server: timeServer }, queries) {
-  const listed = (words, items) => items.length > 0 && `${words} ${items.length > 8 ? `${items.length} queries` : items.join(', ')}`;
+  const listed = (words, items) => items.length > 0
+    && `${words} ${items.slice(0, MAX_LISTED).join(', ')}${items.length > MAX_LISTED ? ` and ${items.length - MAX_LISTED} more` : ''}`;
   return [
     timeServer?.name === name && 'time server',
     listed('leads arcs', arcs.filter((arc) => arc.leader === name).map((arc) => arc.arc)),

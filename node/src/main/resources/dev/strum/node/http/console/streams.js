@@ -3,7 +3,7 @@
 import { follow, identifier, poll, sql } from './api.js';
 import { html, show } from './dom.js';
 import { bytes, count, rate, Rates, text, time } from './format.js';
-import { card, facts, link, note, rowTable, table } from './parts.js';
+import { card, facts, link, note, rowTables, table } from './parts.js';
 
 const SHOWN_ROWS = 15;
 
@@ -32,7 +32,8 @@ function showOne(main, signal, name) {
   const [top, latest, rejected, columns] = Array.from({ length: 4 }, () => html('div.stack'));
   main.append(top, latest, rejected, columns);
   const rates = new Rates();
-  let isFollowing = false;
+  const followLatest = tail(latest, 'Latest rows', name, signal);
+  const followRejected = tail(rejected, 'Rejected rows', `${name}_rejects`, signal);
   poll(signal, async () => {
     const stream = (await sql('SHOW STREAMS', signal)).find((each) => each.name.toLowerCase() === name.toLowerCase());
     if (!stream) throw new Error(`there is no stream ${name}`);
@@ -46,25 +47,33 @@ function showOne(main, signal, name) {
       Retention: stream.retention ?? 'for ever',
       Primaries: text(stream.primaries),
     })));
-    if (isFollowing) return;
-    show(columns, card('Definition', rowTable(await sql(`DESCRIBE ${identifier(name)}`, signal))));
-    isFollowing = true;
-    tail(latest, 'Latest rows', name, stream.rows, signal);
-    tail(rejected, 'Rejected rows', `${name}_rejects`, stream.rejected_rows, signal);
+    followLatest(stream.rows);
+    followRejected(stream.rejected_rows);
+    show(columns, card('Definition', rowTables(await sql(`DESCRIBE ${identifier(name)}`, signal))));
   });
 }
 
-async function tail(element, title, name, storedRows, signal) {
-  const isLong = storedRows > MAX_REPLAYED_ROWS;
-  let rows = [];
-  const draw = () => show(element, card(title, rowTable(rows, isLong ? 'None since this page was opened.' : 'None.')));
-  draw();
-  try {
-    for await (const more of follow(`${isLong ? "SET 'start' = 'now';" : ''} SELECT * FROM ${identifier(name)}`, { signal })) {
-      rows = [...more.reverse(), ...rows].slice(0, SHOWN_ROWS);
-      draw();
+/**
+ * Gives a function that begins to show a stream's latest rows, unless that is under way. It ends
+ * with a failure, or when the page is hidden: all tabs share the six connections that a browser makes to a node.
+ */
+function tail(element, title, name, signal) {
+  let current = null;
+  document.addEventListener('visibilitychange', () => current?.abort(), { signal });
+  return async (storedRows) => {
+    if (current || document.hidden || storedRows === null) return;
+    current = new AbortController();
+    const isLong = storedRows > MAX_REPLAYED_ROWS;
+    const script = `${isLong ? "SET 'start' = 'now';" : ''} SELECT * FROM ${identifier(name)}`;
+    let rows = [];
+    try {
+      for await (const more of follow(script, { signal: AbortSignal.any([signal, current.signal]) })) {
+        rows = [...more.toReversed(), ...rows].slice(0, SHOWN_ROWS);
+        show(element, card(title, rowTables(rows, isLong ? 'None since this page came into view.' : 'None.')));
+      }
+    } catch (failure) {
+      if (!current.signal.aborted) show(element, card(title, note(failure.message)));
+      current = null;
     }
-  } catch (failure) {
-    show(element, card(title, note(failure.message)));
-  }
+  };
 }
