@@ -19,6 +19,9 @@ public interface Nodes {
 
   boolean isFull(NodeId node);
 
+  /** Whether it should get no copy that another node could take, lest it fill up again. */
+  boolean wasLatelyFull(NodeId node);
+
   /** Whether it is about to stop. It keeps its copies, but no log should depend on it. */
   boolean isStopping(NodeId node);
 }

@@ -27,7 +27,7 @@ public final class Planner {
   /** For a new log, whose copies are all empty and thus in sync. Empty if no node will have it. */
   public Optional<Lineup> first(NodeId position) {
     List<NodeId> chosen = new ArrayList<>();
-    fill(chosen, COPIES, position, node -> isDependable(node) && !nodes.isFull(node));
+    fillWithRoomy(chosen, position, List.of(), this::isDependable);
     fill(chosen, leastInSync(), position, nodes::isUp);
     fill(chosen, leastInSync(), position, node -> true);
     return chosen.isEmpty() ? Optional.empty() : Optional.of(new Lineup(chosen, List.of()));
@@ -72,18 +72,15 @@ public final class Planner {
 
   /** A log can do without one node that stops, until it is back. More must be replaced. */
   private List<NodeId> wanted(NodeId position, Lineup lineup) {
-    Predicate<NodeId> isFit =
-        node ->
-            nodes.health(node) != Health.DEAD
-                && (!nodes.isFull(node) || lineup.inSync().contains(node));
+    Predicate<NodeId> isFit = node -> nodes.health(node) != Health.DEAD;
     // A node is watched once it is asked about. Looking past the silent ones lets a run of dead
     // nodes serve their grace together, and not three at a time.
     fill(new ArrayList<>(), COPIES, position, nodes::isUp);
     List<NodeId> wanted = new ArrayList<>();
-    fill(wanted, COPIES, position, isFit);
+    fillWithRoomy(wanted, position, lineup.inSync(), isFit);
     if (wanted.stream().filter(nodes::isStopping).count() > 1) {
       wanted.removeIf(nodes::isStopping);
-      fill(wanted, COPIES, position, isFit.and(node -> !nodes.isStopping(node)));
+      fillWithRoomy(wanted, position, lineup.inSync(), isFit.and(node -> !nodes.isStopping(node)));
     }
     return wanted;
   }
@@ -122,6 +119,18 @@ public final class Planner {
         inSync.remove(index);
       }
     }
+  }
+
+  /** Passes over full nodes, and if it can, those that lately were. Holders need no more room. */
+  private void fillWithRoomy(
+      List<NodeId> chosen, NodeId position, List<NodeId> holders, Predicate<NodeId> isFit) {
+    Predicate<NodeId> hasRoom = isFit.and(node -> holders.contains(node) || !nodes.isFull(node));
+    fill(
+        chosen,
+        COPIES,
+        position,
+        hasRoom.and(node -> holders.contains(node) || !nodes.wasLatelyFull(node)));
+    fill(chosen, COPIES, position, hasRoom);
   }
 
   private void fill(List<NodeId> chosen, int count, NodeId position, Predicate<NodeId> isFit) {

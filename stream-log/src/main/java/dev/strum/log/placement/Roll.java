@@ -70,6 +70,7 @@ public final class Roll implements Nodes {
   private long settlesAfterNanos;
 
   private static final class Member {
+    private final Respite respite;
     private LogKeeper entry;
     private Peer peer;
 
@@ -80,7 +81,8 @@ public final class Roll implements Nodes {
     private boolean isShunned;
     private boolean wasAskedAbout;
 
-    Member(LogKeeper entry) {
+    Member(LogKeeper entry, Respite respite) {
+      this.respite = respite;
       this.entry = entry;
       this.peer = Peer.from(entry.getPeer());
     }
@@ -197,6 +199,12 @@ public final class Roll implements Nodes {
   }
 
   @Override
+  public boolean wasLatelyFull(NodeId node) {
+    Member member = members.get(node);
+    return member != null && member.respite.isOn();
+  }
+
+  @Override
   public boolean isStopping(NodeId node) {
     Member member = members.get(node);
     return member != null && member.entry.getStopping();
@@ -234,7 +242,13 @@ public final class Roll implements Nodes {
     LogKeeper entry = mirror.get(name).orElse(null);
     if (entry != null) {
       Peer peer = Peer.from(entry.getPeer());
-      Member member = members.computeIfAbsent(peer.id(), id -> new Member(entry));
+      Member member =
+          members.computeIfAbsent(peer.id(), id -> new Member(entry, new Respite(host, listener)));
+      if (!peer.equals(member.peer)) {
+        member.respite.forget();
+      } else if (member.entry.getFull() && !entry.getFull()) {
+        member.respite.begin();
+      }
       if (!peer.equals(member.peer) || entry.getStanding() != member.entry.getStanding()) {
         unwatch(member);
         member.isShunned = false;

@@ -26,7 +26,7 @@ public final class SimulatedStores {
   private static final int SLOW_ONE_IN = 50;
 
   private final Map<NodeId, MemoryStore> disks = new HashMap<>();
-  private final Set<NodeId> full = new HashSet<>();
+  private final Map<NodeId, Long> limitBytes = new HashMap<>();
   private final Set<NodeId> damaged = new HashSet<>();
   private long flushes;
 
@@ -40,12 +40,17 @@ public final class SimulatedStores {
     return disks.computeIfAbsent(node, absent -> new MemoryStore(CAPACITY_BYTES));
   }
 
+  /** Makes a machine's disk full whenever it holds so much. It takes writes all the same. */
+  public void limit(NodeId node, long bytes) {
+    limitBytes.put(node, bytes);
+  }
+
   /** Makes a machine's disk nearly full, or roomy again. It takes writes either way. */
   public void setFull(NodeId node, boolean isFull) {
     if (isFull) {
-      full.add(node);
+      limit(node, 0);
     } else {
-      full.remove(node);
+      limitBytes.remove(node);
     }
   }
 
@@ -115,7 +120,9 @@ public final class SimulatedStores {
     @Override
     public Space space() {
       Space space = disk.space();
-      return full.contains(host.self().id()) ? new Space(space.usedBytes(), 1, 1) : space;
+      boolean isFull =
+          space.usedBytes() >= limitBytes.getOrDefault(host.self().id(), CAPACITY_BYTES);
+      return isFull ? new Space(space.usedBytes(), 1, 1) : space;
     }
 
     private void flush() {
