@@ -14,8 +14,8 @@ import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.LogicalTypes;
@@ -125,9 +125,9 @@ final class AvroReader {
   }
 
   private Map<String, @Nullable Object> record(Schema schema, int depth) throws IOException {
-    Map<String, @Nullable Object> fields = new HashMap<>();
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     for (Schema.Field field : schema.getFields()) {
-      fields.put(field.name().toLowerCase(Locale.ROOT), read(field.schema(), depth));
+      fields.put(field.name(), read(field.schema(), depth));
     }
     return fields;
   }

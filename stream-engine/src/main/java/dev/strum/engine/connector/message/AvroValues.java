@@ -13,12 +13,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.avro.Conversions;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.GenericRecordBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Makes what Avro's writer takes of what {@link Values} gives. */
@@ -53,24 +55,22 @@ final class AvroValues {
   }
 
   static boolean hasField(Schema record, Field column) {
-    return record.getFields().stream()
-        .anyMatch(
-            field ->
-                field.name().equalsIgnoreCase(column.name())
-                    && holds(field.schema(), column.type()));
+    return fieldOf(record, column)
+        .filter(field -> holds(field.schema(), column.type()))
+        .isPresent();
   }
 
   static GenericRecord record(List<?> values, List<Field> columns, Schema schema) {
-    GenericRecord record = new GenericData.Record(schema);
-    for (Schema.Field field : schema.getFields()) {
-      int column = Fitting.indexOf(field.name(), columns);
-      record.put(
-          field.pos(),
-          column < 0
-              ? GenericData.get().getDefaultValue(field)
-              : of(values.get(column), columns.get(column).type(), field.schema()));
+    GenericRecordBuilder record = new GenericRecordBuilder(schema);
+    for (int column = 0; column < columns.size(); column++) {
+      Schema.Field field = fieldOf(schema, columns.get(column)).orElseThrow();
+      record.set(field, of(values.get(column), columns.get(column).type(), field.schema()));
     }
-    return record;
+    return record.build();
+  }
+
+  private static Optional<Schema.Field> fieldOf(Schema record, Field column) {
+    return Fitting.match(column, record.getFields(), Schema.Field::name);
   }
 
   private static @Nullable Object of(@Nullable Object value, Type type, Schema schema) {

@@ -3,7 +3,6 @@ package dev.strum.engine.connector.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.Iterables;
 import com.google.protobuf.ByteString;
 import dev.strum.columns.Blob;
 import dev.strum.columns.Column;
@@ -23,15 +22,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Fits what a decoder gives to a column's type, as {@link Values} takes it. Besides those classes
- * it knows other numbers, an {@link Instant}, a {@link ByteBuffer}, and a {@link Map} for a MAP or,
- * by names in lower case, for a ROW.
+ * it knows other numbers, an {@link Instant}, a {@link ByteBuffer}, and a {@link Map} for a MAP or
+ * a ROW.
  */
 final class Fitting {
   private static final int MAX_QUOTED_CHARACTERS = 80;
@@ -52,31 +52,48 @@ final class Fitting {
 
   private Fitting() {}
 
-  /** The values of a record that has its fields by their names in lower case. */
+  /** The values of a record that has its fields by name. */
   static List<@Nullable Object> pick(Map<?, ?> record, List<Schema.Field> fields) {
     List<@Nullable Object> values = new ArrayList<>(fields.size());
-    fields.forEach(field -> values.add(record.get(field.name().toLowerCase(Locale.ROOT))));
+    for (Schema.Field field : fields) {
+      values.add(
+          record.containsKey(field.name())
+              ? record.get(field.name())
+              : match(field, record.keySet(), String::valueOf).map(record::get).orElse(null));
+    }
     return values;
   }
 
-  /** The place of the field with a name in any case, or -1. */
-  static int indexOf(String name, List<Schema.Field> fields) {
-    return Iterables.indexOf(fields, field -> field.name().equalsIgnoreCase(name));
+  /** The one that is spelt like a column, or else the first that differs from it only in case. */
+  static <T> Optional<T> match(Schema.Field column, Iterable<T> all, Function<T, String> nameOf) {
+    T alike = null;
+    for (T each : all) {
+      String name = nameOf.apply(each);
+      if (name.equals(column.name())) {
+        return Optional.of(each);
+      }
+      if (alike == null && name.equalsIgnoreCase(column.name())) {
+        alike = each;
+      }
+    }
+    return Optional.ofNullable(alike);
   }
 
   static List<@Nullable Object> fitAll(List<@Nullable Object> values, List<Schema.Field> fields) {
     List<@Nullable Object> row = new ArrayList<>(fields.size());
-    for (Schema.Field field : fields) {
-      try {
-        row.add(fit(values.get(row.size()), field.type()));
-      } catch (Misfit misfit) {
-        throw new Misfit("column " + field.name() + ": " + misfit.getMessage());
-      }
-    }
+    fields.forEach(field -> row.add(fit(values.get(row.size()), field)));
     return row;
   }
 
-  static @Nullable Object fit(@Nullable Object value, Type type) {
+  static @Nullable Object fit(@Nullable Object value, Schema.Field column) {
+    try {
+      return fit(value, column.type());
+    } catch (Misfit misfit) {
+      throw new Misfit("column " + column.name() + ": " + misfit.getMessage());
+    }
+  }
+
+  private static @Nullable Object fit(@Nullable Object value, Type type) {
     if (value == null) {
       return null;
     }

@@ -17,8 +17,8 @@ public interface MessageFormat {
 
   /** Hears of what cannot become a row. */
   interface Faults {
-    /** Takes the index of the payload, and the part of it that is at fault. */
-    void add(int message, String text, String reason);
+    /** Takes the index of the payload, and the part of it that is at fault, or else nothing. */
+    void add(int message, String part, String reason);
   }
 
   /** A payload that is missing gives no row. */

@@ -3,7 +3,7 @@ package dev.strum.engine.connector.message;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Column;
 import dev.strum.columns.ColumnBuilder;
-import dev.strum.columns.Type;
+import dev.strum.columns.Schema;
 import dev.strum.columns.Values;
 import dev.strum.engine.connector.ComputedColumns;
 import dev.strum.engine.connector.Connector;
@@ -55,6 +55,7 @@ public final class MessageReader<M> {
   private final Envelope envelope;
   private final Table table;
   private final List<Integer> wanted;
+  private final List<Integer> metadataColumns;
   private final Anatomy<M> anatomy;
   private final ComputedColumns computed;
 
@@ -63,14 +64,14 @@ public final class MessageReader<M> {
     this.anatomy = anatomy;
     table = scan.table();
     wanted = scan.columns();
+    metadataColumns =
+        table.metadata().stream().map(column -> MetadataColumns.indexOf(table, column)).toList();
     computed = new ComputedColumns(table);
   }
 
   public Read read(List<M> messages) {
     List<BadMessage> bad = new ArrayList<>();
-    MessageFormat.Faults faults =
-        (message, text, reason) ->
-            bad.add(new BadMessage(text, anatomy.name(messages.get(message)) + ": " + reason));
+    MessageFormat.Faults faults = faultsOf(messages, bad);
     List<byte @Nullable []> values = new ArrayList<>(messages.size());
     for (M message : messages) {
       values.add(anatomy.value(message));
@@ -82,26 +83,23 @@ public final class MessageReader<M> {
                 part -> !envelope.value.payload().columns().containsAll(part.payload().columns()))
             .orElse(null);
     Batch keys = keyPart == null ? null : keys(keyPart, messages, values, faults);
+    Batch metadata = metadata(messages, values, faults);
     MessageFormat.Decoded decoded = envelope.value.format().decode(values, faults);
     int[] owners = decoded.messages();
 
     Column[] stored = new Column[table.stored().size()];
-    place(decoded.rows(), envelope.value, stored);
+    place(decoded.rows(), envelope.value.payload().columns(), stored);
+    place(metadata.gather(owners), metadataColumns, stored);
     if (keyPart != null && keys != null) {
-      place(keys.gather(owners), keyPart, stored);
+      place(keys.gather(owners), keyPart.payload().columns(), stored);
     }
-    for (Table.Metadata column : table.metadata()) {
-      int index = MetadataColumns.indexOf(table, column);
-      stored[index] = metadata(column.key(), table.stored().field(index).type(), messages, owners);
-    }
-
     BitSet leftOut = new BitSet();
     Batch rows =
         computed.computeGoodRows(
             new Batch(List.of(stored), owners.length),
             (row, reason) -> {
               leftOut.set(row);
-              faults.add(owners[row], BadMessage.textOf(values.get(owners[row])), reason);
+              faults.add(owners[row], "", reason);
             });
     int[] kept =
         leftOut.isEmpty()
@@ -112,6 +110,20 @@ public final class MessageReader<M> {
                 .toArray();
     long[] times = table.eventTime().map(time -> rows.longs(time.column())).orElse(new long[0]);
     return new Read(select(rows, messages, kept), kept, times, bad);
+  }
+
+  /** A message is quoted whole only once, however many of its rows are bad. */
+  private MessageFormat.Faults faultsOf(List<M> messages, List<BadMessage> bad) {
+    BitSet quoted = new BitSet();
+    return (index, part, reason) -> {
+      M message = messages.get(index);
+      String text = part;
+      if (part.isEmpty() && !quoted.get(index)) {
+        quoted.set(index);
+        text = BadMessage.textOf(anatomy.value(message));
+      }
+      bad.add(new BadMessage(text, anatomy.name(message) + ": " + reason));
+    };
   }
 
   /** A row for each message, of NULLs if it has no key. One with a bad key loses its value. */
@@ -128,11 +140,10 @@ public final class MessageReader<M> {
         part.format()
             .decode(
                 payloads,
-                (message, text, reason) ->
-                    faults.add(
-                        message,
-                        BadMessage.textOf(values.set(message, null)),
-                        "in its key, " + reason));
+                (message, text, reason) -> {
+                  values.set(message, null);
+                  faults.add(message, "", "in its key, " + reason);
+                });
     int count = keys.messages().length;
     int[] rowOfMessage = new int[messages.size()];
     Arrays.fill(rowOfMessage, count);
@@ -146,18 +157,34 @@ public final class MessageReader<M> {
     return Batch.concatenate(List.of(keys.rows(), nulls)).gather(rowOfMessage);
   }
 
-  private static void place(Batch rows, Envelope.Part part, Column[] stored) {
-    for (int field = 0; field < rows.columns().size(); field++) {
-      stored[part.payload().columns().get(field)] = rows.column(field);
+  /** A row for each message. One with a fact that its column cannot hold loses its value. */
+  private Batch metadata(
+      List<M> messages, List<byte @Nullable []> values, MessageFormat.Faults faults) {
+    List<Column> columns = new ArrayList<>();
+    for (Table.Metadata fact : table.metadata()) {
+      Schema.Field field = table.stored().field(metadataColumns.get(columns.size()));
+      ColumnBuilder column = ColumnBuilder.of(field.type(), messages.size());
+      for (int message = 0; message < messages.size(); message++) {
+        Object value = null;
+        try {
+          if (values.get(message) != null) {
+            value = Fitting.fit(anatomy.metadata(messages.get(message), fact.key()), field);
+          }
+        } catch (Fitting.Misfit misfit) {
+          values.set(message, null);
+          faults.add(message, "", String.valueOf(misfit.getMessage()));
+        }
+        Values.append(column, field.type(), value);
+      }
+      columns.add(column.build());
     }
+    return new Batch(columns, messages.size());
   }
 
-  private Column metadata(String key, Type type, List<M> messages, int[] owners) {
-    ColumnBuilder column = ColumnBuilder.of(type, owners.length);
-    for (int owner : owners) {
-      Values.append(column, type, Fitting.fit(anatomy.metadata(messages.get(owner), key), type));
+  private static void place(Batch rows, List<Integer> columns, Column[] stored) {
+    for (int field = 0; field < columns.size(); field++) {
+      stored[columns.get(field)] = rows.column(field);
     }
-    return column.build();
   }
 
   private Batch select(Batch rows, List<M> messages, int[] owners) {

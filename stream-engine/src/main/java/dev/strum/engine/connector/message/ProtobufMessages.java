@@ -20,9 +20,9 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Payloads of Protobuf, whose type is in a descriptor set. No generated class is loaded. */
@@ -64,9 +64,11 @@ final class ProtobufMessages extends RecordMessages {
   }
 
   private static boolean hasField(Descriptor message, Schema.Field column) {
-    return message.getFields().stream()
-        .anyMatch(
-            field -> field.getName().equalsIgnoreCase(column.name()) && fits(field, column.type()));
+    return fieldFor(column, message).filter(field -> fits(field, column.type())).isPresent();
+  }
+
+  private static Optional<FieldDescriptor> fieldFor(Schema.Field column, Descriptor message) {
+    return Fitting.match(column, message.getFields(), FieldDescriptor::getName);
   }
 
   private static boolean fits(FieldDescriptor field, Type type) {
@@ -106,12 +108,10 @@ final class ProtobufMessages extends RecordMessages {
 
   private Map<String, Object> fieldsOf(Message message, List<Schema.Field> wanted) {
     Map<String, Object> values = new HashMap<>();
-    for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
-      int column = Fitting.indexOf(field.getName(), wanted);
-      if (column >= 0 && (readsDefaults || !field.hasPresence() || message.hasField(field))) {
-        values.put(
-            field.getName().toLowerCase(Locale.ROOT),
-            valueOf(message.getField(field), field, wanted.get(column).type()));
+    for (Schema.Field column : wanted) {
+      FieldDescriptor field = fieldFor(column, message.getDescriptorForType()).orElseThrow();
+      if (readsDefaults || !field.hasPresence() || message.hasField(field)) {
+        values.put(column.name(), valueOf(message.getField(field), field, column.type()));
       }
     }
     return values;
@@ -164,9 +164,9 @@ final class ProtobufMessages extends RecordMessages {
   /** Protobuf has no NULL, so a field or an item that is NULL is left out. */
   private static Message messageOf(List<?> values, List<Schema.Field> given, Descriptor type) {
     DynamicMessage.Builder message = DynamicMessage.newBuilder(type);
-    for (FieldDescriptor field : type.getFields()) {
-      int column = Fitting.indexOf(field.getName(), given);
-      Object value = column < 0 ? null : values.get(column);
+    for (int column = 0; column < given.size(); column++) {
+      FieldDescriptor field = fieldFor(given.get(column), type).orElseThrow();
+      Object value = values.get(column);
       if (value != null && field.isRepeated()) {
         Type items = itemsOf(field, given.get(column).type());
         ((List<?>) value)

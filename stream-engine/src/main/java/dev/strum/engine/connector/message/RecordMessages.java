@@ -40,7 +40,7 @@ abstract class RecordMessages implements MessageFormat {
           messages.add(message);
         }
       } catch (IOException | Fitting.Misfit fault) {
-        faults.add(message, BadMessage.textOf(payload), String.valueOf(fault.getMessage()));
+        faults.add(message, "", String.valueOf(fault.getMessage()));
       }
     }
     return new Decoded(Values.toBatch(schema.types(), rows), messages.toIntArray());

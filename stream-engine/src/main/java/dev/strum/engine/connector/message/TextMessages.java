@@ -38,6 +38,10 @@ final class TextMessages implements MessageFormat {
   private final Map<String, String> options = new HashMap<>(DEFAULTS);
   private final TextFormat format;
   private final boolean isJson;
+
+  /** Whether a text is just its rows, in UTF-8, each ending in a line feed. */
+  private final boolean isBareLines;
+
   private final boolean mayJoin;
 
   TextMessages(Payload payload) {
@@ -51,10 +55,9 @@ final class TextMessages implements MessageFormat {
         .ifPresent(column -> options.putIfAbsent(TextFormat.TIME_COLUMN, column));
     format = TextFormat.of(name, schema, options);
     isJson = name.equals("json");
-    mayJoin =
-        !options.containsKey("encoding")
-            && !hasHeader()
-            && options.getOrDefault("csv.field-delimiter", "").equals(",");
+    isBareLines =
+        !options.containsKey("encoding") && !"true".equalsIgnoreCase(options.get("csv.header"));
+    mayJoin = isBareLines && options.getOrDefault("csv.field-delimiter", "").equals(",");
   }
 
   @Override
@@ -77,10 +80,11 @@ final class TextMessages implements MessageFormat {
     var unused = TextWriter.open(name, schema, options, OutputStream.nullOutputStream());
   }
 
+  /** A row's payload must not depend on the rows beside it, for it may be a key. */
   @Override
   public List<byte @Nullable []> encode(Batch rows) {
     List<byte @Nullable []> payloads = new ArrayList<>(rows.size());
-    if (!options.containsKey("encoding") && !hasHeader()) {
+    if (isBareLines) {
       byte[] text = print(rows);
       for (int from = 0, at = 0; at < text.length; at++) {
         if (text[at] == '\n') {
@@ -92,7 +96,8 @@ final class TextMessages implements MessageFormat {
     if (payloads.size() != rows.size()) {
       payloads.clear();
       for (int row = 0; row < rows.size(); row++) {
-        payloads.add(print(rows.slice(row, row + 1)));
+        byte[] text = print(rows.slice(row, row + 1));
+        payloads.add(isBareLines ? Arrays.copyOf(text, text.length - 1) : text);
       }
     }
     return payloads;
@@ -106,10 +111,6 @@ final class TextMessages implements MessageFormat {
       throw new UncheckedIOException(impossible);
     }
     return text.toByteArray();
-  }
-
-  private boolean hasHeader() {
-    return "true".equalsIgnoreCase(options.get("csv.header"));
   }
 
   /** Whether it is one line, and seems to be one record. */
@@ -210,13 +211,7 @@ final class TextMessages implements MessageFormat {
           messages.add(message);
         }
       }
-      text.bad()
-          .forEach(
-              row ->
-                  faults.add(
-                      message,
-                      row.text().isEmpty() ? BadMessage.textOf(payload) : row.text(),
-                      row.reason()));
+      text.bad().forEach(row -> faults.add(message, row.text(), row.reason()));
     }
   }
 }

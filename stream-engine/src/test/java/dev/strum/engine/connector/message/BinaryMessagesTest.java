@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.DescriptorProtos;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FileDescriptorSet;
 import com.google.protobuf.TextFormat;
 import com.sun.net.httpserver.HttpServer;
@@ -78,6 +79,26 @@ class BinaryMessagesTest {
         .containsExactly(new BadMessage("0x00d00f00", "letter: column id: 1000 is no TINYINT"));
     assertThatThrownBy(letters.envelope::checkWritable)
         .hasMessageContaining("no field that holds more INT");
+  }
+
+  @Test
+  void ofTwoFieldsThatDifferInCaseTheOneSpeltLikeTheColumnCounts(@TempDir Path folder)
+      throws IOException {
+    String schema =
+        """
+        {"type": "record", "name": "r", "fields": [{"name": "T", "type": "int"},
+          {"name": "t", "type": "long", "default": 0}]}""";
+    Letters avro = new Letters("T INT", "'format' = 'avro', 'avro.schema' = '" + schema + "'");
+    assertThat(avro.read(List.of(new byte[] {2, 4}))).containsExactly("[1]");
+    assertThat(avro.write(List.of(1))).containsExactly(new byte[] {2, 0});
+
+    var file = FileDescriptorProto.newBuilder().setName("twins.proto");
+    var twins = file.addMessageTypeBuilder().setName("Twins");
+    twins.addFieldBuilder().setName("T").setNumber(1).setType(FieldDescriptorProto.Type.TYPE_INT32);
+    twins.addFieldBuilder().setName("t").setNumber(2).setType(FieldDescriptorProto.Type.TYPE_INT64);
+    Letters protobuf = protobuf(folder, "T INT", file.build(), "Twins");
+    assertThat(protobuf.read(List.of(new byte[] {8, 1, 16, 2}))).containsExactly("[1]");
+    assertThat(protobuf.write(List.of(1))).containsExactly(new byte[] {8, 1});
   }
 
   @Test
@@ -194,16 +215,22 @@ class BinaryMessagesTest {
   }
 
   private static Letters protobuf(Path folder, String columns) throws IOException {
+    return protobuf(
+        folder,
+        columns,
+        DescriptorProtos.getDescriptor().toProto(),
+        FieldDescriptorProto.class.getName());
+  }
+
+  private static Letters protobuf(
+      Path folder, String columns, FileDescriptorProto types, String message) throws IOException {
     Path file =
         Files.write(
             folder.resolve("types.desc"),
-            FileDescriptorSet.newBuilder()
-                .addFile(DescriptorProtos.getDescriptor().toProto())
-                .build()
-                .toByteArray());
+            FileDescriptorSet.newBuilder().addFile(types).build().toByteArray());
     return new Letters(
         columns,
         "'format' = 'protobuf', 'protobuf.descriptor-set' = '%s', 'protobuf.message-class-name' = '%s'"
-            .formatted(file, FieldDescriptorProto.class.getName()));
+            .formatted(file, message));
   }
 }

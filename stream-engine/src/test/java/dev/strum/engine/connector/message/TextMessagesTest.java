@@ -28,6 +28,7 @@ class TextMessagesTest {
           "\n",
           "",
           null,
+          "\uFEFF{\"n\":10}",
           "nonsense");
   private static final List<String> CSV =
       Arrays.asList(
@@ -48,6 +49,9 @@ class TextMessagesTest {
           "\n",
           "",
           null,
+          "\uFEFF14,marked",
+          "sep=;",
+          "15,'=1",
           "9,j\r10,k");
 
   @ParameterizedTest
@@ -96,6 +100,33 @@ class TextMessagesTest {
         .satisfiesExactly(
             reason -> assertThat(reason).startsWith("letter: in its key, column id"),
             reason -> assertThat(reason).endsWith("the event time is NULL"));
+  }
+
+  @Test
+  void aMessageOfManyBadRowsIsQuotedOnce() {
+    Letters letters = new Letters("ts TIMESTAMP(0), WATERMARK FOR ts AS ts", "'format' = 'json'");
+    String message = "{\"time\":1}\n".repeat(1000);
+    assertThat(letters.read(message)).isEmpty();
+    assertThat(letters.bad).hasSize(1000);
+    assertThat(letters.bad.get(0).text()).isEqualTo(message);
+    assertThat(letters.bad.stream().mapToInt(bad -> bad.text().length()).sum())
+        .isEqualTo(message.length());
+  }
+
+  @Test
+  void metadataThatItsColumnCannotHoldCostsItsOwnMessage() {
+    Letters letters = new Letters("s STRING, size TINYINT METADATA", "'format' = 'csv'");
+    assertThat(letters.read("a", "b".repeat(200), null, "c\nd"))
+        .containsExactly("[a, 1]", "[c, 3]", "[d, 3]");
+    assertThat(letters.bad)
+        .containsExactly(new BadMessage("b".repeat(200), "letter: column size: 200 is no TINYINT"));
+  }
+
+  @Test
+  void aRowIsWrittenAlikeWhateverIsBesideIt() {
+    Letters letters = new Letters("s STRING", "'format' = 'csv'");
+    assertThat(letters.write(List.of("a\nb"), List.of("c")).get(1))
+        .isEqualTo(letters.write(List.of("c")).get(0));
   }
 
   @Test
