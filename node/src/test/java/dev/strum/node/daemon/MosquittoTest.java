@@ -91,6 +91,14 @@ class MosquittoTest {
   }
 
   @Test
+  void aRowsTopicIsMadeFitToPublishOn() throws Exception {
+    listen();
+    LocalScript.run(
+        tables() + "INSERT INTO doubled VALUES (1, 'out/pump #2+'), (2, 'out/a\tb\uFFFF')");
+    assertThat(gather(new HashSet<>())).containsExactlyInAnyOrder("out/pump _2_ 1", "out/a_b_ 2");
+  }
+
+  @Test
   void aBrokerThatIsNotThereIsAnError() throws IOException {
     broker.stop();
     assertThatThrownBy(() -> LocalScript.run(tables() + "TABLE numbers"))

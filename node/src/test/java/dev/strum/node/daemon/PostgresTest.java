@@ -87,6 +87,15 @@ class PostgresTest {
   }
 
   @Test
+  void aZeroCharacterDoesNotHoldUpTheRowsBehindIt() {
+    ask("CREATE TABLE padded (name TEXT PRIMARY KEY)");
+    LocalScript.run(
+        table("padded", "padded", "name STRING PRIMARY KEY NOT ENFORCED")
+            + "INSERT INTO padded VALUES ('a' || CHR(0)), ('a\uFFFD'), ('b')");
+    assertThat(ask("SELECT name FROM padded")).containsExactlyInAnyOrder("a\uFFFD", "b");
+  }
+
+  @Test
   void aScriptWaitsOutARestart() throws Exception {
     ask("CREATE TABLE seen (ts TIMESTAMP PRIMARY KEY)");
     LocalScript script =

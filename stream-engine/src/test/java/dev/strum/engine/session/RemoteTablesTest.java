@@ -117,6 +117,25 @@ class RemoteTablesTest {
         .hasMessageNotContaining(SECRET);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "a/+;+/b, overlap",
+    "a;a, overlap",
+    "a/#;a, overlap",
+    "a/b/c;#, overlap",
+    "a/#/b, filters like",
+    "a/+;a/b/c;b/#;a, ",
+    "#;$SYS/#, "
+  })
+  void noMessageMayMatchTwoFilters(String filters, String refusal) {
+    String declaration = table(MQTT.replace("'t'", "'" + filters + "'") + "'qos' = '1'");
+    if (refusal == null) {
+      assertThat(node.run(declaration + "EXPLAIN SELECT * FROM t").get(0)).contains("read t (n)");
+    } else {
+      assertThatThrownBy(() -> node.run(declaration)).hasMessageContaining(refusal);
+    }
+  }
+
   @Test
   void updatesGoOnlyToATableWithTheirKey() {
     String keyed =

@@ -86,6 +86,7 @@ final class TableWriter implements AutoCloseable {
     List<List<@Nullable Object>> rows = Values.toRows(types, changes.rows());
     Map<Object, Integer> last = new LinkedHashMap<>();
     for (int row = 0; row < rows.size(); row++) {
+      rows.get(row).replaceAll(TableWriter::withoutZeros);
       last.put(key.isEmpty() ? row : key.stream().map(rows.get(row)::get).toList(), row);
     }
     for (int row : last.values()) {
@@ -118,6 +119,11 @@ final class TableWriter implements AutoCloseable {
       statement.setObject(place + 1, forDriver(value, types.get(columns.get(place))));
     }
     statement.addBatch();
+  }
+
+  /** No column of PostgreSQL's takes one, so such a row would hold up the rest for ever. */
+  private static @Nullable Object withoutZeros(@Nullable Object value) {
+    return value instanceof String text ? text.replace('\0', '\uFFFD') : value;
   }
 
   private static @Nullable Object forDriver(@Nullable Object value, Type type) {

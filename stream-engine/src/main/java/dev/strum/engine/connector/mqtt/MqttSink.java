@@ -17,6 +17,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes each row as a message. Those that a lost connection cut short are sent again. */
@@ -25,6 +26,9 @@ final class MqttSink implements Sink {
   private static final int MAX_UNANSWERED = 60;
 
   private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  /** No broker need take a topic with these, so such a row would hold up the rest for ever. */
+  private static final Pattern UNFIT = Pattern.compile("[+#\\p{Cc}\\p{IsNoncharacter_Code_Point}]");
 
   private final MqttTable table;
   private final OptionalInt topics;
@@ -81,10 +85,11 @@ final class MqttSink implements Sink {
 
   private MqttTopic topicOf(Batch rows, int row) {
     boolean hasOwn = topics.isPresent() && !rows.column(topics.getAsInt()).isNull(row);
+    String own = hasOwn ? ((BytesColumn) rows.column(topics.getAsInt())).string(row) : "";
     String name =
-        hasOwn
-            ? ((BytesColumn) rows.column(topics.getAsInt())).string(row)
-            : table.options.required(MqttTable.TOPIC);
+        own.isEmpty()
+            ? table.options.required(MqttTable.TOPIC)
+            : UNFIT.matcher(own).replaceAll("_");
     try {
       return MqttTopic.of(name);
     } catch (IllegalArgumentException e) {

@@ -2,6 +2,7 @@ package dev.strum.engine.connector.mqtt;
 
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient.Mqtt5Publishes;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
@@ -94,7 +95,7 @@ final class MqttSubscription implements MessageSource.Subscription {
         link.client.toBlocking().publishes(MqttGlobalPublishFilter.ALL, acknowledgesLater);
     try {
       link.connect();
-      for (String filter : table.topics) {
+      for (MqttTopicFilter filter : table.filters) {
         link.await(
             link.client
                 .subscribeWith()

@@ -1,5 +1,6 @@
 package dev.strum.engine.connector.mqtt;
 
+import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import dev.strum.columns.UserException;
 import dev.strum.engine.connector.Confinement;
 import dev.strum.engine.connector.MetadataColumns;
@@ -27,7 +28,7 @@ final class MqttTable {
   final Table table;
   final TableOptions options;
   final Envelope envelope;
-  final List<String> topics;
+  final List<MqttTopicFilter> filters;
   final String host;
   final int port;
   final boolean isEncrypted;
@@ -70,7 +71,7 @@ final class MqttTable {
     if (!hasTopicColumn()) {
       options.required(TOPIC);
     }
-    topics = options.list(TOPIC);
+    filters = Filters.of(options, TOPIC);
     if (options.text("password").isPresent()) {
       options.required("username");
     }
@@ -87,7 +88,7 @@ final class MqttTable {
   }
 
   void checkWritable() {
-    if (!hasTopicColumn() && (topics.size() != 1 || topics.get(0).matches(".*[+#].*"))) {
+    if (!hasTopicColumn() && (filters.size() != 1 || filters.get(0).containsWildcards())) {
       throw options.malformed(TOPIC, "one topic with no wildcard, to write to");
     }
     MetadataColumns.checkWritable(table, Set.of(TOPIC));
