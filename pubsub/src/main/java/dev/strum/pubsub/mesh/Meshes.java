@@ -56,6 +56,9 @@ public final class Meshes {
   /** Members stay this long after their mesh has ended, for the events that are still in it. */
   private static final Duration LINGER = Duration.ofSeconds(5);
 
+  /** A receipt that comes so soon after its event was routed is from members who are staying. */
+  private static final Duration PROMPT = LINGER.dividedBy(2);
+
   private static final int NOTE_OVERHEAD_BYTES = 64;
 
   private record Link(Topic topic, Peer peer) {}
@@ -70,6 +73,9 @@ public final class Meshes {
     /** Whether the directory has the mesh, or had it within the {@link #LINGER}. */
     private boolean exists;
 
+    /** That of the entry by which events last took the mesh. Publishers read it. */
+    private volatile long revision;
+
     private Host.@Nullable Alarm ending;
     private @Nullable Notice successor;
 
@@ -82,7 +88,13 @@ public final class Meshes {
 
     @Override
     public void take(Handling handling) {
-      handling.await(intakes.add(this, handling.event(), handling.cargo()));
+      long routedBy = revision;
+      long beganNanos = post.host().elapsedNanos();
+      CompletableFuture<Void> taken = intakes.add(this, handling.event(), handling.cargo());
+      handling.await(
+          handling.cargo().wantsReceipt()
+              ? taken.thenCompose(done -> vouch(routedBy, beganNanos))
+              : taken);
     }
 
     @Override
@@ -102,6 +114,21 @@ public final class Meshes {
         successor = (next == null ? members.firstEntry() : next).getValue();
         failures.watch(successor.holder(), watcher);
       }
+    }
+
+    /** A late receipt is worth nothing if the mesh has ended, for the members may have left. */
+    private CompletableFuture<Void> vouch(long routedBy, long beganNanos) {
+      if (post.host().elapsedNanos() - beganNanos < PROMPT.toNanos()) {
+        return Handling.DONE;
+      }
+      return post.awaitCatalog(directory.read(Notice.nameOf(KindCase.MESH, name)))
+          .thenAccept(
+              found -> {
+                if (found.filter(notice -> notice.revision() == routedBy).isEmpty()) {
+                  throw new UndeliverableException(
+                      "the topic's mode changed while an event was held up: publish again");
+                }
+              });
     }
 
     private void checkSuccessor() {
@@ -198,6 +225,7 @@ public final class Meshes {
     if (isGone || isForming(notice)) {
       routes.remove(TopicFilter.parse(name), topic);
     } else {
+      topic.revision = notice.revision();
       routes.add(TopicFilter.parse(name), topic);
     }
     if (topic.ending != null) {

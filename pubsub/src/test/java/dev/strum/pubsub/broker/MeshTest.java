@@ -68,6 +68,26 @@ class MeshTest {
   }
 
   @Test
+  void aPublisherThatStallsThroughAChangeOfModeAcknowledgesNothingThatIsLost() {
+    var scene = new Scene(1, 4);
+    scene.ring.await(scene.ring.broker(0).setMode("t", Mode.MESH));
+    List<String> inbox = scene.subscribe(1, "t");
+    scene.publish(3, "t", "1");
+
+    var receipt = scene.ring.broker(3).publish(Scene.event("t", "2"));
+    scene.ring.machine(3).pause(Duration.ofSeconds(15));
+    scene.ring.await(scene.ring.broker(0).setMode("t", Mode.TREE));
+    scene.ring.runForSeconds(20);
+    scene.publish(3, "t", "3");
+
+    assertThat(inbox).containsExactly("1", "3");
+    assertThat(receipt)
+        .failsWithin(Duration.ZERO)
+        .withThrowableThat()
+        .withMessageContaining("mode");
+  }
+
+  @Test
   void itMendsSoAsToSurviveTheNextLoss() {
     var scene = new Scene(1, 9);
     scene.ring.await(scene.ring.broker(0).setMode("t", Mode.MESH));
