@@ -86,6 +86,10 @@ final class Backlog {
     private final Runnable onNewHead;
     private final Runnable onOverflow;
     private ArrayDeque<Place> places = new ArrayDeque<>();
+
+    /** It was taken last, and may still be on its way out. */
+    private @Nullable Place taken;
+
     private long bytes;
     private boolean isClosed;
 
@@ -115,22 +119,26 @@ final class Backlog {
       }
     }
 
-    /** Takes the first message, if there is one and it may go. */
+    /**
+     * Takes the first message, if there is one and it may go. That counts until the next call,
+     * which must come only when the client has room again.
+     */
     @Nullable Delivery pollIf(Predicate<Delivery> mayGo) {
       synchronized (Backlog.this) {
+        vacateTaken();
         Place first = places.peek();
         if (first == null || !mayGo.test(first.delivery)) {
           return null;
         }
-        vacate(places.remove());
+        taken = places.remove();
         return first.delivery;
       }
     }
 
-    /** Whether all that was added has been taken or dropped. Never so after an overflow. */
+    /** Whether all that was added has left or been dropped. Never so after an overflow. */
     boolean isDrained() {
       synchronized (Backlog.this) {
-        return places.isEmpty() && !isClosed;
+        return bytes == 0 && !isClosed;
       }
     }
 
@@ -145,6 +153,7 @@ final class Backlog {
         isClosed = true;
         queues.remove(this);
         keepOnly(delivery -> false);
+        vacateTaken();
       }
     }
 
@@ -173,6 +182,13 @@ final class Backlog {
         } else {
           vacate(place);
         }
+      }
+    }
+
+    private void vacateTaken() {
+      if (taken != null) {
+        vacate(taken);
+        taken = null;
       }
     }
 

@@ -21,7 +21,10 @@ interface Feed {
 
   CompletableFuture<Void> remove(String name);
 
-  /** Completes once the ledger, as it is now, would outlast the node, if the session is to. */
+  /**
+   * Completes once the ledger, as it is now, would outlast the node, if the session is to. Saves
+   * complete in the order of their calls.
+   */
   CompletableFuture<Void> save();
 
   /** Tells that messages may have been sent or acknowledged. */

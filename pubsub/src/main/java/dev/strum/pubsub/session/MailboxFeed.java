@@ -15,7 +15,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** The feed of a persistent session: a mailbox, read a page at a time as the queue drains. */
 final class MailboxFeed implements Feed {
@@ -46,7 +45,7 @@ final class MailboxFeed implements Feed {
   private boolean hasSignOfLifeDue;
 
   /** For the changes that have come since the save that is under way began. */
-  private @Nullable CompletableFuture<Void> nextSave;
+  private List<CompletableFuture<Void>> nextSaves = new ArrayList<>();
 
   MailboxFeed(Host host, Mailbox mailbox, Link link, Ledger ledger, Backlog.Queue queue) {
     this.host = host;
@@ -99,16 +98,16 @@ final class MailboxFeed implements Feed {
     return subscriptions.remove(name) == null ? DONE : mailbox.changeRules(Map.of(), List.of(name));
   }
 
+  /** Calls share a write but not a future, whose stages would run last first. */
   @Override
   public CompletableFuture<Void> save() {
-    if (nextSave == null) {
-      nextSave = new CompletableFuture<>();
-      if (!isSaving) {
-        isSaving = true;
-        link.client().execute(this::write);
-      }
+    var saved = new CompletableFuture<Void>();
+    nextSaves.add(saved);
+    if (!isSaving) {
+      isSaving = true;
+      link.client().execute(this::write);
     }
-    return nextSave;
+    return saved;
   }
 
   @Override
@@ -117,7 +116,9 @@ final class MailboxFeed implements Feed {
       ledger.sentUntil = Math.max(ledger.sentUntil, queuedUntil);
       read();
     }
-    var unused = save();
+    if (nextSaves.isEmpty()) {
+      var unused = save();
+    }
   }
 
   @Override
@@ -128,10 +129,10 @@ final class MailboxFeed implements Feed {
   }
 
   private void write() {
-    CompletableFuture<Void> saved = nextSave;
-    nextSave = null;
-    isSaving = saved != null;
-    if (saved != null && link.isOpen()) {
+    List<CompletableFuture<Void>> saves = nextSaves;
+    nextSaves = new ArrayList<>();
+    isSaving = !saves.isEmpty();
+    if (isSaving && link.isOpen()) {
       ByteString state = ledger.encode();
       // An open read is sign of life enough.
       boolean isNeedless = isReading && state.equals(savedState);
@@ -139,7 +140,7 @@ final class MailboxFeed implements Feed {
       link.then(
           isNeedless ? DONE : mailbox.acknowledge(ledger.firstNeeded(), state),
           done -> {
-            saved.complete(null);
+            saves.forEach(saved -> saved.complete(null));
             write();
           });
     }

@@ -1,11 +1,13 @@
 package dev.strum.pubsub.session;
 
+import com.google.common.collect.Iterables;
 import dev.strum.pubsub.Broker;
 import dev.strum.pubsub.Event;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Fills a queue with the retained messages of new subscriptions, as fast as it drains. */
 final class RetainedSearch {
@@ -19,8 +21,13 @@ final class RetainedSearch {
   private final Backlog.Queue queue;
   private final Runnable onChange;
 
-  /** The first is being searched for. */
-  private final Deque<Wanted> wanted = new ArrayDeque<>();
+  /** By name, in line behind the current one. */
+  private final Map<String, Wanted> wanted = new LinkedHashMap<>();
+
+  private @Nullable Wanted current;
+
+  /** Whether the current search's subscription has ended, so that what it finds is dropped. */
+  private boolean isAbandoned;
 
   /** Incomplete while the search waits. */
   private CompletableFuture<Void> room = new CompletableFuture<>();
@@ -35,24 +42,28 @@ final class RetainedSearch {
     this.onChange = onChange;
   }
 
-  /** A subscription that is still in line keeps its place, so the line is bounded. */
+  /** It takes the place of one of its name that is still in line, so the line is bounded. */
   void add(Request request, boolean isRepeat) {
-    if (wanted.stream().skip(1).noneMatch(other -> other.request.name().equals(request.name()))) {
-      wanted.add(new Wanted(request, isRepeat));
-      if (wanted.size() == 1) {
-        searchNext();
-      }
+    wanted.put(request.name(), new Wanted(request, isRepeat));
+    if (current == null) {
+      searchNext();
     }
+  }
+
+  /** Queues no more for a subscription. */
+  void remove(String name) {
+    wanted.remove(name);
+    isAbandoned |= current != null && current.request.name().equals(name);
   }
 
   /** Whether it is waiting for the ring, and not for the client. */
   boolean isFetching() {
-    return !wanted.isEmpty() && !isWaiting;
+    return current != null && !isWaiting;
   }
 
   /** Whether all that was wanted has left the queue. */
   boolean isFinished() {
-    return wanted.isEmpty() && queue.isDrained();
+    return current == null && queue.isDrained();
   }
 
   void onProgress() {
@@ -67,7 +78,9 @@ final class RetainedSearch {
   }
 
   private void searchNext() {
-    Wanted next = wanted.peek();
+    Wanted next = Iterables.getFirst(Iterables.consumingIterable(wanted.values()), null);
+    current = next;
+    isAbandoned = false;
     if (next == null) {
       onChange.run();
       return;
@@ -76,15 +89,12 @@ final class RetainedSearch {
         broker.retained(
             next.request.interest(),
             page -> Feed.DONE.thenComposeAsync(done -> take(page, next), link.client())),
-        done -> {
-          wanted.remove();
-          searchNext();
-        });
+        done -> searchNext());
   }
 
   private CompletableFuture<Void> take(List<Event> page, Wanted search) {
     room = new CompletableFuture<>();
-    for (Event event : page) {
+    for (Event event : isAbandoned ? List.<Event>of() : page) {
       queue.add(Delivery.of(event, search.request.options(), Delivery.RETAINED, search.isRepeat));
     }
     isWaiting = true;

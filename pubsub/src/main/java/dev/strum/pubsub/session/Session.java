@@ -147,6 +147,7 @@ public final class Session {
     for (String name : names) {
       boolean existed = feed.subscriptions().containsKey(name);
       ledger.owedRetained.remove(name);
+      search.remove(name);
       outcomes.add(feed.remove(name).thenApply(done -> existed));
     }
     link.then(Async.all(outcomes), onAnswer);

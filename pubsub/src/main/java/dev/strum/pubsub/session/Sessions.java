@@ -3,6 +3,7 @@ package dev.strum.pubsub.session;
 import dev.strum.pubsub.Broker;
 import dev.strum.pubsub.Mailbox;
 import dev.strum.pubsub.RefusedException;
+import dev.strum.ring.Async;
 import dev.strum.ring.site.Site;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +38,9 @@ public final class Sessions {
         .whenComplete(
             (session, failure) -> {
               if (failure != null) {
-                hold.release(false, greeting.expirySeconds());
+                // A limit leaves no mailbox, and so no session for the id to stand for.
+                boolean isRefused = Async.cause(failure) instanceof RefusedException;
+                hold.release(false, isRefused ? 0 : greeting.expirySeconds());
               }
             });
   }

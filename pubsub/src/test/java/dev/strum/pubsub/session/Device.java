@@ -46,6 +46,7 @@ final class Device {
     final CompletableFuture<Session> opened = new CompletableFuture<>();
     Optional<Dismissal> dismissal = Optional.empty();
     boolean isReading = true;
+    boolean stallsAtNextMessage;
 
     private final Host host;
     private boolean hasEnded;
@@ -88,6 +89,7 @@ final class Device {
 
     @Override
     public boolean send(Delivery delivery, long nowMicros) {
+      isReading &= !stallsAtNextMessage;
       carry(() -> onPublish(delivery));
       return true;
     }

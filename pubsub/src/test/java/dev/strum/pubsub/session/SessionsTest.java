@@ -2,10 +2,14 @@ package dev.strum.pubsub.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.reflect.Reflection;
 import com.google.protobuf.ByteString;
 import dev.strum.proto.mqtt.Will;
+import dev.strum.pubsub.Broker;
 import dev.strum.pubsub.Event;
 import dev.strum.pubsub.Mailbox;
+import dev.strum.pubsub.Mailboxes;
+import dev.strum.pubsub.RefusedException;
 import dev.strum.pubsub.simulation.BrokerRing;
 import dev.strum.ring.Async;
 import dev.strum.ring.Peer;
@@ -192,6 +196,48 @@ class SessionsTest {
     assertThat(next.dismissal).isEmpty();
   }
 
+  @Test
+  void aMessageCountsTowardTheBudgetUntilItsClientHasReadIt() {
+    startRing(6, NODES);
+    startFirstSessions(ring.broker(0), 3 << 20);
+    List<Device.Connection> deaf = new ArrayList<>();
+    for (String id : List.of("a", "b", "c", "d")) {
+      Device.Connection connection = connect(new Device(greeting(id, 0, Optional.empty())), 0);
+      deaf.add(connection);
+      connection.stallsAtNextMessage = true;
+      ring.await(connection.subscribe(id, 1));
+      ring.await(ring.broker(1).publish(Event.of(id, ByteString.copyFrom(new byte[1 << 20]), 1)));
+    }
+    ring.runForSeconds(1);
+
+    assertThat(deaf).filteredOn(connection -> connection.dismissal.isEmpty()).hasSize(2);
+  }
+
+  @Test
+  void aClientThatIsRefusedAMailboxLeavesNoIdBehind() {
+    startRing(7, NODES);
+    Broker real = ring.broker(0);
+    Mailboxes full =
+        Reflection.newProxy(
+            Mailboxes.class,
+            (proxy, method, arguments) ->
+                method.getName().equals("open")
+                    ? CompletableFuture.failedFuture(new RefusedException("too many"))
+                    : method.invoke(real.mailboxes(), arguments));
+    Broker broker =
+        Reflection.newProxy(
+            Broker.class,
+            (proxy, method, arguments) ->
+                method.getName().equals("mailboxes") ? full : method.invoke(real, arguments));
+    startFirstSessions(broker, Long.MAX_VALUE);
+
+    var refused = beginConnecting(new Device(greeting("a", Greeting.FOREVER, will(0))), 0);
+    ring.runForSeconds(1);
+
+    assertThat(refused.opened).isCompletedExceptionally();
+    assertThat(clientIds()).isEmpty();
+  }
+
   private void wander(long seed, int qos) {
     start(seed);
     RandomGenerator random = ring.simulation.random();
@@ -233,6 +279,13 @@ class SessionsTest {
   }
 
   private void start(long seed, int nodes) {
+    startRing(seed, nodes);
+    for (int node = 0; node < nodes; node++) {
+      var unused = sessionsOf(node);
+    }
+  }
+
+  private void startRing(long seed, int nodes) {
     sessions.clear();
     ring =
         new BrokerRing(
@@ -242,15 +295,17 @@ class SessionsTest {
               sites.put(site.self(), site);
               return site;
             });
-    for (int node = 0; node < nodes; node++) {
-      var unused = sessionsOf(node);
-    }
   }
 
   private Sessions sessionsOf(int node) {
     return sessions.computeIfAbsent(
         ring.machine(node).peer(),
         peer -> new Sessions(sites.get(peer), ring.broker(node), Long.MAX_VALUE));
+  }
+
+  private void startFirstSessions(Broker broker, long budgetBytes) {
+    Peer node = ring.machine(0).peer();
+    sessions.put(node, new Sessions(sites.get(node), broker, budgetBytes));
   }
 
   private int anyNode() {
