@@ -39,9 +39,6 @@ import org.jspecify.annotations.Nullable;
 final class Connection extends ChannelInboundHandlerAdapter implements Client {
   private static final Duration CONNECT_LIMIT = Duration.ofSeconds(10);
 
-  /** Answers pile up for a client that sends on and reads nothing. */
-  private static final int MAX_UNREAD_ANSWERS = 100_000;
-
   private final Services services;
   private final Consumer<String> log;
   private final Framer framer;
@@ -60,7 +57,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
   private String name = "a client";
   private boolean isBlocked;
   private boolean hasEnded;
-  private int unreadAnswers;
 
   Connection(Services services, Framer framer, Consumer<String> log) {
     this.services = services;
@@ -95,7 +91,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext unused) {
     if (hasRoom() && dialogue != null) {
-      unreadAnswers = 0;
       dialogue.onRoom();
     }
   }
@@ -163,6 +158,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
   @Override
   public void dismiss(Dismissal dismissal, String cause) {
     end(Reason.of(dismissal), cause);
+    if (dismissal == Dismissal.TOO_SLOW && outlet.holdsLargeMessage()) {
+      // The node needs that memory now, and the reason could only follow the message.
+      var unused = context.close();
+    }
   }
 
   private void handle(MqttMessage packet) {
@@ -186,7 +185,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     CompletableFuture<?> handled = accepted.handle(packet);
     if (accepted.hasSaidGoodbye()) {
       end();
-    } else if (!context.channel().isWritable() && ++unreadAnswers > MAX_UNREAD_ANSWERS) {
+    } else if (outlet.isOverwhelmed()) {
       end(Reason.QUOTA_EXCEEDED, "it goes on sending, and reads nothing");
     } else if (!handled.isDone()) {
       block();

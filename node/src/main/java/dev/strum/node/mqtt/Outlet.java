@@ -39,11 +39,20 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A write that fails ends the connection.
 final class Outlet {
-  /** A buffer is written once it has so much. A larger payload goes in pieces, as there is room. */
+  /** A buffer is written once it has so much. A larger part goes in pieces, as there is room. */
   private static final int PIECE_BYTES = 32 << 10;
 
   /** For a client to read why it is disconnected. To close at once could reset the connection. */
   private static final Duration LINGER = Duration.ofSeconds(2);
+
+  /** Answers pile up for a client that sends on and reads nothing. */
+  private static final int MAX_UNREAD_BYTES = 4 << 20;
+
+  /** About what a write takes in memory beside its bytes. */
+  private static final int WRITE_BYTES = 384;
+
+  /** What a packet counts for that the encoder makes, whose size is not known. Few are larger. */
+  private static final int ENCODED_BYTES = 2 << 10;
 
   private static final int MAX_CAUSE_LENGTH = 500;
 
@@ -61,6 +70,10 @@ final class Outlet {
   private boolean wantsCauses;
   private @Nullable ByteBuf pending;
   private boolean isFlushDue;
+  private int largeWrites;
+
+  /** Of what has been written since the client last had room. */
+  private long unreadBytes;
 
   Outlet(ChannelHandlerContext context) {
     this.context = context;
@@ -111,20 +124,29 @@ final class Outlet {
     }
   }
 
+  /** Gives false, and sends nothing, if the client takes no packet so large. */
   boolean publish(Delivery delivery, long nowMicros) {
-    ByteBuf out = buffer();
-    if (!PublishWriter.writeHead(out, delivery, isVersion5, maxPacketBytes, nowMicros)) {
+    ByteString properties =
+        isVersion5 ? PublishWriter.propertiesOf(delivery, nowMicros) : ByteString.EMPTY;
+    if (!PublishWriter.writeHead(
+        buffer(), delivery, isVersion5, properties.size(), maxPacketBytes)) {
       return false;
     }
-    ByteString payload = delivery.event().payload();
-    if (payload.size() > PIECE_BYTES) {
-      write(new ChunkedStream(payload.newInput(), PIECE_BYTES));
-      context.flush();
-    } else if (out.writeBytes(payload.asReadOnlyByteBuffer()).readableBytes() >= PIECE_BYTES) {
-      handOver();
-      context.flush();
+    if (!properties.isEmpty()) {
+      append(properties);
     }
+    append(delivery.event().payload());
     return true;
+  }
+
+  /** Whether the client has left too many answers unread. */
+  boolean isOverwhelmed() {
+    return unreadBytes > MAX_UNREAD_BYTES;
+  }
+
+  /** Whether it is keeping a large message in memory until the client has read it. */
+  boolean holdsLargeMessage() {
+    return largeWrites > 0;
   }
 
   void step(Step step, int packetId) {
@@ -178,7 +200,7 @@ final class Outlet {
   }
 
   void pong() {
-    write(MqttMessage.PINGRESP);
+    buffer().writeByte(MqttMessageType.PINGRESP.value() << 4).writeByte(0);
   }
 
   /** It happens by itself at the end of the loop's turn. */
@@ -233,8 +255,22 @@ final class Outlet {
     return pending;
   }
 
-  private void write(Object packet) {
+  private void append(ByteString bytes) {
+    if (bytes.size() > PIECE_BYTES) {
+      handOver();
+      largeWrites++;
+      context
+          .writeAndFlush(new ChunkedStream(bytes.newInput(), PIECE_BYTES))
+          .addListener(done -> largeWrites--);
+    } else if (buffer().writeBytes(bytes.asReadOnlyByteBuffer()).readableBytes() >= PIECE_BYTES) {
+      handOver();
+      context.flush();
+    }
+  }
+
+  private void write(MqttMessage packet) {
     handOver();
+    count(ENCODED_BYTES);
     context.write(packet, context.voidPromise());
     flushSoon();
   }
@@ -243,8 +279,13 @@ final class Outlet {
     ByteBuf full = pending;
     pending = null;
     if (full != null) {
+      count(WRITE_BYTES + full.readableBytes());
       context.write(full, context.voidPromise());
     }
+  }
+
+  private void count(int bytes) {
+    unreadBytes = context.channel().isWritable() ? 0 : unreadBytes + bytes;
   }
 
   private void flushSoon() {

@@ -10,6 +10,7 @@ import static io.netty.handler.codec.mqtt.MqttProperties.USER_PROPERTY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.math.LongMath;
+import com.google.common.primitives.Shorts;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
 import dev.strum.proto.EventProperties;
@@ -19,28 +20,32 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.mqtt.MqttMessageType;
 import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Writes a PUBLISH up to its payload. Netty's encoder cannot tell a packet's size beforehand, and
- * would copy each payload whole for each subscriber, however slowly that reads.
+ * Makes a PUBLISH up to its payload. Netty's encoder cannot tell a packet's size beforehand, and
+ * would copy each message whole for each subscriber, however slowly that reads.
  */
 final class PublishWriter {
   private static final long MICROS_IN_SECOND = TimeUnit.SECONDS.toMicros(1);
 
   private PublishWriter() {}
 
-  /** Gives false, and writes nothing, if the whole packet would be larger than the limit. */
+  /**
+   * Writes all that comes before the properties. Gives false, and writes nothing, if the whole
+   * packet would be larger than the limit.
+   */
   static boolean writeHead(
-      ByteBuf out, Delivery delivery, boolean isVersion5, long maxPacketBytes, long nowMicros) {
+      ByteBuf out, Delivery delivery, boolean isVersion5, int propertyBytes, long maxPacketBytes) {
     Event event = delivery.event();
     byte[] topic = event.topic().getBytes(UTF_8);
-    ByteBuf properties = isVersion5 ? propertiesOf(delivery, nowMicros) : Unpooled.EMPTY_BUFFER;
     int length =
         Short.BYTES
             + topic.length
             + (delivery.qos() > 0 ? Short.BYTES : 0)
-            + (isVersion5 ? withLength(properties.readableBytes()) : 0)
+            + (isVersion5 ? withLength(propertyBytes) : 0)
             + event.payload().size();
     if (1 + withLength(length) > maxPacketBytes) {
       return false;
@@ -56,19 +61,19 @@ final class PublishWriter {
       out.writeShort(delivery.packetId());
     }
     if (isVersion5) {
-      writeVariable(out, properties.readableBytes());
-      out.writeBytes(properties);
+      writeVariable(out, propertyBytes);
     }
     return true;
   }
 
-  private static ByteBuf propertiesOf(Delivery delivery, long nowMicros) {
+  /** Their long fields are the event's own bytes, and no copies. */
+  static ByteString propertiesOf(Delivery delivery, long nowMicros) {
     Event event = delivery.event();
     EventProperties passed = event.properties();
     if (passed.getSerializedSize() == 0
         && event.expiresMicros() == Event.NEVER
         && delivery.identifiers().isEmpty()) {
-      return Unpooled.EMPTY_BUFFER;
+      return ByteString.EMPTY;
     }
     ByteBuf out = Unpooled.buffer();
     if (passed.hasIsText()) {
@@ -79,27 +84,32 @@ final class PublishWriter {
       out.writeByte(PUBLICATION_EXPIRY_INTERVAL)
           .writeInt((int) LongMath.divide(leftMicros, MICROS_IN_SECOND, RoundingMode.CEILING));
     }
-    if (passed.hasContentType()) {
-      writeField(out.writeByte(CONTENT_TYPE), passed.getContentTypeBytes());
-    }
-    if (passed.hasResponseTopic()) {
-      writeField(out.writeByte(RESPONSE_TOPIC), passed.getResponseTopicBytes());
-    }
-    if (passed.hasCorrelationData()) {
-      writeField(out.writeByte(CORRELATION_DATA), passed.getCorrelationData());
-    }
-    for (EventProperties.UserProperty pair : passed.getUserPropertiesList()) {
-      writeField(out.writeByte(USER_PROPERTY), pair.getNameBytes());
-      writeField(out, pair.getValueBytes());
-    }
     for (int identifier : delivery.identifiers()) {
       writeVariable(out.writeByte(SUBSCRIPTION_IDENTIFIER), identifier);
     }
-    return out;
+    List<ByteString> parts = new ArrayList<>(List.of(ByteString.copyFrom(out.nioBuffer())));
+    if (passed.hasContentType()) {
+      addProperty(parts, CONTENT_TYPE, passed.getContentTypeBytes());
+    }
+    if (passed.hasResponseTopic()) {
+      addProperty(parts, RESPONSE_TOPIC, passed.getResponseTopicBytes());
+    }
+    if (passed.hasCorrelationData()) {
+      addProperty(parts, CORRELATION_DATA, passed.getCorrelationData());
+    }
+    for (EventProperties.UserProperty pair : passed.getUserPropertiesList()) {
+      addProperty(parts, USER_PROPERTY, pair.getNameBytes(), pair.getValueBytes());
+    }
+    // Despite its name, this joins long parts without copying them.
+    return ByteString.copyFrom(parts);
   }
 
-  private static void writeField(ByteBuf out, ByteString bytes) {
-    out.writeShort(bytes.size()).writeBytes(bytes.asReadOnlyByteBuffer());
+  private static void addProperty(List<ByteString> parts, int id, ByteString... fields) {
+    parts.add(ByteString.copyFrom(new byte[] {(byte) id}));
+    for (ByteString field : fields) {
+      parts.add(ByteString.copyFrom(Shorts.toByteArray((short) field.size())));
+      parts.add(field);
+    }
   }
 
   /** MQTT's integers of variable length are Protobuf's. */

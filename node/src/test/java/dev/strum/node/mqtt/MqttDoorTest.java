@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import com.google.common.io.Closer;
 import com.google.common.primitives.Bytes;
 import dev.strum.columns.UserException;
 import dev.strum.node.daemon.Node;
 import dev.strum.node.daemon.NodeOptions;
 import dev.strum.pubsub.session.Greeting;
 import dev.strum.pubsub.session.Session;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufAllocatorMetricProvider;
 import io.netty.handler.codec.mqtt.MqttVersion;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -22,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -180,6 +184,72 @@ class MqttDoorTest {
   }
 
   @Test
+  void retainedMessagesThatWaitTheirTurnFollowChangesOfTheirSubscription() throws IOException {
+    String padding = "x".repeat(1 << 20);
+    try (Wire client = Wire.connect(port, "- window=1")) {
+      for (String topic : List.of("a/1", "a/2", "a/3", "a/4")) {
+        client.ask("PUBLISH turn/" + topic + " " + padding + " qos=1 retain", "PUBACK");
+      }
+      client.ask("PUBLISH turn/dropped x qos=1 retain", "PUBACK");
+      client.ask("PUBLISH turn/changed x qos=1 retain", "PUBACK");
+      client.ask("SUBSCRIBE turn/a/+ qos=1", "SUBACK");
+      Words packet = client.receive();
+      client.ask("SUBSCRIBE turn/dropped,turn/changed subscription=1", "SUBACK");
+      client.ask("UNSUBSCRIBE turn/dropped", "UNSUBACK");
+      client.ask("SUBSCRIBE turn/changed subscription=2", "SUBACK");
+
+      for (; packet.has("qos=1"); packet = client.receive()) {
+        client.send("PUBACK id=" + packet.number("id", 0));
+      }
+      assertThat(packet).hasToString("PUBLISH turn/changed x retain subscription=2");
+      assertThat(client.drain()).isEmpty();
+    }
+  }
+
+  @Test
+  void aClientThatReadsNothingMayPublishButNotPileUpAnswers() throws IOException {
+    try (Wire watcher = Wire.connect(port, "-");
+        Wire deaf = Wire.connect(port, "- will=deaf/will")) {
+      watcher.ask("SUBSCRIBE deaf/+", "SUBACK");
+      deaf.ask("SUBSCRIBE noise", "SUBACK");
+      for (int i = 0; i < 8; i++) {
+        watcher.ask("PUBLISH noise " + "x".repeat(1 << 20) + " qos=1", "PUBACK");
+      }
+
+      deaf.send(repeated(deaf.encode("PUBLISH unheard x"), 120_000));
+      deaf.send("PUBLISH deaf/news x");
+      assertThat(watcher.receive()).hasToString("PUBLISH deaf/news x");
+
+      deaf.send(repeated(deaf.encode("UNSUBSCRIBE x"), 5_000));
+      deaf.send("PUBLISH deaf/news x");
+      assertThat(watcher.receive()).hasToString("PUBLISH deaf/will gone");
+    }
+  }
+
+  @Test
+  void largePropertiesAreNotCopiedForEachClientThatReadsNothing() throws IOException {
+    String properties = (" user=k:" + "v".repeat(60_000)).repeat(60);
+    try (Closer opened = Closer.create()) {
+      Wire publisher = opened.register(Wire.connect(port, "-"));
+      Wire last = publisher;
+      for (int i = 0; i < 40; i++) {
+        last = opened.register(Wire.connect(port, "-"));
+        last.ask("SUBSCRIBE heavy", "SUBACK");
+      }
+      var memory = ((ByteBufAllocatorMetricProvider) ByteBufAllocator.DEFAULT).metric();
+      long bytesBefore = memory.usedDirectMemory();
+
+      // The system's buffers take the first.
+      for (int i = 0; i < 2; i++) {
+        publisher.ask("PUBLISH heavy x qos=1" + properties, "PUBACK");
+        assertThat(last.receive()).hasToString("PUBLISH heavy x" + properties);
+      }
+      // Copies would take 140 MB.
+      assertThat(memory.usedDirectMemory() - bytesBefore).isLessThan(60_000_000);
+    }
+  }
+
+  @Test
   void aPublisherThatRunsFarAheadOfTheDiskIsHeldBackAndThenAnsweredInOrder() throws IOException {
     String padding = "x".repeat(500_000);
     try (Wire client = Wire.connect(port, "-")) {
@@ -250,6 +320,10 @@ class MqttDoorTest {
     } finally {
       vertx.close().await();
     }
+  }
+
+  private static byte[] repeated(byte[] packet, int count) {
+    return Bytes.concat(Collections.nCopies(count, packet).toArray(byte[][]::new));
   }
 
   private static NodeOptions options(String data, int mqttPort) {
