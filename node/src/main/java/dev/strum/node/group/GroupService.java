@@ -71,8 +71,7 @@ public record GroupService(Groups groups) implements Service {
 
     @Override
     public void tell(String group, UUID member, Notice notice) {
-      int bytes =
-          NOTICE_BYTES + (notice instanceof Notice.Message message ? message.payload().size() : 0);
+      int bytes = NOTICE_BYTES + payloadBytesOf(notice);
       socket.context().runOnContext(unused -> send(GroupJson.of(group, member, notice), bytes));
     }
 
@@ -83,6 +82,13 @@ public record GroupService(Groups groups) implements Service {
       }
       unreadBytes += bytes;
       socket.send(notice).onComplete(sent -> unreadBytes -= bytes);
+    }
+
+    private static int payloadBytesOf(Notice notice) {
+      if (notice instanceof Notice.Message message) {
+        return message.payload().size();
+      }
+      return notice instanceof Notice.Fire fire ? fire.payload().size() : 0;
     }
 
     private static Optional<ClockReading> reading(Fields pong) {

@@ -1,5 +1,7 @@
 package dev.strum.node.topic;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import com.google.protobuf.ByteString;
 import dev.strum.columns.UserException;
 import dev.strum.engine.rights.Grant;
@@ -10,7 +12,9 @@ import dev.strum.pubsub.Event;
 import dev.strum.pubsub.Interest;
 import dev.strum.pubsub.Mailbox;
 import dev.strum.pubsub.Mailboxes;
+import dev.strum.pubsub.RefusedException;
 import dev.strum.ring.Async;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -118,19 +122,27 @@ public final class NamedSubscriptions {
         UserException.Category.UNKNOWN_NAME, "there is no subscription named '%s'".formatted(name));
   }
 
-  /** Only this opens the mailbox, so only two changes of one subscription can clash. */
-  private CompletableFuture<Boolean> select(String name, Interest interest) {
-    var rule = Map.of(RULE, new Mailbox.Rule(interest, ByteString.EMPTY));
-    return mailboxes
-        .open(PREFIX + name, Mailboxes.FOREVER)
-        .thenCompose(
-            mailbox -> {
-              boolean existed = !mailbox.rules().isEmpty();
-              return mailbox.changeRules(rule, List.of()).thenApply(done -> existed);
-            })
+  /** Tells whether it had one. A mailbox that is refused its first is deleted. */
+  private static CompletableFuture<Boolean> setRule(Mailbox mailbox, Interest interest) {
+    boolean existed = !mailbox.rules().isEmpty();
+    return mailbox
+        .changeRules(Map.of(RULE, new Mailbox.Rule(interest, ByteString.EMPTY)), List.of())
+        .thenApply(done -> existed)
         .exceptionallyCompose(
             failure ->
-                CompletableFuture.failedFuture(
+                !existed && Async.cause(failure) instanceof RefusedException
+                    ? mailbox.release(Duration.ZERO).thenCompose(gone -> failedFuture(failure))
+                    : failedFuture(failure));
+  }
+
+  /** Only this opens the mailbox, so only two changes of one subscription can clash. */
+  private CompletableFuture<Boolean> select(String name, Interest interest) {
+    return mailboxes
+        .open(PREFIX + name, Mailboxes.FOREVER)
+        .thenCompose(mailbox -> setRule(mailbox, interest))
+        .exceptionallyCompose(
+            failure ->
+                failedFuture(
                     Async.cause(failure) instanceof Mailbox.TakenOverException
                         ? new DisplacedException(
                             "another request changed or deleted the subscription '%s' meanwhile"

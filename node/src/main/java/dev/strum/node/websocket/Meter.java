@@ -23,12 +23,16 @@ final class Meter extends ChannelInboundHandlerAdapter {
   private static final int MAX_FRAME_HEADER_BYTES = 14;
   private static final short TRY_AGAIN_LATER = 1013;
 
+  /** Each has a pong that waits in memory. A client that is merely slow sends far fewer. */
+  private static final int MAX_UNREAD_PINGS = 1000;
+
   private final ServerWebSocket wire;
   private final Arrival arrival;
 
   /** Of the frames so far of a message that has several. */
   private long fragmentBytes;
 
+  private int unreadPings;
   private boolean isShut;
 
   private Meter(ServerWebSocket wire, ChannelHandlerContext context, Quota receiving) {
@@ -62,9 +66,15 @@ final class Meter extends ChannelInboundHandlerAdapter {
     }
   }
 
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    unreadPings = 0;
+    context.fireChannelWritabilityChanged();
+  }
+
   private void onFrame(WebSocketFrame frame) {
     int bytes = frame.binaryData().length() + MAX_FRAME_HEADER_BYTES;
-    if (frame.isPing() && wire.writeQueueFull()) {
+    if (frame.isPing() && wire.writeQueueFull() && ++unreadPings > MAX_UNREAD_PINGS) {
       shut(Socket.POLICY_VIOLATION, "the client goes on sending pings, and reads nothing");
     } else if (!frame.isText() && !frame.isBinary() && !frame.isContinuation()) {
       arrival.finish(bytes);

@@ -6,6 +6,7 @@ import io.vertx.core.json.JsonObject;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;
+import java.nio.ByteBuffer;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -16,6 +17,7 @@ final class JsonSocket implements WebSocket.Listener, AutoCloseable {
   private final BlockingQueue<JsonObject> received = new LinkedBlockingQueue<>();
   private final StringBuilder parts = new StringBuilder();
   private final WebSocket wire;
+  private volatile boolean isReading = true;
 
   JsonSocket(HttpClient http, String address) {
     wire =
@@ -47,8 +49,21 @@ final class JsonSocket implements WebSocket.Listener, AutoCloseable {
       received.add(new JsonObject(parts.toString()));
       parts.setLength(0);
     }
-    socket.request(1);
+    if (isReading) {
+      socket.request(1);
+    }
     return null;
+  }
+
+  void setReading(boolean reads) {
+    isReading = reads;
+    if (reads) {
+      wire.request(1);
+    }
+  }
+
+  void ping() {
+    wire.sendPing(ByteBuffer.allocate(0)).join();
   }
 
   @Override

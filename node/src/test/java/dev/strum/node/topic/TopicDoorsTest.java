@@ -128,6 +128,46 @@ class TopicDoorsTest {
   }
 
   @Test
+  void aSlowSocketMayPing() throws Exception {
+    try (JsonSocket slow = new JsonSocket(HTTP, address(0));
+        JsonSocket watcher = new JsonSocket(HTTP, address(0))) {
+      watcher.ask("{'op':'subscribe','id':1,'filter':'pinged'}");
+      slow.ask("{'op':'subscribe','id':1,'filter':'burst'}");
+      slow.setReading(false);
+      String burst = lines("burst", "x".repeat(2_000)).repeat(1_000);
+      for (int i = 0; i < 6; i++) {
+        ask(0, "POST", "/v1/messages", burst);
+      }
+
+      // What is read together with a ping takes effect, whatever comes of that.
+      for (String payload : List.of("with the ping", "after it")) {
+        slow.ping();
+        slow.send("{'op':'publish','topic':'pinged','payload':'%s'}".formatted(payload));
+        assertThat(watcher.next().getString("payload")).isEqualTo(payload);
+      }
+    }
+  }
+
+  @Test
+  void aPortThatLeavesOrdersToFireUnreadIsClosed() throws Exception {
+    ask(0, "PUT", "/v1/groups/deaf", "");
+    ask(0, "POST", "/v1/groups/deaf/members", "{\"priority\": 1}");
+    try (JsonSocket port = new JsonSocket(HTTP, address(0))) {
+      for (int member = 0; member < 40; member++) {
+        port.send("{'op':'group.join','group':'deaf'}");
+      }
+      await().until(() -> membersOf("deaf") == 41);
+      port.setReading(false);
+
+      String order = JsonObject.of("payload", "x".repeat(64 << 10)).encode();
+      for (int orders = 0; orders < 12; orders++) {
+        send(0, "POST", "/v1/groups/deaf/fire", order);
+      }
+      await().until(() -> membersOf("deaf") == 1);
+    }
+  }
+
+  @Test
   void lastValuesComeFirstAndAConditionSelectsUntilItIsUnsubscribed() throws Exception {
     ask(0, "POST", "/v1/topics/kept/1?retain=true", "{\"temp\":90}");
     ask(0, "POST", "/v1/topics/kept/2?retain=true", "{\"temp\":10}");
@@ -364,6 +404,10 @@ class TopicDoorsTest {
       publish(1, TopicMessage.of("after", "again"));
       assertThat(receive(live, 1)).map(TopicMessage::text).containsExactly("again");
     }
+  }
+
+  private static int membersOf(String group) throws Exception {
+    return ask(0, "GET", "/v1/groups/" + group, "").getJsonArray("members").size();
   }
 
   private static void awaitTolerance() {
