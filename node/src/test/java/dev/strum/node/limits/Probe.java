@@ -53,6 +53,11 @@ record Probe(String limit, String way, String refusal, Kind kind, double margin,
     return new Probe(limit, way, refusal, Kind.LASTING, margin, maker);
   }
 
+  /** For a size of which a node has room for only a few. */
+  Probe alone() {
+    return new Probe(limit, way, refusal, Kind.COUNT, margin, maker);
+  }
+
   Probe within(double part) {
     return new Probe(limit, way, refusal, kind, part, maker);
   }

@@ -68,6 +68,11 @@ final class TopicProbes {
                 size ->
                     request("subscribe", "filter", "a", "where", pad("a = '", size - 1) + "'"))),
         size(
+            "Characters of the constants that its functions work out, as `REPEAT` does",
+            "WebSocket",
+            "constants",
+            asking(size -> request("subscribe", "where", "a = REPEAT('x', " + size + ")"))),
+        size(
             "Nesting of a condition",
             "WebSocket",
             "nested",
@@ -97,7 +102,14 @@ final class TopicProbes {
             node ->
                 number ->
                     MqttClient.connected(node)
-                        .ask(MqttClient.subscribe(filters(100, "$share/" + number + "-#/a")))));
+                        .ask(MqttClient.subscribe(filters(100, "$share/" + number + "-#/a")))),
+        size(
+                "A shared group's name, filter and condition",
+                "WebSocket",
+                "shared group",
+                asking(size -> request("subscribe", "filter", "a", "group", pad("", size))))
+            .alone()
+            .within(0.001));
   }
 
   static List<Probe> ofMqtt() {

@@ -32,7 +32,7 @@ public final class Condition {
    * @param text what the subscriber wrote
    * @param test a BOOLEAN whose references number the {@code fields}. A reference reads its field
    *     as a DOUBLE, a STRING or a BOOLEAN, or as a TINYINT that is 1 for any value at all
-   * @throws UserException if a field's name is too long
+   * @throws UserException if a field's name, or a constant that it works out, is too long
    */
   public static Condition of(String text, List<String> fields, Expression test) {
     if (fields.stream().anyMatch(name -> name.length() > Fields.MAX_NAME_LENGTH)) {
@@ -40,6 +40,7 @@ public final class Condition {
           Category.LIMIT_EXCEEDED,
           "a field's name in a condition may have " + Fields.MAX_NAME_LENGTH + " characters");
     }
+    Constants.check(test);
     return new Condition(text, new Translator(fields).term(test, true));
   }
 

@@ -140,6 +140,24 @@ class ContentTest {
   }
 
   @Test
+  void aShortConditionCannotHoldLongConstants() {
+    Expression half =
+        call(
+            ScalarFunction.REPEAT,
+            Type.STRING,
+            new Expression.Literal("x", Type.STRING),
+            new Expression.Literal(513L, Type.BIGINT));
+    Expression compared = call(EQUAL, Type.BOOLEAN, SITE, half);
+    Expression inFormula =
+        is(call(ScalarFunction.CONCAT, Type.STRING, SITE, half), EQUAL, "anything");
+
+    assertThat(condition(compared).matches(event("x".repeat(513), 0))).isTrue();
+    assertThatThrownBy(() -> condition(compared, inFormula))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining("1024 characters");
+  }
+
+  @Test
   void aNewerFormatIsRefused() {
     ByteString newer =
         dev.strum.proto.content.Condition.newBuilder().setFormat(2).build().toByteString();
