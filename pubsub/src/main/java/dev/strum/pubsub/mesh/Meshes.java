@@ -35,6 +35,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -56,8 +57,8 @@ public final class Meshes {
   /** Members stay this long after their mesh has ended, for the events that are still in it. */
   private static final Duration LINGER = Duration.ofSeconds(5);
 
-  /** A receipt that comes so soon after its event was routed is from members who are staying. */
-  private static final Duration PROMPT = LINGER.dividedBy(2);
+  /** The members of a mesh that was there so lately are sure to be there still. */
+  private static final Duration RECENT = LINGER.dividedBy(2);
 
   private static final int NOTE_OVERHEAD_BYTES = 64;
 
@@ -76,6 +77,8 @@ public final class Meshes {
     /** That of the entry by which events last took the mesh. Publishers read it. */
     private volatile long revision;
 
+    private @Nullable CompletableFuture<Optional<Notice>> lookup;
+    private long lookupNanos;
     private Host.@Nullable Alarm ending;
     private @Nullable Notice successor;
 
@@ -118,10 +121,10 @@ public final class Meshes {
 
     /** A late receipt is worth nothing if the mesh has ended, for the members may have left. */
     private CompletableFuture<Void> vouch(long routedBy, long beganNanos) {
-      if (post.host().elapsedNanos() - beganNanos < PROMPT.toNanos()) {
+      if (isRecent(beganNanos)) {
         return Handling.DONE;
       }
-      return post.awaitCatalog(directory.read(Notice.nameOf(KindCase.MESH, name)))
+      return lookUp()
           .thenAccept(
               found -> {
                 if (found.filter(notice -> notice.revision() == routedBy).isEmpty()) {
@@ -129,6 +132,19 @@ public final class Meshes {
                       "the topic's mode changed while an event was held up: publish again");
                 }
               });
+    }
+
+    /** Events that were held up together share one read of the catalog. */
+    private synchronized CompletableFuture<Optional<Notice>> lookUp() {
+      if (lookup == null || !isRecent(lookupNanos)) {
+        lookupNanos = post.host().elapsedNanos();
+        lookup = post.awaitCatalog(directory.read(Notice.nameOf(KindCase.MESH, name)));
+      }
+      return lookup;
+    }
+
+    private boolean isRecent(long nanos) {
+      return post.host().elapsedNanos() - nanos < RECENT.toNanos();
     }
 
     private void checkSuccessor() {
