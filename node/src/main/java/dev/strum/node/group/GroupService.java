@@ -92,15 +92,14 @@ public record GroupService(Groups groups) implements Service {
     }
 
     private static Optional<ClockReading> reading(Fields pong) {
-      return Requests.number(pong, "received_micros", -MAX_MICROS, MAX_MICROS)
+      return pong.integer("received_micros", -MAX_MICROS, MAX_MICROS)
           .map(
               received ->
                   ClockReading.newBuilder()
                       .setByOwnClock(true)
                       .setReceivedMicros(received)
                       .setAnsweredMicros(
-                          Requests.number(pong, "answered_micros", received, MAX_MICROS)
-                              .orElse(received))
+                          pong.integer("answered_micros", received, MAX_MICROS).orElse(received))
                       .build());
     }
   }

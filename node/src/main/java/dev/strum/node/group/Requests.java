@@ -70,18 +70,10 @@ public record Requests(Groups groups) {
     };
   }
 
-  static Optional<Long> number(Fields request, String name, long least, long most) {
-    Optional<Long> number = request.integer(name);
-    if (number.isPresent() && (number.get() < least || number.get() > most)) {
-      throw fault("the field '%s' must be from %d to %d".formatted(name, least, most));
-    }
-    return number;
-  }
-
   private CompletableFuture<JsonObject> join(Fields request, @Nullable Port port) {
     UUID id = optionalId(request, "member").orElseGet(UUID::randomUUID);
     int priority =
-        number(request, "priority", Integer.MIN_VALUE, Integer.MAX_VALUE).orElse(0L).intValue();
+        request.integer("priority", Integer.MIN_VALUE, Integer.MAX_VALUE).orElse(0L).intValue();
     return groups
         .join(group(request), id, priority, port)
         .thenApply(group -> JsonObject.of("member", id.toString()).mergeIn(GroupJson.of(group)));
@@ -96,7 +88,7 @@ public record Requests(Groups groups) {
 
   private CompletableFuture<JsonObject> fire(Fields request) {
     long delayMillis =
-        number(request, "delay_ms", 0, MAX_DELAY_MILLIS).orElse(DEFAULT_DELAY_MILLIS);
+        request.integer("delay_ms", 0, MAX_DELAY_MILLIS).orElse(DEFAULT_DELAY_MILLIS);
     ByteString payload = request.hasPayload() ? request.payload() : ByteString.EMPTY;
     return groups
         .fire(group(request), Duration.ofMillis(delayMillis), payload)
@@ -110,7 +102,8 @@ public record Requests(Groups groups) {
   private static UUID id(Fields request, String name) {
     String text = request.text(name);
     if (!ID.matcher(text).matches()) {
-      throw fault(
+      throw new UserException(
+          UserException.Category.BAD_VALUE,
           "'%s' must be a UUID, such as 1b4e28ba-2fa1-41d2-883f-0016d3cca427".formatted(name));
     }
     return UUID.fromString(text);
@@ -122,9 +115,5 @@ public record Requests(Groups groups) {
 
   private static CompletableFuture<JsonObject> done(CompletableFuture<?> work) {
     return work.thenApply(result -> new JsonObject());
-  }
-
-  private static UserException fault(String message) {
-    return new UserException(UserException.Category.BAD_VALUE, message);
   }
 }

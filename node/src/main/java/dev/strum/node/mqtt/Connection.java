@@ -218,7 +218,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
         this,
         services.guard().admit(Terms.tokenOf(packet), context.channel()),
         granted -> onAdmitted(granted, terms),
-        this::refuse);
+        this::reject);
   }
 
   private void onAdmitted(Rights granted, Terms terms) {
@@ -229,10 +229,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
         this,
         services.sessions().open(greeting, this),
         session -> onSession(session, greeting, terms),
-        this::refuse);
+        this::reject);
   }
 
-  private void refuse(Throwable failure) {
+  private void reject(Throwable failure) {
     Throwable cause = Async.cause(failure);
     Reason reason = cause instanceof RefusedException ? Reason.QUOTA_EXCEEDED : Reason.BUSY;
     end(cause instanceof UserException ? Reason.BAD_TOKEN : reason, Async.describe(failure));
@@ -240,7 +240,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
 
   private void onSession(Session session, Greeting greeting, Terms terms) {
     if (hasEnded) {
-      session.close(false, terms.greeting().expirySeconds());
+      session.close(false, greeting.expirySeconds());
       return;
     }
     dialogue = new Dialogue(session, greeting, rights, outlet, this, services);

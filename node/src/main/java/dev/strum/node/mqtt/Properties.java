@@ -11,7 +11,6 @@ import static io.netty.handler.codec.mqtt.MqttProperties.USER_PROPERTY;
 import com.google.common.collect.ImmutableSet;
 import com.google.protobuf.ByteString;
 import dev.strum.proto.EventProperties;
-import dev.strum.pubsub.topic.Topics;
 import io.netty.handler.codec.mqtt.MqttProperties;
 import io.netty.handler.codec.mqtt.MqttProperties.MqttProperty;
 import io.netty.handler.codec.mqtt.MqttProperties.StringPair;
@@ -96,11 +95,8 @@ final class Properties {
       passed.addUserPropertiesBuilder().setName(pair.key).setValue(pair.value);
     }
     if (passed.hasResponseTopic()) {
-      try {
-        Topics.check(passed.getResponseTopic());
-      } catch (IllegalArgumentException wrong) {
-        throw new Violation(Reason.PROTOCOL_ERROR, "as a response topic, " + wrong.getMessage());
-      }
+      Violation.requireTopic(
+          passed.getResponseTopic(), Reason.PROTOCOL_ERROR, "as a response topic");
     }
     return passed.build();
   }

@@ -17,7 +17,6 @@ import com.google.protobuf.ByteString;
 import dev.strum.engine.rights.Rights;
 import dev.strum.proto.mqtt.Will;
 import dev.strum.pubsub.session.Greeting;
-import dev.strum.pubsub.topic.Topics;
 import io.netty.handler.codec.mqtt.MqttConnectMessage;
 import io.netty.handler.codec.mqtt.MqttConnectVariableHeader;
 import io.netty.handler.codec.mqtt.MqttVersion;
@@ -131,11 +130,7 @@ record Terms(Greeting greeting, int keepAliveSeconds, boolean wantsCauses) {
     // Netty gives no topic for one of over 32 KiB.
     String topic = connect.payload().willTopic();
     require(topic != null, Reason.TOPIC_NAME_INVALID, "a will's topic has 32 KiB at most");
-    try {
-      Topics.check(topic);
-    } catch (IllegalArgumentException wrong) {
-      throw new Violation(Reason.TOPIC_NAME_INVALID, "in the will, " + wrong.getMessage());
-    }
+    Violation.requireTopic(topic, Reason.TOPIC_NAME_INVALID, "in the will");
     Properties properties = new Properties(connect.payload().willProperties(), OF_WILL);
     Will.Builder will =
         Will.newBuilder()

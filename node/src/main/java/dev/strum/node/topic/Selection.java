@@ -21,10 +21,18 @@ public record Selection(String filter, String where) {
    *     topics
    */
   Interest parse(Rights rights) {
-    TopicFilter topics =
-        filter.isEmpty() ? TopicFilter.ALL : Switchboard.checked(() -> TopicFilter.parse(filter));
+    TopicFilter topics = topics();
     rights.require(Grant.Action.SUBSCRIBE, Grant.Kind.TOPIC, topics.toString());
     Interest all = Interest.in(topics);
     return where.isEmpty() ? all : all.where(Conditions.parse(where));
+  }
+
+  private TopicFilter topics() {
+    try {
+      return filter.isEmpty() ? TopicFilter.ALL : TopicFilter.parse(filter);
+    } catch (IllegalArgumentException refusal) {
+      throw new UserException(
+          UserException.Category.BAD_VALUE, String.valueOf(refusal.getMessage()));
+    }
   }
 }

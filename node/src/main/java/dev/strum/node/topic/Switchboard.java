@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 
 /**
  * A node's broker, for clients who may ask for anything, and have a right to some. Any thread may
@@ -100,15 +99,5 @@ public final class Switchboard {
 
   public NamedSubscriptions.Shelf named(Rights rights) {
     return named.new Shelf(rights);
-  }
-
-  /** The broker refuses malformed text as an illegal argument. */
-  static <T> T checked(Supplier<T> parse) {
-    try {
-      return parse.get();
-    } catch (IllegalArgumentException refusal) {
-      throw new UserException(
-          UserException.Category.BAD_VALUE, String.valueOf(refusal.getMessage()));
-    }
   }
 }

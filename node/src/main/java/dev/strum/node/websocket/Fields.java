@@ -60,6 +60,14 @@ public record Fields(JsonObject json) {
         : optional(name, Long.class, "a whole number");
   }
 
+  public Optional<Long> integer(String name, long least, long most) {
+    Optional<Long> number = integer(name);
+    if (number.isPresent() && (number.get() < least || number.get() > most)) {
+      throw fault("the field '%s' must be from %d to %d".formatted(name, least, most));
+    }
+    return number;
+  }
+
   public boolean hasPayload() {
     return json.getValue(PAYLOAD) != null || json.getValue(BINARY_PAYLOAD) != null;
   }

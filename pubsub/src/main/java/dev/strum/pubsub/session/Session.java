@@ -23,7 +23,7 @@ public final class Session {
   public static final int MAX_SUBSCRIPTIONS = Mailbox.MAX_RULES;
 
   private final Link link;
-  private final Directory.Hold hold;
+  private final Claims.Hold hold;
   private final boolean isResumed;
   private final Ledger ledger;
   private final Backlog.Queue messages;
@@ -46,7 +46,7 @@ public final class Session {
       Broker broker,
       Backlog backlog,
       Client client,
-      Directory.Hold hold,
+      Claims.Hold hold,
       Optional<Mailbox> mailbox) {
     this.link = new Link(client);
     this.hold = hold;

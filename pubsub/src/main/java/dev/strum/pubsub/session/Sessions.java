@@ -16,14 +16,14 @@ public final class Sessions {
   private final Site site;
   private final Broker broker;
   private final Backlog backlog;
-  private final Directory directory;
+  private final Claims claims;
 
   /** The budget is for the messages that wait for all the node's clients together. */
   public Sessions(Site site, Broker broker, long budgetBytes) {
     this.site = site;
     this.broker = broker;
     this.backlog = new Backlog(budgetBytes);
-    this.directory = new Directory(site, broker);
+    this.claims = new Claims(site, broker);
   }
 
   /**
@@ -31,7 +31,7 @@ public final class Sessions {
    * session. Fails with {@link RefusedException} at a limit.
    */
   public CompletableFuture<Session> open(Greeting greeting, Client client) {
-    Directory.Hold hold = directory.claim(greeting, client);
+    Claims.Hold hold = claims.claim(greeting, client);
     return hold.claimed()
         .thenCompose(resumes -> mailboxOf(greeting, resumes))
         .thenApplyAsync(found -> new Session(site, broker, backlog, client, hold, found), client)
@@ -47,14 +47,14 @@ public final class Sessions {
 
   /** Dismisses every client, and completes once their sessions are free for other nodes. */
   public CompletableFuture<Void> stop() {
-    return directory.stop();
+    return claims.stop();
   }
 
   private CompletableFuture<Optional<Mailbox>> mailboxOf(Greeting greeting, boolean resumes) {
     if (!resumes && !greeting.isPersistent()) {
       return CompletableFuture.completedFuture(Optional.empty());
     }
-    String name = Directory.mailboxName(greeting.clientId());
+    String name = Claims.mailboxName(greeting.clientId());
     var lifetime = MailboxFeed.lifetime(greeting.expirySeconds());
     // The mailbox of a session that ended with its node may linger.
     CompletableFuture<?> cleared = resumes ? Feed.DONE : broker.mailboxes().delete(name);

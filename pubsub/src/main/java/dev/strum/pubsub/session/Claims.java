@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any thread may call. The work is done on the host's.
  */
-final class Directory {
+final class Claims {
   private static final String HAND_OVER = "mqtt.hand-over";
   private static final Duration HAND_OVER_LIMIT = Duration.ofSeconds(2);
   private static final Duration RETRY = Duration.ofSeconds(1);
@@ -39,14 +39,14 @@ final class Directory {
   /** Each id's latest, which begins once the one before it has ended. */
   private final Map<String, Hold> holds = new LinkedHashMap<>();
 
-  Directory(Site site, Broker broker) {
+  Claims(Site site, Broker broker) {
     this.site = site;
     this.host = site.host();
     this.broker = broker;
     register = new Register(site, broker, this::onChange);
     sweeper = new Sweeper(site, register, holds::containsKey);
     site.calls().serve(HAND_OVER, (caller, clientId) -> handOver(clientId.toStringUtf8()));
-    var unused = Feed.DONE.thenComposeAsync(done -> register.load(), host);
+    var unused = Outcomes.begin(host, register::load);
   }
 
   static String mailboxName(String clientId) {
@@ -60,13 +60,13 @@ final class Directory {
   }
 
   CompletableFuture<Void> stop() {
-    return Feed.DONE.thenComposeAsync(
-        done ->
+    return Outcomes.begin(
+        host,
+        () ->
             Async.whenAll(
                 holds.values().stream()
                     .map(hold -> hold.oust(Client.Dismissal.NODE_STOPPING, "the node is stopping"))
-                    .toList()),
-        host);
+                    .toList()));
   }
 
   private CompletableFuture<ByteString> handOver(String clientId) {
@@ -144,7 +144,7 @@ final class Directory {
         claimed.complete(false);
         return;
       }
-      CompletableFuture<Void> turn = before == null ? register.load() : before.yieldId();
+      CompletableFuture<Void> turn = before == null ? Feed.DONE : before.yieldId();
       then(turn, done -> then(register.load(), loaded -> attempt(register.get(clientId))));
     }
 
