@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.hivemq.client.mqtt.MqttClient;
+import com.hivemq.client.mqtt.MqttClientState;
+import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.lifecycle.MqttClientDisconnectedContext;
 import com.hivemq.client.mqtt.lifecycle.MqttClientReconnector;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient.Mqtt5Publishes;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5ClientBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.auth.Mqtt5SimpleAuth;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectRestrictions;
@@ -34,7 +37,13 @@ final class Link {
   final Mqtt5AsyncClient client;
 
   private final MqttTable table;
+
+  /** Completes once no connection is left, and none is being made. */
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
   private volatile boolean reconnects;
+  private volatile boolean isClosed;
+  private volatile boolean keepsSession;
 
   Link(MqttTable table, String clientId) {
     this.table = table;
@@ -44,6 +53,7 @@ final class Link {
             .identifier(clientId)
             .serverHost(table.host)
             .serverPort(table.port)
+            .addConnectedListener(connection -> onConnected())
             .addDisconnectedListener(this::onLoss);
     if (table.isEncrypted) {
       builder =
@@ -65,6 +75,17 @@ final class Link {
                   .build());
     }
     client = builder.buildAsync();
+  }
+
+  /**
+   * The messages that will come. The client acknowledges any that it has no taker for, so they stay
+   * open until the link has ended, which may be long after {@link #close}.
+   */
+  Mqtt5Publishes messages(boolean acknowledgesLater) {
+    Mqtt5Publishes messages =
+        client.toBlocking().publishes(MqttGlobalPublishFilter.ALL, acknowledgesLater);
+    var unused = ended.thenRun(messages::close);
+    return messages;
   }
 
   /** Takes up the session that the broker has for this client, if it has one. */
@@ -96,24 +117,44 @@ final class Link {
   /** Takes whether the broker is to keep the session, and gather messages for it. */
   void close(boolean keepsSession) {
     reconnects = false;
-    var leaving =
-        keepsSession
-            ? client.disconnect()
-            : client.disconnectWith().sessionExpiryInterval(0).send();
-    leaving.completeOnTimeout(null, 1, TimeUnit.SECONDS).exceptionally(notConnected -> null).join();
+    this.keepsSession = keepsSession;
+    isClosed = true;
+    leave().completeOnTimeout(null, 1, TimeUnit.SECONDS).exceptionally(notConnected -> null).join();
+    if (client.getState() == MqttClientState.DISCONNECTED) {
+      ended.complete(null);
+    }
+  }
+
+  private CompletableFuture<Void> leave() {
+    return keepsSession
+        ? client.disconnect()
+        : client.disconnectWith().sessionExpiryInterval(0).send();
+  }
+
+  /** An attempt to connect cannot be called off, so it may succeed after the link is closed. */
+  private void onConnected() {
+    if (isClosed) {
+      var unused = leave();
+    }
   }
 
   private void onLoss(MqttClientDisconnectedContext loss) {
-    if (reconnects) {
-      MqttClientReconnector next = loss.getReconnector();
-      long restMillis = Math.min(LONGEST_REST_MILLIS, 100L << Math.min(next.getAttempts(), 10));
-      // The choice is made again after the rest, in which it may have been closed.
-      next.republishIfSessionExpired(true)
-          .reconnectWhen(
-              new CompletableFuture<Boolean>()
-                  .completeOnTimeout(true, restMillis, TimeUnit.MILLISECONDS),
-              (rested, failure) -> next.reconnect(reconnects));
+    if (!reconnects) {
+      ended.complete(null);
+      return;
     }
+    MqttClientReconnector next = loss.getReconnector();
+    long restMillis = Math.min(LONGEST_REST_MILLIS, 100L << Math.min(next.getAttempts(), 10));
+    // The choice is made again after the rest, in which it may have been closed.
+    next.republishIfSessionExpired(true)
+        .reconnectWhen(
+            new CompletableFuture<Boolean>()
+                .completeOnTimeout(true, restMillis, TimeUnit.MILLISECONDS),
+            (rested, failure) -> {
+              if (!next.reconnect(reconnects).isReconnect()) {
+                ended.complete(null);
+              }
+            });
   }
 
   private TrustManagerFactory trust(Path file) {

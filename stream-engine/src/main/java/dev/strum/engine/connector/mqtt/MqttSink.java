@@ -7,6 +7,7 @@ import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishResult;
 import dev.strum.columns.Batch;
 import dev.strum.columns.BytesColumn;
+import dev.strum.columns.UserException;
 import dev.strum.engine.connector.MetadataColumns;
 import dev.strum.engine.task.Sink;
 import java.time.Duration;
@@ -45,7 +46,12 @@ final class MqttSink implements Sink {
         new Link(
             table,
             table.options.text("client-id").map(name -> name + "-").orElse("strum") + unique);
-    link.connect();
+    try {
+      link.connect();
+    } catch (UserException e) {
+      close();
+      throw e;
+    }
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.strum.engine.connector.mqtt;
 
-import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient.Mqtt5Publishes;
@@ -77,9 +76,8 @@ final class MqttSubscription implements MessageSource.Subscription {
   static List<Long> begin(MqttTable table) {
     List<Long> bookmark = newBookmark();
     Link link = linkTo(table, bookmark.get(0));
-    Mqtt5Publishes unread = subscribe(table, link, true);
+    subscribe(table, link, true);
     link.close(true);
-    unread.close();
     return bookmark;
   }
 
@@ -91,8 +89,7 @@ final class MqttSubscription implements MessageSource.Subscription {
 
   private static Mqtt5Publishes subscribe(MqttTable table, Link link, boolean acknowledgesLater) {
     table.options.required(MqttTable.TOPIC);
-    Mqtt5Publishes publishes =
-        link.client.toBlocking().publishes(MqttGlobalPublishFilter.ALL, acknowledgesLater);
+    Mqtt5Publishes publishes = link.messages(acknowledgesLater);
     try {
       link.connect();
       for (MqttTopicFilter filter : table.filters) {
@@ -107,7 +104,6 @@ final class MqttSubscription implements MessageSource.Subscription {
       return publishes;
     } catch (UserException | IllegalArgumentException e) {
       link.close(true);
-      publishes.close();
       throw e instanceof UserException known ? known : table.failure(e);
     }
   }
@@ -143,11 +139,9 @@ final class MqttSubscription implements MessageSource.Subscription {
     }
   }
 
-  /** The link goes first, since messages that nobody takes any more are acknowledged. */
   @Override
   public void close() {
     link.close(isLasting || table.options.text("client-id").isPresent());
-    publishes.close();
   }
 
   private boolean isIdle() {
