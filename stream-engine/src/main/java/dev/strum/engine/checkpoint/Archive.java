@@ -115,7 +115,7 @@ public final class Archive {
   /** A piece at a time, so that the tasks that are running get their turns in between. */
   private CompletableFuture<?> replay(Increment increment, KeyedOperator operator) {
     return inTurn(
-        increment.pieces(),
+        operator.pieces(increment),
         piece -> CompletableFuture.runAsync(() -> operator.replay(piece), workers));
   }
 

@@ -21,7 +21,10 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class Journal {
   private static final String KIND = "journal";
-  private static final int CHUNK_BYTES = 1 << 20;
+
+  /** Results share each chunk's sync on every node that has a copy, so it must be a short one. */
+  private static final int CHUNK_BYTES = 256 << 10;
+
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   private final Logs logs;

@@ -1,6 +1,9 @@
 package dev.strum.engine.operator;
 
 import com.google.common.collect.Iterators;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Streams;
 import dev.strum.columns.Batch;
 import dev.strum.columns.Watermarks;
 import dev.strum.engine.state.Increment;
@@ -9,6 +12,7 @@ import dev.strum.engine.state.KeyedState;
 import dev.strum.engine.state.Recorder;
 import dev.strum.engine.state.Shard;
 import dev.strum.engine.state.Visit;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -83,6 +87,28 @@ public final class KeyedOperator implements Operator {
       }
       isReplaying = false;
     }
+  }
+
+  /**
+   * An increment as the steps in which to replay it. A batch costs a visit to every block however
+   * few its rows are, so small ones are put together.
+   */
+  public List<Increment> pieces(Increment increment) {
+    if (!(increment instanceof Increment.Inputs saved)) {
+      return List.of(increment);
+    }
+    Multimap<Integer, Batch> admitted = LinkedListMultimap.create();
+    saved
+        .inputs()
+        .forEach(each -> admitted.put(each.input(), state.waiting().admitted(each.rows())));
+    List<Increment> pieces = new ArrayList<>();
+    for (int input : admitted.keySet()) {
+      Streams.stream(Outputs.joined(admitted.get(input).iterator()))
+          .filter(rows -> !rows.isEmpty())
+          .map(rows -> List.of(new Increment.Input(input, rows)))
+          .forEach(piece -> pieces.add(new Increment.Inputs(saved.groups(), piece)));
+    }
+    return pieces;
   }
 
   public void skipTo(long newWatermark) {

@@ -74,7 +74,7 @@ final class ColdBlock {
 
   /** Has rows wait, that came when the operator was at this watermark. */
   void add(Increment.Input input, Waiting waiting, long watermark) {
-    Batch rows = waiting.admit().apply(input.rows()).withWatermark(Watermarks.NONE);
+    Batch rows = waiting.admitted(input.rows());
     if (waiting.dueColumn().isPresent()) {
       long[] times = rows.longs(waiting.dueColumn().getAsInt());
       dueAt = Math.min(dueAt, Arrays.stream(times, 0, rows.size()).min().orElse(dueAt));
@@ -155,11 +155,14 @@ final class ColdBlock {
 
   private void deal(List<Pile> piles, Router cutter, List<List<Pile>> targets) {
     for (int index = 0; index < piles.size(); index++) {
-      List<Pile> halves = List.of(pile(targets.get(0), index), pile(targets.get(1), index));
+      List<Pile> parts = new ArrayList<>();
+      for (List<Pile> target : targets) {
+        parts.add(pile(target, index));
+      }
       for (Iterator<Batch> chunks = piles.get(index).batches(); chunks.hasNext(); ) {
         cutter
             .route(index, chunks.next())
-            .forEach(share -> halves.get(share.owner()).add(share.rows()));
+            .forEach(share -> parts.get(share.owner()).add(share.rows()));
       }
     }
   }

@@ -13,11 +13,6 @@ public sealed interface Increment {
   /** The part that concerns a range, which it must overlap. */
   Increment within(KeyGroups groups, Keying keying);
 
-  /** The same, in as many steps as it can be replayed in. */
-  default List<? extends Increment> pieces() {
-    return List.of(this);
-  }
-
   /** Rows for one input of the operator. */
   record Input(int input, Batch rows) {}
 
@@ -30,11 +25,6 @@ public sealed interface Increment {
     @Override
     public Inputs within(KeyGroups range, Keying keying) {
       return new Inputs(groups.intersection(range).orElseThrow(), inputs);
-    }
-
-    @Override
-    public List<Inputs> pieces() {
-      return inputs.stream().map(input -> new Inputs(groups, List.of(input))).toList();
     }
   }
 

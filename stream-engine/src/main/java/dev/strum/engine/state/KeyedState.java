@@ -75,6 +75,10 @@ public final class KeyedState<B extends Block> {
     return keying;
   }
 
+  public Waiting waiting() {
+    return waiting;
+  }
+
   /** Deals rows that were sent to this task. */
   public synchronized List<Share<B>> route(int input, Batch batch) {
     skew.note(input, batch);

@@ -49,6 +49,10 @@ public final class Rows {
   }
 
   private Batch build(int size) {
-    return new Batch(builders.stream().map(ColumnBuilder::build).toList(), size);
+    Column[] columns = new Column[builders.size()];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = builders.get(i).build();
+    }
+    return new Batch(List.of(columns), size);
   }
 }

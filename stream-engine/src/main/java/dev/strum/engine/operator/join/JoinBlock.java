@@ -109,11 +109,16 @@ public final class JoinBlock implements WorkingBlock {
         : matches;
   }
 
-  /** Rows are stored at once, and only other kinds of join remember which of them have matched. */
+  /** An inner join need not look for pairs, since it does not remember which rows have matched. */
   @Override
   public Iterator<Batch> replay(int input, Batch batch) {
-    Iterator<Batch> pairs = process(input, batch);
-    return step.kind() == JoinKind.INNER ? Outputs.none() : pairs;
+    if (step.kind() != JoinKind.INNER) {
+      return process(input, batch);
+    }
+    Side side = side(input);
+    Batch rows = NullKeys.of(withoutLate(batch, step, lateRows), step.keyCount() + 1).keyed();
+    store(side, rows, bucketsOf(side, rows));
+    return Outputs.none();
   }
 
   @Override
