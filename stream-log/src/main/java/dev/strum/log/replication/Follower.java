@@ -67,8 +67,8 @@ final class Follower {
 
   /** Queues for a shipment, if there is anything to send. */
   void wake() {
-    boolean hasNews =
-        syncedEnd < term.end() || knownStart < term.start() || vouchedRound < term.round();
+    boolean isBehind = syncedEnd < term.end() || vouchedRound < term.round();
+    boolean hasNews = knownStart < term.start() || (isBehind && term.sendsRecordsTo(node));
     if (hasNews && !isBusy && isServed()) {
       isBusy = true;
       courier.enqueue(this);
@@ -88,13 +88,11 @@ final class Follower {
   }
 
   boolean needsDisk() {
-    return syncedEnd != UNSEALED && !term.isInMemory(next());
+    return takesRecords() && !term.isInMemory(next());
   }
 
   Load loadFromMemory(int enoughBytes) {
-    return syncedEnd == UNSEALED
-        ? load(0, List.of())
-        : load(next(), term.recent(next(), enoughBytes));
+    return takesRecords() ? load(next(), term.recent(next(), enoughBytes)) : load(0, List.of());
   }
 
   CompletableFuture<Load> loadFromDisk(int enoughBytes) {
@@ -125,6 +123,10 @@ final class Follower {
   void onRefused() {
     syncedEnd = UNSEALED;
     onUndelivered();
+  }
+
+  private boolean takesRecords() {
+    return syncedEnd != UNSEALED && term.sendsRecordsTo(node);
   }
 
   private long next() {

@@ -241,10 +241,14 @@ final class Term implements Primary {
     next.inSync().stream().filter(node -> !isInSync(node)).forEach(proposed::add);
   }
 
-  /** Whether records should go to a node. A full disk is not made to take a backlog. */
+  /** Whether shipments should go to a node. */
   boolean serves(NodeId node) {
-    Roll roll = context.roll;
-    return roll.isUp(node) && (isInSync(node) || !(roll.isFull(node) || roll.isStopping(node)));
+    return context.roll.isUp(node) && (isInSync(node) || !context.roll.isStopping(node));
+  }
+
+  /** A full disk is not made to take a backlog. It hears only of trims, which may give it room. */
+  boolean sendsRecordsTo(NodeId node) {
+    return isInSync(node) || !context.roll.isFull(node);
   }
 
   void onReceipt(Follower follower) {
@@ -362,11 +366,14 @@ final class Term implements Primary {
    */
   private boolean isWaitedFor(Follower follower) {
     NodeId node = follower.node();
-    return isInSync(node) || proposed.contains(node) || (follower.isClose() && serves(node));
+    return isInSync(node)
+        || proposed.contains(node)
+        || (follower.isClose() && serves(node) && sendsRecordsTo(node));
   }
 
   private boolean isCaughtUp(Follower follower) {
-    return !isInSync(follower.node()) && follower.syncedEnd() >= durableEnd();
+    NodeId node = follower.node();
+    return !isInSync(node) && sendsRecordsTo(node) && follower.syncedEnd() >= durableEnd();
   }
 
   boolean isInSync(NodeId node) {

@@ -70,6 +70,26 @@ class RebalancingTest {
   }
 
   @Test
+  void aFullNodeThatHasDroppedOutStillFreesWhatIsTrimmed() {
+    var ring = new LogRing(1, 3);
+    LogId log = ring.create();
+    List.of("a", "b").forEach(text -> ring.ask(log, "append " + text));
+    var full = ring.inSync(log).get(2);
+    ring.stores.setFull(full.id(), true);
+    full.crash();
+    ring.ask(log, "append c");
+    full.restart();
+
+    ring.ask(log, "trim 2");
+    ring.runForSeconds(30);
+
+    assertThat(ring.onDisk(full, log, 0)).isEmpty();
+    assertThat(ring.onDisk(full, log, 1)).containsExactly("b");
+    ring.stores.setFull(full.id(), false);
+    ring.awaitSettled(List.of(log));
+  }
+
+  @Test
   void nodesRetireOneByOneUntilTheLastCannot() {
     var ring = new LogRing(1, 4);
     List<LogId> logs = fill(ring);
