@@ -26,11 +26,6 @@ public record Bulletins(Catalog catalog) {
     return query.ownsTarget() && query.export().isEmpty();
   }
 
-  /** That of the first partition, which is an export's only one. */
-  public CompletableFuture<Optional<Bulletin>> find(Table result) {
-    return find(result, 0);
-  }
-
   public CompletableFuture<Optional<Bulletin>> find(Table result, int partition) {
     return catalog
         .get(key(result, partition))

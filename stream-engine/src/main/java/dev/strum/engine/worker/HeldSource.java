@@ -120,7 +120,7 @@ final class HeldSource implements PartitionSource {
   private void look() {
     run.dependOn(
         run.errands
-            .insist(() -> bulletins.find(run.query.target()))
+            .insist(() -> bulletins.find(run.query.target(), 0))
             .thenCompose(
                 caughtUp -> {
                   if (caughtUp.isPresent()) {
