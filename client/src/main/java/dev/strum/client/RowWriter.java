@@ -5,25 +5,45 @@ import dev.strum.columns.ColumnBuilder;
 import dev.strum.columns.Schema;
 import dev.strum.columns.UserException;
 import dev.strum.columns.Values;
+import dev.strum.columns.codec.BatchCodec;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Producer} of single rows. A row goes at once if all before it are durable. Otherwise it
- * waits for that, or for a full batch, so a fast sender gets large batches and a slow one no delay.
- * Any thread may call.
+ * A {@link Producer} of single rows. A row goes at once if all before it are durable, and were sent
+ * 5 ms ago or more. Otherwise it waits for that, or for a full batch, so a fast sender gets large
+ * batches and a slow one no delay. Any thread may call.
  */
 public final class RowWriter implements AutoCloseable {
+  /** Each batch costs the ring a sync on three disks, which is as much as thousands of rows do. */
+  private static final long SPACING_MILLIS = 5;
+
+  private static final int FULL_BATCH_BYTES = 1 << 20;
+  private static final int ROWS_PER_WEIGHING = 128;
+
   private final Producer producer;
-  private final Schema columns;
-  private List<ColumnBuilder> builders = List.of();
+  private final Schema.Field[] fields;
+  private final ColumnBuilder[] builders;
+
+  /** A row is checked whole before any of it is added. */
+  private final @Nullable Object[] fitted;
+
   private int rows;
+
+  /** Those of the last batch, which the next is likely to match. */
+  private int lastRows;
+
   private int unansweredBatches;
   private @Nullable RuntimeException failure;
 
   RowWriter(Producer producer) {
     this.producer = producer;
-    columns = producer.stream().columns();
+    fields = producer.stream().columns().fields().toArray(Schema.Field[]::new);
+    builders = new ColumnBuilder[fields.length];
+    fitted = new Object[fields.length];
   }
 
   /**
@@ -35,24 +55,23 @@ public final class RowWriter implements AutoCloseable {
    */
   public synchronized void write(@Nullable Object... values) {
     Waits.rethrow(failure);
-    if (values.length != columns.size()) {
+    if (values.length != fields.length) {
       throw new UserException(
           UserException.Category.BAD_ROW,
           "a row of %s has %s, and not %d values"
-              .formatted(producer.stream().name(), columns, values.length));
+              .formatted(producer.stream().name(), producer.stream().columns(), values.length));
     }
-    @Nullable Object[] fitted = new Object[values.length];
     for (int i = 0; i < values.length; i++) {
-      fitted[i] = JavaValues.fit(values[i], columns.field(i).type(), columns.field(i).name());
+      fitted[i] = JavaValues.fit(values[i], fields[i].type(), fields[i].name());
     }
     if (rows++ == 0) {
-      int capacity = unansweredBatches == 0 ? 1 : Batch.TARGET_ROWS;
-      builders = columns.types().stream().map(type -> ColumnBuilder.of(type, capacity)).toList();
+      int capacity = unansweredBatches == 0 ? 1 : lastRows;
+      Arrays.setAll(builders, i -> ColumnBuilder.of(fields[i].type(), capacity));
     }
     for (int i = 0; i < values.length; i++) {
-      Values.append(builders.get(i), columns.field(i).type(), fitted[i]);
+      Values.append(builders[i], fields[i].type(), fitted[i]);
     }
-    if (unansweredBatches == 0 || rows == Batch.TARGET_ROWS) {
+    if (unansweredBatches == 0 || isFull()) {
       send();
     }
   }
@@ -71,13 +90,25 @@ public final class RowWriter implements AutoCloseable {
     }
   }
 
+  private boolean isFull() {
+    return rows % ROWS_PER_WEIGHING == 0 && BatchCodec.maxEncodedBytes(batch()) >= FULL_BATCH_BYTES;
+  }
+
+  private Batch batch() {
+    return new Batch(Arrays.stream(builders).map(ColumnBuilder::build).toList(), rows);
+  }
+
   private synchronized void send() {
     Waits.rethrow(failure);
     if (rows > 0) {
-      Batch batch = new Batch(builders.stream().map(ColumnBuilder::build).toList(), rows);
+      Batch batch = batch();
+      lastRows = rows;
       rows = 0;
       try {
-        var unused = producer.send(batch).thenRunAsync(this::onReceipt);
+        var spaced =
+            new CompletableFuture<>()
+                .completeOnTimeout(batch.size(), SPACING_MILLIS, TimeUnit.MILLISECONDS);
+        var unused = producer.send(batch).runAfterBothAsync(spaced, this::onReceipt);
         unansweredBatches++;
       } catch (RuntimeException lost) {
         failure = lost;

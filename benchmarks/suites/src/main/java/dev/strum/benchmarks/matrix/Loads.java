@@ -7,6 +7,7 @@ import dev.strum.client.Producer;
 import dev.strum.client.RowWriter;
 import dev.strum.client.StrumClient;
 import dev.strum.columns.Batch;
+import dev.strum.columns.Column;
 import dev.strum.columns.Type;
 import dev.strum.columns.Values;
 import dev.strum.columns.Watermarks;
@@ -22,6 +23,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The routes by which rows go into a stream. Each lasts until all are durable. */
 final class Loads {
@@ -58,14 +60,14 @@ final class Loads {
 
   /** Gives rows as Java objects, which it makes on the clock as a program would. */
   static Checksum rows(Pass pass) throws Exception {
-    List<Type> types = pass.sample.shape.schema.types();
+    Type[] types = pass.sample.shape.schema.types().toArray(Type[]::new);
     return load(
         pass,
         "",
         () -> {
           try (RowWriter writer = pass.rig.client().writer(Sample.NAME)) {
             for (Batch batch : pass.sample.batches) {
-              Values.toRows(types, batch).forEach(row -> writer.write(row.toArray()));
+              write(batch.columns().toArray(Column[]::new), types, batch.size(), writer);
             }
           }
         });
@@ -90,6 +92,16 @@ final class Loads {
   static void send(StrumClient client, Sample sample) {
     try (Producer producer = client.producer(Sample.NAME)) {
       sample.batches.forEach(batch -> producer.send(batch.withWatermark(Watermarks.NONE)));
+    }
+  }
+
+  private static void write(Column[] columns, Type[] types, int rows, RowWriter writer) {
+    for (int row = 0; row < rows; row++) {
+      @Nullable Object[] values = new Object[types.length];
+      for (int i = 0; i < values.length; i++) {
+        values[i] = Values.get(columns[i], types[i], row);
+      }
+      writer.write(values);
     }
   }
 
