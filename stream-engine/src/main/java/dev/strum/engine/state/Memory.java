@@ -9,7 +9,17 @@ import dev.strum.columns.Batch;
  * @param coldStore takes what is past the budget
  */
 public record Memory(Budget budget, long blockBytes, ColdStore coldStore) {
-  private static final long MAX_BLOCK_BYTES = 32 << 20;
+  /** Fewer blocks are faster, and to copy one takes about as long as a run's collector pauses. */
+  private static final long MAX_BLOCK_BYTES = 128 << 20;
+
+  /** A node's queries share their threads, so none may keep one for long. */
+  private static final long MAX_NODE_BLOCK_BYTES = 32 << 20;
+
+  /**
+   * Small enough that copying or cutting a block holds up no result for long. At half of it, a fast
+   * join would lose a twentieth of its rate to dealing rows among blocks.
+   */
+  private static final long MAX_LASTING_BLOCK_BYTES = 16 << 20;
 
   /** A thread that reloads a block and cuts it has several blocks' worth outside the budget. */
   private static final int BLOCKS_PER_THREAD = 8;
@@ -43,7 +53,8 @@ public record Memory(Budget budget, long blockBytes, ColdStore coldStore) {
   /** As {@link #shareOfHeap}, or half of what is left of a large heap once a node has its own. */
   public static Memory shareOfNodeHeap(ColdStore coldStore) {
     long heapBytes = Runtime.getRuntime().maxMemory();
-    return ofHeap(Math.max(heapBytes / 4, (heapBytes - NODE_BYTES) / 2), coldStore);
+    return ofHeap(Math.max(heapBytes / 4, (heapBytes - NODE_BYTES) / 2), coldStore)
+        .withBlocksUpTo(MAX_NODE_BLOCK_BYTES);
   }
 
   /** For state that is known to be small, or that somebody else answers for. */
@@ -55,7 +66,12 @@ public record Memory(Budget budget, long blockBytes, ColdStore coldStore) {
         });
   }
 
-  public Memory withBlocksUpTo(long bytes) {
+  /** The same budget, for a task whose blocks are copied in turn at its checkpoints. */
+  public Memory forLastingTask() {
+    return withBlocksUpTo(MAX_LASTING_BLOCK_BYTES);
+  }
+
+  Memory withBlocksUpTo(long bytes) {
     return new Memory(budget, Math.min(blockBytes, bytes), coldStore);
   }
 

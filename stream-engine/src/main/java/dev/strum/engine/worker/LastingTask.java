@@ -31,12 +31,6 @@ import org.jspecify.annotations.Nullable;
  * each that follows, and carried from shift to shift.
  */
 final class LastingTask {
-  /**
-   * Small enough that copying or cutting a block holds up no result for long. At half of it, a fast
-   * join would lose a twentieth of its rate to dealing rows among blocks.
-   */
-  private static final long BLOCK_BYTES = 16 << 20;
-
   private final Run run;
   private final Layout.Slot firstSlot;
   private final Output output;
@@ -64,7 +58,7 @@ final class LastingTask {
     pipeline =
         new Pipeline(
             run.cues.stepsOf(slot.stage()),
-            run.workshop.memory().withBlocksUpTo(BLOCK_BYTES),
+            run.workshop.memory().forLastingTask(),
             output.lateRows,
             output,
             run.workshop.site().nowMicros());
