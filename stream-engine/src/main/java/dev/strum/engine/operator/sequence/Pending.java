@@ -16,6 +16,7 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of one block that wait for the watermark to pass them. */
 final class Pending {
@@ -30,6 +31,9 @@ final class Pending {
   private Rows rows;
   private Timers timers = new Timers(0);
   private int rowsAfterThinning;
+
+  /** From the last thinning, for as long as all the rows that it kept are here. */
+  private @Nullable Bars bars;
 
   Pending(Step.Sequence step) {
     types = step.input().types();
@@ -53,11 +57,10 @@ final class Pending {
   }
 
   void add(Batch batch) {
-    store(batch);
+    store(bars == null ? batch : bars.contenders(batch, peers));
     if (sequencing.needed() != Plan.Limit.ALL
         && timers.live() >= Math.max(LEAST_ROWS_TO_THIN, 2 * rowsAfterThinning)) {
-      replace(needed(export()));
-      rowsAfterThinning = timers.live();
+      thin();
     }
   }
 
@@ -68,6 +71,7 @@ final class Pending {
   /** Gives up the rows that are dated before the watermark, in order. */
   Batch release(long watermark) {
     int[] due = timers.fire(watermark).rows();
+    bars = null;
     order.sort(rows.view(), due);
     Batch released = rows.view().gather(due);
     if (timers.size() > 2 * timers.live()) {
@@ -87,7 +91,7 @@ final class Pending {
   }
 
   long bytes() {
-    return rows.bytes() + timers.bytes();
+    return rows.bytes() + timers.bytes() + (bars == null ? 0 : bars.bytes());
   }
 
   private void store(Batch batch) {
@@ -102,8 +106,9 @@ final class Pending {
     store(live);
   }
 
-  /** Each key's first rows, as many as are needed. */
-  private Batch needed(Batch all) {
+  /** Keeps each key's first rows, as many as are needed. */
+  private void thin() {
+    Batch all = export();
     int keyCount = sequencing.keys().size();
     KeyIndex index = new KeyIndex(types.subList(0, keyCount), 0);
     int[] keys = index.add(all.columns().subList(0, keyCount), all.size());
@@ -121,6 +126,13 @@ final class Pending {
         kept.add(row);
       }
     }
-    return all.gather(kept.elements(), kept.size());
+    replace(all.gather(kept.elements(), kept.size()));
+    rowsAfterThinning = kept.size();
+    int[] lastOfFull =
+        IntStream.range(0, taken.length)
+            .filter(key -> taken[key] > 0 && taken[key] >= sequencing.needed())
+            .map(key -> lastTaken[key])
+            .toArray();
+    bars = new Bars(types.subList(0, keyCount), all.gather(lastOfFull));
   }
 }
