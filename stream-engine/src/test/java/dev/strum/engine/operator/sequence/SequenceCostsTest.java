@@ -18,6 +18,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -72,6 +74,33 @@ class SequenceCostsTest {
   void rowsThatCanNoLongerMatterAreFreed(String sql) {
     assertThat(run(sql)).hasSize(ROWS);
     assertThat(peakBytes).isLessThan(LITTLE_BYTES);
+  }
+
+  /** A window has many times the rows at which needless ones are first thinned out. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 7, 20_000})
+  void aThinnedTopKeepsAllThatTieForItsLastPlace(int keys) {
+    ToLongFunction<Long> score = n -> n * 7919 % 1009;
+    List<Long> expected = new ArrayList<>();
+    for (List<Long> rivals :
+        LongStream.range(0, ROWS)
+            .boxed()
+            .collect(Collectors.groupingBy(n -> List.of(n % keys, n / 50_000)))
+            .values()) {
+      long[] scores = rivals.stream().mapToLong(score).sorted().toArray();
+      long last = scores[Math.min(10, scores.length) - 1];
+      rivals.stream().filter(n -> score.applyAsLong(n) <= last).forEach(expected::add);
+    }
+
+    List<Long> top =
+        run(
+            """
+            SELECT n FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '50' SECOND)
+            QUALIFY RANK() OVER (PARTITION BY MOD(n, %d), window_end ORDER BY MOD(n * 7919, 1009)) <= 10
+            """
+                .formatted(keys));
+
+    assertThat(top.stream().sorted().toList()).isEqualTo(expected.stream().sorted().toList());
   }
 
   /** Work in step with the frame or the run would take minutes. */
