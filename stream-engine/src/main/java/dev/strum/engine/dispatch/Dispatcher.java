@@ -72,9 +72,10 @@ public final class Dispatcher {
       Tender tender, Errands errands, Consumer<Optional<String>> onObstacle) {
     Poster poster = new Poster(site.host(), board, this::invite, tender, errands, onObstacle);
     posters.put(tender.uniqueName(), poster);
+    Runnable forget = () -> posters.remove(tender.uniqueName(), poster);
+    errands.ifClosedBefore(poster.placed, () -> site.host().execute(forget));
     poster.begin();
-    return poster.placed.whenComplete(
-        (nodes, failure) -> posters.remove(tender.uniqueName(), poster));
+    return poster.placed.whenComplete((nodes, failure) -> forget.run());
   }
 
   /** Takes a query's posting off the board. Call it on the host's thread. */

@@ -74,6 +74,25 @@ public final class Errands implements AutoCloseable {
         });
   }
 
+  /** Runs an action, on any thread, if this is closed before some work has ended. */
+  public void ifClosedBefore(CompletableFuture<?> end, Runnable action) {
+    boolean wasClosed;
+    synchronized (cancellations) {
+      wasClosed = closed;
+      cancellations.add(action);
+    }
+    if (wasClosed) {
+      action.run();
+    }
+    var unused =
+        end.whenComplete(
+            (value, failure) -> {
+              synchronized (cancellations) {
+                cancellations.remove(action);
+              }
+            });
+  }
+
   public boolean isClosed() {
     return closed;
   }
@@ -89,6 +108,7 @@ public final class Errands implements AutoCloseable {
     synchronized (cancellations) {
       closed = true;
       open = List.copyOf(cancellations);
+      cancellations.clear();
     }
     open.forEach(Runnable::run);
   }
@@ -107,15 +127,9 @@ public final class Errands implements AutoCloseable {
       host.execute(() -> after(Duration.ZERO, () -> result.completeExceptionally(fault)));
       return;
     }
-    Runnable cancel = () -> answer.cancel(false);
-    synchronized (cancellations) {
-      cancellations.add(cancel);
-    }
+    ifClosedBefore(answer, () -> answer.cancel(false));
     answer.whenCompleteAsync(
         (value, failure) -> {
-          synchronized (cancellations) {
-            cancellations.remove(cancel);
-          }
           trouble = failure;
           if (closed) {
             return;

@@ -20,6 +20,7 @@ import dev.strum.ring.simulation.Seeds;
 import dev.strum.ring.simulation.SimulatedHost;
 import dev.strum.ring.simulation.SimulatedSites;
 import dev.strum.ring.simulation.Simulation;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -227,6 +228,22 @@ class BoardTest {
     Peer able = ring.simulation.add().peer();
     assertThat(ring.simulation.await(placed)).containsExactly(able);
     assertThat(ring.postings()).extracting(Posting::state).containsExactly("claimed");
+  }
+
+  @Test
+  void aBlockedQueryIsForgottenOnceItsCoordinatorGivesUp() {
+    var ring = new Agents(1, 4);
+    Errands errands = new Errands(ring.poster().host());
+    var placed =
+        new WeakReference<>(
+            ring.poster().program().place(tender("q", GPU, SMALL_NANOS, 1), errands, cause -> {}));
+    ring.simulation.runFor(Duration.ofSeconds(3));
+    errands.close();
+    ring.simulation.runFor(Duration.ofSeconds(3));
+
+    System.gc();
+    assertThat(placed.get()).isNull();
+    assertThat(ring.postings()).as("the next coordinator takes it over").hasSize(1);
   }
 
   @Test
