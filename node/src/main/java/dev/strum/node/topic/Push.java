@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,6 +81,7 @@ public final class Push implements AutoCloseable {
   private final Client client;
 
   // Only the context uses these.
+  private @Nullable FutureTask<?> parsing;
   private @Nullable Subscription subscription;
   private boolean isClosed;
 
@@ -109,16 +111,27 @@ public final class Push implements AutoCloseable {
   public void close() {
     isClosed = true;
     discard();
+    if (parsing != null) {
+      parsing.cancel(false);
+    }
     if (subscription != null) {
       subscription.close();
     }
   }
 
   void start() {
-    here(CompletableFuture.supplyAsync(() -> terms.selection.parse(rights), board.parsers))
+    here(CompletableFuture.supplyAsync(() -> terms.selection.parse(rights), this::queueParse))
         .map(interest -> interest.sharedBy(terms.group))
         .compose(interest -> establish(interest).compose(established -> sendRetained(interest)))
         .onComplete(sent -> sendNext(), this::fail);
+  }
+
+  /** No limit counts a subscription that has ended, so it must leave the parsers no work. */
+  private void queueParse(Runnable parse) {
+    if (!isClosed) {
+      parsing = new FutureTask<>(parse, null);
+      board.parsers.execute(parsing);
+    }
   }
 
   private Future<Void> establish(Interest interest) {
