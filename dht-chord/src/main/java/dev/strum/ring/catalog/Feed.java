@@ -20,10 +20,12 @@ final class Feed {
   private final Selection selection;
   private final BiConsumer<Feed, Listing> onListing;
   private final Consumer<Change> onChange;
-  private final CompletableFuture<Void> settled = new CompletableFuture<>();
+  private CompletableFuture<Void> settled = new CompletableFuture<>();
   private @Nullable Cursor cursor;
   private @Nullable Watch watch;
-  private boolean isClosed;
+
+  /** Rises at each new beginning, and at the end. An earlier round's news is not heeded. */
+  private int round;
 
   /** Begins at once, but never calls back during this call. */
   Feed(
@@ -37,14 +39,14 @@ final class Feed {
     this.selection = selection;
     this.onListing = onListing;
     this.onChange = onChange;
-    list();
+    list(round);
   }
 
   boolean hasListed() {
     return cursor != null;
   }
 
-  /** Completes once the first listing has been taken in, or the feed is closed. */
+  /** Completes once the latest listing has been taken in, or the feed is closed. */
   CompletableFuture<Void> settled() {
     return settled;
   }
@@ -54,47 +56,67 @@ final class Feed {
     return cursor != null && revision <= cursor.revision(key.arc(catalog.arcCount()));
   }
 
+  /** Gives up the watch, which may lag, and lists afresh. It must not be closed. */
+  void beginAgain() {
+    endRound();
+    settled = settled.isDone() ? new CompletableFuture<>() : settled;
+    list(round);
+  }
+
   /** Nothing is told from now on. */
   void close() {
-    isClosed = true;
-    if (watch != null) {
-      watch.close();
-    }
+    endRound();
     host.execute(() -> settled.complete(null));
   }
 
-  private void list() {
-    if (!isClosed) {
-      Outcomes.on(
-          host, catalog.list(selection), this::take, failure -> host.schedule(RETRY, this::list));
+  private void endRound() {
+    round++;
+    if (watch != null) {
+      watch.close();
     }
   }
 
-  private void take(Listing listing) {
-    if (!isClosed) {
+  private void list(int ofRound) {
+    if (ofRound == round) {
+      Outcomes.on(
+          host,
+          catalog.list(selection),
+          listing -> take(ofRound, listing),
+          failure -> host.schedule(RETRY, () -> list(ofRound)));
+    }
+  }
+
+  private void take(int ofRound, Listing listing) {
+    if (ofRound == round) {
       cursor = listing.cursor();
-      watch = catalog.watch(selection, cursor, new Follower());
+      watch = catalog.watch(selection, cursor, new Follower(ofRound));
       onListing.accept(this, listing);
       settled.complete(null);
     }
   }
 
-  private void take(Change change) {
-    if (!isClosed) {
+  private void take(int ofRound, Change change) {
+    if (ofRound == round) {
       cursor = change.cursor();
       onChange.accept(change);
     }
   }
 
   private final class Follower implements Watcher {
+    private final int ofRound;
+
+    Follower(int ofRound) {
+      this.ofRound = ofRound;
+    }
+
     @Override
     public void changed(Change change) {
-      host.execute(() -> take(change));
+      host.execute(() -> take(ofRound, change));
     }
 
     @Override
     public void expired() {
-      host.execute(Feed.this::list);
+      host.execute(() -> list(ofRound));
     }
   }
 }

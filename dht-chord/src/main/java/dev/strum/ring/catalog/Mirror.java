@@ -135,6 +135,18 @@ public final class Mirror<T> {
     return loaded;
   }
 
+  /**
+   * As {@link #load}, and the copy is then as new as the catalog was at the call, deletions and
+   * all. It is not for the copy of a vicinity, which may move meanwhile.
+   */
+  public CompletableFuture<Void> catchUp() {
+    if (main == null) {
+      return load();
+    }
+    main.beginAgain();
+    return main.settled();
+  }
+
   /** Empty also if it is not known. */
   public Optional<T> get(String name) {
     return Optional.ofNullable(held.get(name)).map(Held::value);

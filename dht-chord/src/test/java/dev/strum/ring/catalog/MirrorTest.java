@@ -47,6 +47,22 @@ class MirrorTest {
     assertThat(mirror.values()).isEmpty();
   }
 
+  @Test
+  void catchingUpSeesADeletionAndTheOldWatchDoesNotUndoIt() {
+    catalog.loseAnswers(1);
+    Entry entry = put("value");
+    mirror.offer(entry);
+    simulation.runFor(Duration.ofMillis(50));
+    truth.delete(KEY).join();
+    catalog.loseAnswers(0);
+
+    simulation.await(mirror.catchUp());
+    mirror.offer(entry);
+    assertThat(mirror.values()).isEmpty();
+    simulation.invariant("it stays gone", () -> mirror.values().isEmpty());
+    simulation.runFor(Duration.ofSeconds(2));
+  }
+
   private Entry put(String value) {
     truth.put(KEY, ByteString.copyFromUtf8(value)).join();
     return truth.get(KEY).join().orElseThrow();

@@ -219,16 +219,7 @@ public final class Directory {
 
   /** Makes the copy as new as the catalog is at the call. */
   private void catchUp(Runnable then) {
-    if (entered.isDone()) {
-      post.insist(
-          () -> catalog.list(NAMESPACE),
-          listing -> {
-            listing.entries().forEach(mirror::offer);
-            then.run();
-          });
-    } else {
-      Outcomes.onOrStop(host, mirror.load(), loaded -> then.run());
-    }
+    Outcomes.onOrStop(host, mirror.catchUp(), done -> then.run());
   }
 
   private CompletableFuture<Empty> onNews(DirectoryNews told) {

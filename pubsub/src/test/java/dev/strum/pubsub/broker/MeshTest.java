@@ -2,14 +2,22 @@ package dev.strum.pubsub.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.reflect.Reflection;
 import dev.strum.pubsub.Mode;
+import dev.strum.pubsub.directory.Directory;
+import dev.strum.pubsub.simulation.BrokerRing;
 import dev.strum.ring.Async;
+import dev.strum.ring.catalog.Catalog;
+import dev.strum.ring.catalog.Selection;
+import dev.strum.ring.catalog.Watcher;
 import dev.strum.ring.simulation.Machine;
 import dev.strum.ring.simulation.Seeds;
+import dev.strum.ring.site.Site;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -88,6 +96,29 @@ class MeshTest {
   }
 
   @Test
+  void aNodeThatReturnsWithALaggingWatchAcknowledgesNothingIntoAMeshThatHasEnded() {
+    var isLagging = new AtomicBoolean();
+    var scene =
+        new Scene(
+            new BrokerRing(
+                1, 4, site -> site.self().name().equals("n3") ? lagging(site, isLagging) : site));
+    scene.ring.await(scene.ring.broker(0).setMode("t", Mode.MESH));
+    scene.subscribe(3, "t");
+    scene.ring.runForSeconds(1);
+
+    isLagging.set(true);
+    scene.ring.simulation.network().partition(List.of(scene.ring.machine(3).id()));
+    scene.ring.await(scene.ring.broker(0).setMode("t", Mode.TREE));
+    scene.ring.runForSeconds(6);
+    List<String> inbox = scene.subscribe(1, "t");
+    scene.ring.simulation.network().heal();
+    scene.ring.runForSeconds(15);
+    scene.publish(3, "t", "1");
+
+    assertThat(inbox).containsExactly("1");
+  }
+
+  @Test
   void itMendsSoAsToSurviveTheNextLoss() {
     var scene = new Scene(1, 9);
     scene.ring.await(scene.ring.broker(0).setMode("t", Mode.MESH));
@@ -101,6 +132,28 @@ class MeshTest {
     scene.ring.runForSeconds(1);
 
     assertThat(inboxes.subList(0, 3)).containsOnly(List.of("1"));
+  }
+
+  /** The same site, whose watches of the directory tell nothing once they lag. */
+  private static Site lagging(Site site, AtomicBoolean isLagging) {
+    Catalog catalog =
+        Reflection.newProxy(
+            Catalog.class,
+            (proxy, method, arguments) -> {
+              if (method.getName().equals("watch")
+                  && arguments[0] instanceof Selection selection
+                  && selection.namespace().equals(Directory.NAMESPACE)) {
+                Object watcher = arguments[2];
+                arguments[2] =
+                    Reflection.newProxy(
+                        Watcher.class,
+                        (same, news, details) ->
+                            isLagging.get() ? null : news.invoke(watcher, details));
+              }
+              return method.invoke(site.catalog(), arguments);
+            });
+    return new Site(
+        site.host(), site.calls(), site.ring(), catalog, site.elections(), site.nowMicros());
   }
 
   /** The publisher is a member for even seeds, and the loss is silent for half of each kind. */
