@@ -99,6 +99,24 @@ class MosquittoTest {
   }
 
   @Test
+  void aRowWithNoTopicHoldsUpItsQuerySaysSoAndHasNoOtherRepeated() throws Exception {
+    try (TestRing ring = new TestRing(folder)) {
+      HttpDoor http = new HttpDoor(ring.add("a").launch().awaitReady());
+      listen();
+      http.sql(
+          tables()
+              + "INSERT INTO doubled SELECT n, CASE WHEN n < 199 THEN 'out/all' END FROM numbers");
+      publish("in/a", numbers(0, 200));
+      eventually(() -> assertThat(http.sql("SHOW QUERIES").get(0)).contains("written to table"));
+
+      // Long enough for two more tries.
+      assertThat(subscriber("-W", "5").inputReader(UTF_8).lines()).doesNotHaveDuplicates();
+      assertThat(http.sql("SHOW QUERIES").get(0)).contains("a row has no topic");
+      assertThat(http.sql("SELECT n FROM insert_doubled_1")).contains("{\"n\":199}");
+    }
+  }
+
+  @Test
   void aBrokerThatIsNotThereIsAnError() throws IOException {
     broker.stop();
     assertThatThrownBy(() -> LocalScript.run(tables() + "TABLE numbers"))

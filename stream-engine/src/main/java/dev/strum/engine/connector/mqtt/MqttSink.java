@@ -19,6 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes each row as a message. Those that a lost connection cut short are sent again. */
@@ -57,10 +58,13 @@ final class MqttSink implements Sink {
   @Override
   public void write(Batch rows) {
     List<byte @Nullable []> payloads = table.envelope.seal(rows).values();
+    // A row with no topic fails each try at its batch, which must not repeat the rows before it.
+    List<MqttTopic> names =
+        IntStream.range(0, rows.size()).mapToObj(row -> topicOf(rows, row)).toList();
     for (int row = 0; row < rows.size(); row++) {
       Mqtt5Publish message =
           Mqtt5Publish.builder()
-              .topic(topicOf(rows, row))
+              .topic(names.get(row))
               .qos(MqttQos.fromCode(table.qos))
               .retain(table.retains)
               .payload(payloads.get(row))
@@ -92,10 +96,7 @@ final class MqttSink implements Sink {
   private MqttTopic topicOf(Batch rows, int row) {
     boolean hasOwn = topics.isPresent() && !rows.column(topics.getAsInt()).isNull(row);
     String own = hasOwn ? ((BytesColumn) rows.column(topics.getAsInt())).string(row) : "";
-    String name =
-        own.isEmpty()
-            ? table.options.required(MqttTable.TOPIC)
-            : UNFIT.matcher(own).replaceAll("_");
+    String name = own.isEmpty() ? table.defaultTopic() : UNFIT.matcher(own).replaceAll("_");
     try {
       return MqttTopic.of(name);
     } catch (IllegalArgumentException e) {

@@ -88,15 +88,27 @@ final class MqttTable {
   }
 
   void checkWritable() {
-    if (!hasTopicColumn() && (filters.size() != 1 || filters.get(0).containsWildcards())) {
+    if (!hasTopicColumn() && !namesOneTopic()) {
       throw options.malformed(TOPIC, "one topic with no wildcard, to write to");
     }
     MetadataColumns.checkWritable(table, Set.of(TOPIC));
     envelope.checkWritable();
   }
 
+  /** For a row that has none of its own. */
+  String defaultTopic() {
+    if (!namesOneTopic()) {
+      throw options.error("a row has no topic, and option 'topic' does not name one to write to");
+    }
+    return filters.get(0).toString();
+  }
+
   UserException failure(Throwable thrown) {
     return options.failure("the broker at %s:%d".formatted(host, port), thrown);
+  }
+
+  private boolean namesOneTopic() {
+    return filters.size() == 1 && !filters.get(0).containsWildcards();
   }
 
   private boolean hasTopicColumn() {
