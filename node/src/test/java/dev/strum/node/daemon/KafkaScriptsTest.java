@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strum.columns.UserException;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -22,12 +24,16 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Scripts that read and write the topics of a real broker. */
 @Tag("long")
-@Timeout(90)
+@Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class KafkaScriptsTest {
   private static final String ENDS = ", 'scan.bounded.mode' = 'latest-offset'";
+  private static final String LOOKS_OFTEN =
+      ", 'scan.topic-partition-discovery.interval' = '100 ms'";
   private static TestKafka kafka;
 
   @BeforeAll
@@ -167,8 +173,7 @@ class KafkaScriptsTest {
   @Test
   void partitionsAndTopicsAreFoundAsTheyAreAdded() throws Exception {
     kafka.create("grown-a", 2);
-    String options =
-        ", 'format' = 'csv', 'scan.startup.mode' = 'latest-offset', 'scan.topic-partition-discovery.interval' = '100 ms'";
+    String options = ", 'format' = 'csv', 'scan.startup.mode' = 'latest-offset'" + LOOKS_OFTEN;
     String table = table("n INT, topic STRING METADATA", "grown-a", options);
     kafka.send("grown-a", 0, "0");
     try (LocalScript named = new LocalScript(table + "TABLE t").awaitStart();
@@ -187,6 +192,51 @@ class KafkaScriptsTest {
           () ->
               assertThat(matched.rows)
                   .containsExactlyInAnyOrder("2|grown-a", "3|grown-a", "4|grown-b"));
+    }
+  }
+
+  @Test
+  void aDeletedTopicOfAPatternHoldsNoWindowOpenAndIsReadAfreshIfItComesBack() throws Exception {
+    kafka.create("brief-a", 1);
+    kafka.create("brief-b", 1);
+    kafka.send("brief-a", 0, at(0), at(20));
+    kafka.send("brief-b", 0, at(0), at(10));
+    try (LocalScript script = new LocalScript(matching(counts("brief-.*", LOOKS_OFTEN)))) {
+      eventually(() -> assertThat(script.rows).containsExactly("0|2"));
+      kafka.delete("brief-b");
+      eventually(() -> assertThat(script.rows).containsExactly("0|2", "10|1"));
+
+      kafka.create("brief-b", 1);
+      kafka.send("brief-b", 0, at(21), at(22), at(30));
+      kafka.delete("brief-a");
+      eventually(() -> assertThat(script.rows).containsExactly("0|2", "10|1", "20|3"));
+    }
+  }
+
+  @Test
+  void aSourceWhoseLastTopicIsDeletedFollowsTheClockIfItIsToldTo() throws Exception {
+    kafka.create("last-a", 1);
+    kafka.send("last-a", 0, at(0), at(10));
+    String counts = counts("last-.*", LOOKS_OFTEN + ", 'idle-timeout' = '3 s'");
+    try (LocalScript script = new LocalScript(matching(counts))) {
+      eventually(() -> assertThat(script.rows).contains("0|1"));
+      kafka.delete("last-a");
+      eventually(() -> assertThat(script.rows).containsExactly("0|1", "10|1"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDeletedTopicThatWasNamedOrHadAnEndToReachIsAnError(boolean hasEnd) throws Exception {
+    String topic = "needed-" + hasEnd;
+    kafka.create(topic, 1);
+    kafka.send(topic, 0, at(0), at(10));
+    String end =
+        ", 'scan.bounded.mode' = 'specific-offsets', 'scan.bounded.specific-offsets' = 'partition:0,offset:9'";
+    try (LocalScript script = new LocalScript(counts(topic, LOOKS_OFTEN + (hasEnd ? end : "")))) {
+      eventually(() -> assertThat(script.rows).containsExactly("0|1"));
+      kafka.delete(topic);
+      assertThatThrownBy(script::join).hasMessageContainingAll("no longer has", topic);
     }
   }
 
@@ -266,6 +316,10 @@ class KafkaScriptsTest {
         SELECT EXTRACT(SECOND FROM window_start), COUNT(*)
         FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '10' SECOND) GROUP BY window_start, window_end
         """;
+  }
+
+  private static String matching(String script) {
+    return script.replace("'topic' =", "'topic-pattern' =");
   }
 
   private static String at(int second) {

@@ -14,6 +14,7 @@ import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -63,6 +64,10 @@ final class KafkaSubscription implements MessageSource.Subscription {
   private final Share share;
   private final InstantSource clock;
   private final Map<TopicPartition, Lane> lanes = new HashMap<>();
+
+  /** Keeps the time as an empty partition would, while no topic gives this source one. */
+  private final Lane vacancy;
+
   private final AtomicReference<@Nullable List<Long>> settled = new AtomicReference<>();
   private List<Long> given = List.of();
   private List<Long> committed = List.of();
@@ -74,6 +79,7 @@ final class KafkaSubscription implements MessageSource.Subscription {
     this.table = table;
     this.clock = clock;
     share = Share.from(bookmark);
+    vacancy = new Lane(new Share.Place(), clock.instant());
     reader = new MessageReader<>(table.envelope, scan, new RecordAnatomy());
     boolean looksAgain = !table.discoveryInterval.isZero();
     consumer =
@@ -96,13 +102,14 @@ final class KafkaSubscription implements MessageSource.Subscription {
   @Override
   public MessageSource.Parcel next() throws InterruptedException {
     try {
+      long before = watermark();
       while (true) {
         discover();
         commitSettled();
         MessageReader.Read read = poll();
         followClockWhereIdle();
         List<Long> bookmark = share.bookmark();
-        if (!bookmark.equals(given)) {
+        if (!bookmark.equals(given) || watermark() > before) {
           given = bookmark;
           return new MessageSource.Parcel(read, watermark(), bookmark);
         }
@@ -192,12 +199,25 @@ final class KafkaSubscription implements MessageSource.Subscription {
       silent.forEach(
           (partition, lane) -> {
             if (consumer.position(partition, TURN) >= ends.getOrDefault(partition, Share.NO_END)) {
-              raise(lane, micros(now) - table.table.eventTime().get().delayMicros());
+              followClock(lane, now);
             }
           });
     } catch (TimeoutException away) {
       // Time stands still until the broker is back.
     }
+  }
+
+  /** Takes a time at which the broker had no partitions but the lanes'. */
+  private void followClockIfVacant(Instant listed) {
+    if (!lanes.isEmpty()) {
+      vacancy.heard = listed;
+    } else if (table.idleTimeout.map(vacancy.heard::plus).filter(listed::isAfter).isPresent()) {
+      followClock(vacancy, listed);
+    }
+  }
+
+  private void followClock(Lane lane, Instant now) {
+    table.table.eventTime().ifPresent(time -> raise(lane, micros(now) - time.delayMicros()));
   }
 
   private long watermark() {
@@ -208,7 +228,7 @@ final class KafkaSubscription implements MessageSource.Subscription {
         .filter(lane -> !lane.place.hasEnded())
         .mapToLong(lane -> lane.place.watermark)
         .min()
-        .orElse(Watermarks.NONE);
+        .orElse(vacancy.place.watermark);
   }
 
   private boolean hasEnded() {
@@ -216,39 +236,53 @@ final class KafkaSubscription implements MessageSource.Subscription {
   }
 
   private void discover() {
-    if (clock.instant().isBefore(discoveryDue)) {
+    Instant asked = clock.instant();
+    if (asked.isBefore(discoveryDue)) {
       return;
     }
     boolean isFirst = discoveryDue.equals(Instant.MIN);
-    boolean takesNew = table.range.end.isEmpty() && !table.discoveryInterval.isZero();
     try {
-      add(
-          Clients.partitions(table, consumer, isFirst ? Clients.PATIENCE : BETWEEN_IDLE_CHECKS)
-              .stream()
-              .filter(
-                  partition ->
-                      !lanes.containsKey(partition)
-                          && (takesNew ? share.owns(partition) : share.find(partition).isPresent()))
-              .toList());
+      assign(ownPartitions(isFirst ? Clients.PATIENCE : BETWEEN_IDLE_CHECKS));
+      followClockIfVacant(asked);
     } catch (TimeoutException away) {
       if (isFirst) {
         throw away;
       }
     }
-    if (lanes.size() < share.size() && table.pattern.isEmpty()) {
-      throw table.options.error(
-          "Kafka no longer has all the partitions of %s that were being read"
-              .formatted(table.topics));
-    }
-    discoveryDue = takesNew ? clock.instant().plus(table.discoveryInterval) : Instant.MAX;
+    discoveryDue =
+        table.discoveryInterval.isZero()
+            ? Instant.MAX
+            : clock.instant().plus(table.discoveryInterval);
   }
 
-  private void add(List<TopicPartition> found) {
-    if (found.isEmpty()) {
+  private Set<TopicPartition> ownPartitions(Duration patience) {
+    boolean takesNew = table.range.end.isEmpty() && !table.discoveryInterval.isZero();
+    Set<TopicPartition> own = new LinkedHashSet<>(Clients.partitions(table, consumer, patience));
+    own.removeIf(partition -> takesNew ? !share.owns(partition) : share.find(partition).isEmpty());
+    for (TopicPartition partition : lanes.keySet()) {
+      // A listing also leaves out a topic that is forbidden, or that its broker has yet to hear of.
+      if (!own.contains(partition)
+          && consumer.partitionsFor(partition.topic(), patience).size() > partition.partition()) {
+        own.add(partition);
+      }
+    }
+    return own;
+  }
+
+  /** An endless table with a pattern lets a deleted topic go, and reads its namesake afresh. */
+  private void assign(Set<TopicPartition> found) {
+    boolean hasLostUnfinished = share.keepOnly(found);
+    if (hasLostUnfinished && (table.pattern.isEmpty() || table.range.end.isPresent())) {
+      throw table.options.error(
+          "Kafka no longer has all the partitions of %s that were being read"
+              .formatted(table.pattern.map(Object::toString).orElseGet(table.topics::toString)));
+    }
+    if (found.equals(lanes.keySet())) {
       return;
     }
-    consumer.assign(Sets.union(lanes.keySet(), Set.copyOf(found)));
-    for (TopicPartition partition : found) {
+    lanes.keySet().retainAll(found);
+    consumer.assign(found);
+    for (TopicPartition partition : List.copyOf(Sets.difference(found, lanes.keySet()))) {
       Share.Place place = share.placeIn(partition);
       lanes.put(partition, new Lane(place, clock.instant()));
       if (place.offset == Share.BEGINNING) {

@@ -3,6 +3,7 @@ package dev.strum.engine.connector.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import dev.strum.columns.Watermarks;
 import java.util.ArrayList;
@@ -11,6 +12,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -90,8 +93,13 @@ final class Share {
     return places.computeIfAbsent(Key.of(partition), any -> new Place());
   }
 
-  int size() {
-    return places.size();
+  /** Forgets all other partitions, and tells whether any of those had yet to end. */
+  boolean keepOnly(Set<TopicPartition> partitions) {
+    Set<Key> kept = partitions.stream().map(Key::of).collect(Collectors.toSet());
+    Map<Key, Place> others = Maps.filterKeys(places, key -> !kept.contains(key));
+    boolean wasUnfinished = !others.values().stream().allMatch(Place::hasEnded);
+    others.clear();
+    return wasUnfinished;
   }
 
   boolean hasEnded() {
