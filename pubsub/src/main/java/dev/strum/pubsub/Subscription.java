@@ -11,6 +11,14 @@ public interface Subscription extends AutoCloseable {
    */
   CompletableFuture<Void> established();
 
+  /**
+   * Subscribes to the same filter in this one's stead. Close this one once that is established, and
+   * an event that both want is delivered once. Shared groups that differ do each get their copy.
+   *
+   * @throws RefusedException as {@link Broker#subscribe} does
+   */
+  Subscription successor(Interest interest, Subscriber subscriber);
+
   /** Ends it. A delivery that another thread has begun may still arrive. */
   @Override
   void close();

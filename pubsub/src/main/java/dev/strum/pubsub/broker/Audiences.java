@@ -15,6 +15,7 @@ import dev.strum.pubsub.topic.TopicFilter;
 import dev.strum.pubsub.topic.Topics;
 import dev.strum.pubsub.tree.Trees;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers a node's subscriptions by filter, and chooses the layer that serves each. That is the one
@@ -43,9 +44,14 @@ final class Audiences {
     this.meshes = meshes;
   }
 
-  synchronized Subscription subscribe(Interest interest, Subscriber subscriber) {
+  Subscription subscribe(Interest interest, Subscriber subscriber) {
+    return subscribe(interest, subscriber, null);
+  }
+
+  private synchronized Subscription subscribe(
+      Interest interest, Subscriber subscriber, Audience.@Nullable Member replaced) {
     Audience audience = audienceOf(interest.filter());
-    Audience.Member member = audience.add(interest, subscriber);
+    Audience.Member member = audience.add(interest, subscriber, replaced);
     CompletableFuture<Void> established =
         post.patiently(
             post.onHost(() -> CompletableFuture.allOf(trees.widen(audience), reconsider(audience))),
@@ -54,6 +60,11 @@ final class Audiences {
       @Override
       public CompletableFuture<Void> established() {
         return established;
+      }
+
+      @Override
+      public Subscription successor(Interest nextInterest, Subscriber nextSubscriber) {
+        return subscribe(nextInterest, nextSubscriber, member);
       }
 
       @Override

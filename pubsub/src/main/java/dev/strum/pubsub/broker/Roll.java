@@ -2,6 +2,7 @@ package dev.strum.pubsub.broker;
 
 import dev.strum.pubsub.Interest;
 import dev.strum.pubsub.RefusedException;
+import dev.strum.pubsub.Subscriber;
 import dev.strum.pubsub.Subscription;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -32,6 +33,11 @@ final class Roll {
       @Override
       public CompletableFuture<Void> established() {
         return subscription.established();
+      }
+
+      @Override
+      public Subscription successor(Interest interest, Subscriber subscriber) {
+        return enrol(interest, () -> subscription.successor(interest, subscriber));
       }
 
       @Override

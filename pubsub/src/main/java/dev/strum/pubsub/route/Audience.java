@@ -22,14 +22,17 @@ public final class Audience {
   public static final class Member {
     private final Interest interest;
     private final Subscriber subscriber;
+    private final long firstEra;
+    private volatile long lastEra = Long.MAX_VALUE;
 
-    private Member(Interest interest, Subscriber subscriber) {
+    private Member(Interest interest, Subscriber subscriber, long firstEra) {
       this.interest = interest;
       this.subscriber = subscriber;
+      this.firstEra = firstEra;
     }
 
-    private void offer(Event event) {
-      if (!interest.excludes(event)) {
+    private void offer(Event event, long era) {
+      if (firstEra <= era && era <= lastEra && !interest.excludes(event)) {
         subscriber.deliver(event);
       }
     }
@@ -43,6 +46,12 @@ public final class Audience {
   private volatile Member @Nullable [] snapshot;
 
   private volatile @Nullable ConditionIndex<Member> conditional;
+
+  /**
+   * Rises as one member replaces another. A delivery reads it first and once, and so serves exactly
+   * one of the two, though it holds no lock.
+   */
+  private volatile long era;
 
   /** Other nodes' events come by that one layer, so those that several carry come once. */
   public Audience(TopicFilter filter, TopicFilter layer) {
@@ -58,8 +67,10 @@ public final class Audience {
     return layer;
   }
 
-  public synchronized Member add(Interest interest, Subscriber subscriber) {
-    var member = new Member(interest, subscriber);
+  /** A member that is replaced gets no more, but counts in the summary until it is removed. */
+  public synchronized Member add(
+      Interest interest, Subscriber subscriber, @Nullable Member replaced) {
+    var member = new Member(interest, subscriber, replaced == null ? era : era + 1);
     if (interest.condition().equals(Condition.ALWAYS)) {
       unconditional.add(member);
       snapshot = null;
@@ -67,6 +78,10 @@ public final class Audience {
       ConditionIndex<Member> index = conditional == null ? new ConditionIndex<>() : conditional;
       index.put(member, interest.condition());
       conditional = index;
+    }
+    if (replaced != null) {
+      replaced.lastEra = era;
+      era = member.firstEra;
     }
     return member;
   }
@@ -99,13 +114,14 @@ public final class Audience {
   /** Holds no lock while subscribers run. */
   public void deliver(Handling handling) {
     Event event = handling.event();
+    long now = era;
     Member[] members = snapshot;
     for (Member member : members == null ? takeSnapshot() : members) {
-      member.offer(event);
+      member.offer(event, now);
     }
     ConditionIndex<Member> index = conditional;
     if (index != null) {
-      index.match(handling.fields(), member -> member.offer(event));
+      index.match(handling.fields(), member -> member.offer(event, now));
     }
   }
 

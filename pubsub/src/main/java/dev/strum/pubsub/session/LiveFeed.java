@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** The feed of a session that ends with its connection. It stores nothing. */
 final class LiveFeed implements Feed {
@@ -43,10 +44,10 @@ final class LiveFeed implements Feed {
       return old.subscription.established();
     }
     try {
-      Tap tap = new Tap(request);
+      Tap tap = new Tap(request, old);
       taps.put(request.name(), tap);
       CompletableFuture<Void> established = tap.subscription.established();
-      // The two overlap, so that no message falls between them.
+      // The old one keeps messages coming to this node meanwhile.
       return old == null
           ? established
           : established.whenComplete((done, failure) -> old.subscription.close());
@@ -82,9 +83,12 @@ final class LiveFeed implements Feed {
     private final Subscription subscription;
     private volatile Request request;
 
-    Tap(Request request) {
+    Tap(Request request, @Nullable Tap old) {
       this.request = request;
-      this.subscription = broker.subscribe(request.interest(), this);
+      this.subscription =
+          old == null
+              ? broker.subscribe(request.interest(), this)
+              : old.subscription.successor(request.interest(), this);
     }
 
     @Override

@@ -60,6 +60,11 @@ public final class Shares {
     }
 
     @Override
+    public Subscription successor(Interest interest, Subscriber next) {
+      return subscribe(interest, next);
+    }
+
+    @Override
     public void close() {
       leave(this);
     }

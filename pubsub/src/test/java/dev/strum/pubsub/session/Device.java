@@ -56,10 +56,14 @@ final class Device {
     }
 
     CompletableFuture<List<Optional<String>>> subscribe(String filter, int qos) {
+      return subscribe(Interest.in(TopicFilter.parse(filter)), qos);
+    }
+
+    CompletableFuture<List<Optional<String>>> subscribe(Interest interest, int qos) {
       var answer = new CompletableFuture<List<Optional<String>>>();
       var options = DeliveryOptions.newBuilder().setMaxQos(qos).build();
-      Interest interest = Interest.in(TopicFilter.parse(filter));
-      var request = new Request(filter, interest, options, Request.Retained.NEVER);
+      var request =
+          new Request(interest.filter().toString(), interest, options, Request.Retained.NEVER);
       execute(() -> opened.join().subscribe(List.of(request), answer::complete));
       return answer;
     }

@@ -1,5 +1,6 @@
 package dev.strum.pubsub.session;
 
+import static dev.strum.pubsub.simulation.Conditions.above;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.reflect.Reflection;
@@ -7,10 +8,12 @@ import com.google.protobuf.ByteString;
 import dev.strum.proto.mqtt.Will;
 import dev.strum.pubsub.Broker;
 import dev.strum.pubsub.Event;
+import dev.strum.pubsub.Interest;
 import dev.strum.pubsub.Mailbox;
 import dev.strum.pubsub.Mailboxes;
 import dev.strum.pubsub.RefusedException;
 import dev.strum.pubsub.simulation.BrokerRing;
+import dev.strum.pubsub.topic.TopicFilter;
 import dev.strum.ring.Async;
 import dev.strum.ring.Peer;
 import dev.strum.ring.simulation.Seeds;
@@ -42,6 +45,15 @@ class SessionsTest {
   @ValueSource(ints = {1, 2})
   void aSessionThatWandersOverFailingNodesKeepsItsPromise(int qos) {
     Seeds.forEach(8, seed -> wander(seed, qos));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, HOUR})
+  void aChangeOfConditionNeitherRepeatsNorLosesWhatBothAdmit(int expirySeconds) {
+    start(1);
+    for (int node = 0; node < NODES; node++) {
+      changeConditions(new Device(greeting("d" + node, expirySeconds, Optional.empty())), node);
+    }
   }
 
   @Test
@@ -295,6 +307,28 @@ class SessionsTest {
               sites.put(site.self(), site);
               return site;
             });
+  }
+
+  private void changeConditions(Device device, int node) {
+    Device.Connection connection = connect(device, node);
+    Interest all = Interest.in(TopicFilter.parse("t"));
+    ring.await(connection.subscribe(all.where(above(-1)), 2));
+    List<String> sent = new ArrayList<>();
+
+    // Only a wider one has to wait for the ring.
+    for (Interest next :
+        List.of(all.where(above(-2)), all.except("a"), all, all.where(above(-1)))) {
+      var change = connection.subscribe(next, 2);
+      while (!change.isDone()) {
+        String payload = "" + sent.size();
+        sent.add(payload);
+        var unused = publish(sent.size() % NODES, payload, 2);
+        ring.simulation.runFor(Duration.ofNanos(200_000));
+      }
+    }
+    ring.runForSeconds(10);
+    assertThat(device.inbox).containsExactlyInAnyOrderElementsOf(sent);
+    connection.end(false);
   }
 
   private Sessions sessionsOf(int node) {
