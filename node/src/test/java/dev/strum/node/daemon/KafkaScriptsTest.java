@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strum.columns.UserException;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -235,6 +237,38 @@ class KafkaScriptsTest {
       eventually(() -> assertThat(script.rows).containsExactly("0|1"));
       kafka.delete(topic);
       assertThatThrownBy(script::join).hasMessageContainingAll("no longer has", topic);
+    }
+  }
+
+  @Test
+  void aMessageThatIsTooLargeWaitsAndSaysSoUntilItsTopicTakesIt(@TempDir Path folder)
+      throws Exception {
+    kafka.create("narrow", 1);
+    kafka.limitMessages("narrow", 1000);
+    try (TestRing ring = new TestRing(folder)) {
+      HttpDoor http = new HttpDoor(ring.add("a").launch().awaitReady());
+      String script =
+          table("note STRING", "narrow", ", 'format' = 'raw'")
+              + """
+              CREATE STREAM sizes (n INT);
+              INSERT INTO t SELECT REPEAT('x', n) FROM sizes;
+              INSERT INTO sizes VALUES (200), (2000), (300)
+              """;
+      assertThat(
+              http.send("/v1/sql", BodyPublishers.ofString(script), BodyHandlers.ofString())
+                  .statusCode())
+          .isEqualTo(200);
+      eventually(
+          () ->
+              assertThat(http.sql("SHOW QUERIES").get(0))
+                  .contains("its rows to be written to table t", "larger than"));
+
+      kafka.limitMessages("narrow", 10_000);
+      eventually(
+          () ->
+              assertThat(kafka.values("narrow"))
+                  .map(String::length)
+                  .containsExactly(200, 2000, 300));
     }
   }
 
