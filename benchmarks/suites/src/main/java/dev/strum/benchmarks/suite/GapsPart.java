@@ -1,5 +1,8 @@
 package dev.strum.benchmarks.suite;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.math.Quantiles;
 import dev.strum.benchmarks.ingest.MoveTrial;
 import dev.strum.benchmarks.ingest.MoveTrial.Gaps;
@@ -9,11 +12,8 @@ import dev.strum.benchmarks.workload.HeldJoin;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
 /** The silences in a join's results while it moves, at two sizes and beside Flink's rescaling. */
@@ -21,7 +21,7 @@ final class GapsPart {
   private static final long LARGE_BYTES = 1L << 30;
   private static final int LARGE_PER_SMALL = 10;
 
-  /** New nodes spend a core on compiling for their first minute. */
+  /** New nodes spend a core on compiling, and the disks are busy for a while after any filling. */
   private static final int WARM_UP_ROUNDS = 3;
 
   private static final int GAP_LIMIT_MILLIS = 100;
@@ -46,7 +46,13 @@ final class GapsPart {
   }
 
   /** The rounds at one size. */
-  private record Rounds(long stateBytes, Map<Deed, List<Gaps>> gaps) {
+  private record Rounds(long stateBytes, ListMultimap<Deed, Gaps> gaps) {
+    Rounds and(Rounds more) {
+      return new Rounds(
+          stateBytes,
+          ImmutableListMultimap.<Deed, Gaps>builder().putAll(gaps).putAll(more.gaps).build());
+    }
+
     double median(Deed deed, ToDoubleFunction<Gaps> figure) {
       return Quantiles.median().compute(of(deed, figure));
     }
@@ -56,7 +62,7 @@ final class GapsPart {
     }
 
     private double[] of(Deed deed, ToDoubleFunction<Gaps> figure) {
-      return gaps.getOrDefault(deed, List.of()).stream().mapToDouble(figure).toArray();
+      return gaps.get(deed).stream().mapToDouble(figure).toArray();
     }
   }
 
@@ -94,9 +100,12 @@ final class GapsPart {
         "groups that stay (ms)",
         "worst of all rounds (ms)");
     try (Ring ring = new Ring(Suites.launcher(), folder, 3, heap)) {
-      few = measure(ring, small, WARM_UP_ROUNDS);
-      many = measure(ring, large, 0);
+      // The nodes go on getting calmer, so the small state comes both before the large and after.
+      Rounds before = measure(ring, small, effort.repeats / 2);
+      many = measure(ring, large, effort.repeats);
+      few = before.and(measure(ring, small, effort.repeats - effort.repeats / 2));
     }
+    List.of(few, many).forEach(this::print);
     for (Deed move : Deed.MOVES) {
       double millis = many.median(move, GapsPart::longest);
       report.atMost("gaps: %s, in ms".formatted(move), millis, GAP_LIMIT_MILLIS);
@@ -111,10 +120,10 @@ final class GapsPart {
         .orElseThrow();
   }
 
-  private Rounds measure(Ring ring, HeldJoin join, int warmUps) throws InterruptedException {
+  private Rounds measure(Ring ring, HeldJoin join, int count) throws InterruptedException {
     MoveTrial trial = new MoveTrial(ring, join);
-    Rounds rounds = new Rounds(trial.stateBytes(), new EnumMap<>(Deed.class));
-    for (int round = -warmUps; round < effort.repeats; round++) {
+    Rounds rounds = new Rounds(trial.stateBytes(), ArrayListMultimap.create());
+    for (int round = -WARM_UP_ROUNDS; round < count; round++) {
       for (Deed deed : Deed.values()) {
         Gaps gaps =
             switch (deed) {
@@ -127,11 +136,15 @@ final class GapsPart {
             "%-8s%6.0f ms%6.0f ms%6.1f s%n",
             deed, gaps.movingMillis(), gaps.stayingMillis(), gaps.seconds());
         if (round >= 0) {
-          rounds.gaps.computeIfAbsent(deed, same -> new ArrayList<>()).add(gaps);
+          rounds.gaps.put(deed, gaps);
         }
       }
     }
     trial.finish();
+    return rounds;
+  }
+
+  private void print(Rounds rounds) {
     for (Deed deed : Deed.values()) {
       report.row(
           rounds.stateBytes >> 20,
@@ -141,7 +154,6 @@ final class GapsPart {
           rounds.median(deed, Gaps::stayingMillis),
           rounds.worst(deed));
     }
-    return rounds;
   }
 
   /** Gives the shorter of its gaps. */
