@@ -211,7 +211,12 @@ final class Joins {
     }
     List<TimeRole> roles = new ArrayList<>();
     for (TimeRole before : input.rows().roles()) {
-      TimeRole role = roleAfter(before.whereKnown(), bound, roles.size() == time);
+      // A window join leaves two of each column of its window, and they are equal.
+      boolean isBound =
+          roles.size() == time
+              || (before instanceof TimeRole.OfWindow
+                  && before.equals(input.rows().roles().get(time)));
+      TimeRole role = roleAfter(before.whereKnown(), bound, isBound);
       if (role instanceof TimeRole.None) {
         roles.add(role);
       } else if (before instanceof TimeRole.Padded) {
