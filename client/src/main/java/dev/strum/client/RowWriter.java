@@ -106,8 +106,8 @@ public final class RowWriter implements AutoCloseable {
       rows = 0;
       try {
         var spaced =
-            new CompletableFuture<>()
-                .completeOnTimeout(batch.size(), SPACING_MILLIS, TimeUnit.MILLISECONDS);
+            new CompletableFuture<@Nullable Void>()
+                .completeOnTimeout(null, SPACING_MILLIS, TimeUnit.MILLISECONDS);
         var unused = producer.send(batch).runAfterBothAsync(spaced, this::onReceipt);
         unansweredBatches++;
       } catch (RuntimeException lost) {

@@ -11,7 +11,10 @@ import java.util.Iterator;
 public interface WorkingBlock extends Block {
   Iterator<Batch> process(int input, Batch batch);
 
-  /** As {@link #process}, when the output was given before, and need not be made again. */
+  /**
+   * As {@link #process}, for rows that were {@linkplain dev.strum.engine.state.Waiting#admitted
+   * admitted} already. Their output was given before, and need not be made again.
+   */
   default Iterator<Batch> replay(int input, Batch batch) {
     return process(input, batch);
   }

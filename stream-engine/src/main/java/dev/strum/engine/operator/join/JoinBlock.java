@@ -116,7 +116,7 @@ public final class JoinBlock implements WorkingBlock {
       return process(input, batch);
     }
     Side side = side(input);
-    Batch rows = NullKeys.of(withoutLate(batch, step, lateRows), step.keyCount() + 1).keyed();
+    Batch rows = NullKeys.of(batch, step.keyCount() + 1).keyed();
     store(side, rows, bucketsOf(side, rows));
     return Outputs.none();
   }
