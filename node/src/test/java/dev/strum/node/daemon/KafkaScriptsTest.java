@@ -241,6 +241,31 @@ class KafkaScriptsTest {
   }
 
   @Test
+  void aTopicThatWasMadeAgainWhileTheRingWasDownIsNotReadAtTheOldOffsets(@TempDir Path folder)
+      throws Exception {
+    kafka.create("remade", 1);
+    kafka.send("remade", 0, "1", "2");
+    try (TestRing ring = new TestRing(folder)) {
+      NodeProcess node = ring.add("a").launch().awaitReady();
+      HttpDoor http = new HttpDoor(node);
+      http.sql(table("n INT", "remade", ", 'format' = 'csv'") + "CREATE STREAM seen AS TABLE t");
+      eventually(() -> assertThat(http.sql("SELECT n FROM seen")).hasSize(2));
+
+      node.kill();
+      kafka.delete("remade");
+      kafka.create("remade", 1);
+      kafka.send("remade", 0, "3", "4", "5");
+      HttpDoor again = new HttpDoor(node.launch().awaitReady());
+
+      eventually(
+          () ->
+              assertThat(again.sql("SHOW QUERIES").get(0))
+                  .contains("'remade' has been deleted and made again"));
+      assertThat(again.sql("SELECT n FROM seen")).hasSize(2);
+    }
+  }
+
+  @Test
   void aMessageThatIsTooLargeWaitsAndSaysSoUntilItsTopicTakesIt(@TempDir Path folder)
       throws Exception {
     kafka.create("narrow", 1);

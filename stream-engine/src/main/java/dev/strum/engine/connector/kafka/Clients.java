@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -54,6 +55,10 @@ final class Clients {
   static Producer<byte[], byte[]> producer(KafkaTable table, Map<String, String> more) {
     return new KafkaProducer<>(
         settings(PRODUCER, table, more), new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  static Admin admin(KafkaTable table) {
+    return Admin.create(settings(Map.of(), table, Map.of()));
   }
 
   /** Those that there are now. A topic that is missing has none. */

@@ -1,5 +1,7 @@
 package dev.strum.engine.connector.kafka;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
@@ -60,6 +62,7 @@ final class KafkaSubscription implements MessageSource.Subscription {
 
   private final KafkaTable table;
   private final Consumer<byte[], byte[]> consumer;
+  private final TopicIds topicIds;
   private final MessageReader<ConsumerRecord<byte[], byte[]>> reader;
   private final Share share;
   private final InstantSource clock;
@@ -88,6 +91,7 @@ final class KafkaSubscription implements MessageSource.Subscription {
             looksAgain
                 ? Map.of("metadata.max.age.ms", Long.toString(table.discoveryInterval.toMillis()))
                 : Map.of());
+    topicIds = new TopicIds(table);
   }
 
   static MessageSource.Subscription open(
@@ -133,7 +137,9 @@ final class KafkaSubscription implements MessageSource.Subscription {
   @Override
   public void close() {
     boolean unused = Thread.interrupted();
-    consumer.close(CloseOptions.timeout(TURN));
+    try (topicIds) {
+      consumer.close(CloseOptions.timeout(TURN));
+    }
   }
 
   private MessageReader.Read poll() throws InterruptedException {
@@ -235,14 +241,16 @@ final class KafkaSubscription implements MessageSource.Subscription {
     return table.range.end.isPresent() && share.hasEnded();
   }
 
-  private void discover() {
+  private void discover() throws InterruptedException {
     Instant asked = clock.instant();
     if (asked.isBefore(discoveryDue)) {
       return;
     }
     boolean isFirst = discoveryDue.equals(Instant.MIN);
     try {
-      assign(ownPartitions(isFirst ? Clients.PATIENCE : BETWEEN_IDLE_CHECKS));
+      Duration patience = isFirst ? Clients.PATIENCE : BETWEEN_IDLE_CHECKS;
+      assign(ownPartitions(patience));
+      refuseNamesakes(patience);
       followClockIfVacant(asked);
     } catch (TimeoutException away) {
       if (isFirst) {
@@ -294,6 +302,25 @@ final class KafkaSubscription implements MessageSource.Subscription {
         consumer.pause(List.of(partition));
       }
     }
+  }
+
+  /** Some of a namesake may have been read by now, so to begin it afresh could repeat rows. */
+  private void refuseNamesakes(Duration patience) throws InterruptedException {
+    Map<TopicPartition, Lane> unfinished = Maps.filterValues(lanes, lane -> !lane.place.hasEnded());
+    Map<String, Long> ids =
+        topicIds.of(
+            unfinished.keySet().stream().map(TopicPartition::topic).collect(toSet()), patience);
+    unfinished.forEach(
+        (partition, lane) -> {
+          long id = ids.getOrDefault(partition.topic(), TopicIds.UNKNOWN);
+          if (lane.place.topicId == TopicIds.UNKNOWN) {
+            lane.place.topicId = id;
+          } else if (id != TopicIds.UNKNOWN && id != lane.place.topicId) {
+            throw table.options.error(
+                "topic '%s' has been deleted and made again, so its offsets no longer hold"
+                    .formatted(partition.topic()));
+          }
+        });
   }
 
   /**

@@ -27,7 +27,7 @@ final class Share {
   static final long NO_END = Long.MAX_VALUE;
 
   private static final int HEAD = 2;
-  private static final int PER_PLACE = 5;
+  private static final int PER_PLACE = 6;
 
   /** A bookmark has only numbers, so it knows a topic by a fingerprint of its name. */
   private record Key(long topic, long partition) {
@@ -43,6 +43,7 @@ final class Share {
     long offset = BEGINNING;
     long end = NO_END;
     long watermark = Watermarks.NONE;
+    long topicId = TopicIds.UNKNOWN;
 
     boolean hasEnded() {
       return offset >= end;
@@ -65,6 +66,7 @@ final class Share {
       place.offset = saved.get(2);
       place.end = saved.get(3);
       place.watermark = saved.get(4);
+      place.topicId = saved.get(5);
       share.places.put(new Key(saved.get(0), saved.get(1)), place);
     }
     return share;
@@ -75,7 +77,13 @@ final class Share {
     places.forEach(
         (key, place) ->
             Collections.addAll(
-                bookmark, key.topic, key.partition, place.offset, place.end, place.watermark));
+                bookmark,
+                key.topic,
+                key.partition,
+                place.offset,
+                place.end,
+                place.watermark,
+                place.topicId));
     return bookmark;
   }
 
