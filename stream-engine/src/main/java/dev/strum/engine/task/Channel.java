@@ -8,15 +8,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Batches, barriers and watermarks on their way from one task to another, in order. Rows take
- * credit until they are received. Watermarks take none, since a newer one replaces the one before.
- * A slow receiver also sets an <i>allowance</i>, of the rows that it takes in a span of its {@link
- * Pace}.
+ * credit, by their number and their bytes, until they are received. Watermarks take none, since a
+ * newer one replaces the one before. A slow receiver also sets an <i>allowance</i>, of the rows
+ * that it takes in a span of its {@link Pace}.
  */
 public final class Channel {
   private static final int CREDIT_ROWS = 8 * Batch.TARGET_ROWS;
 
   /** What a batch costs besides its rows, so that tiny ones are bounded too. */
   private static final int ROWS_PER_BATCH = 64;
+
+  /** Lets small batches flow several at a time, however little memory there is. */
+  private static final long LEAST_CREDIT_BYTES = 64 << 10;
 
   /** What a channel holds, after the watermark that was sent before it. */
   public sealed interface Item {
@@ -35,6 +38,8 @@ public final class Channel {
   private long latestWatermark = Watermarks.NONE;
   private int credit = CREDIT_ROWS;
   private int waitingRows;
+  private long creditBytes = Long.MAX_VALUE;
+  private long waitingBytes;
   private volatile int allowance = CREDIT_ROWS;
   private boolean abandoned;
 
@@ -45,7 +50,12 @@ public final class Channel {
 
   /** If not, the sender is woken once it has. */
   public synchronized boolean hasCredit() {
-    return credit > 0 && waitingRows < allowance;
+    return credit > 0 && waitingRows < allowance && waitingBytes < creditBytes;
+  }
+
+  /** Keeps wide rows from filling the heap. The batch that passes the limit is still taken. */
+  synchronized void limitBytes(long bytes) {
+    creditBytes = Math.max(LEAST_CREDIT_BYTES, bytes);
   }
 
   public int allowance() {
@@ -85,6 +95,7 @@ public final class Channel {
       items.add(new Rows(latestWatermark, batch));
       credit -= batch.size() + ROWS_PER_BATCH;
       waitingRows += batch.size();
+      waitingBytes += batch.retainedBytes();
     }
     wakeReceiver.run();
   }
@@ -110,6 +121,7 @@ public final class Channel {
       items.removeIf(Rows.class::isInstance);
       credit = CREDIT_ROWS;
       waitingRows = 0;
+      waitingBytes = 0;
     }
     wakeSender.run();
   }
@@ -133,6 +145,7 @@ public final class Channel {
       if (item instanceof Rows rows) {
         credit += rows.batch.size() + ROWS_PER_BATCH;
         waitingRows -= rows.batch.size();
+        waitingBytes -= rows.batch.retainedBytes();
       }
       regainedCredit = !hadCredit && hasCredit();
     }

@@ -77,25 +77,32 @@ public final class Crew {
   private final Layout layout;
   private final Links links;
   private final Executor executor;
+  private final long inputBytes;
   private final IntFunction<Pace> paceOfStage;
   private final Map<Slot, Member> members = new LinkedHashMap<>();
 
   private volatile long requestedBarrier = Inlet.NO_BARRIER;
 
-  /** Takes a way to make the pace that a task of each stage begins with. */
+  /**
+   * Wires the tasks.
+   *
+   * @param inputBytes how much may wait for a task in one exchange, from all its senders
+   * @param paceOfStage makes the pace that a task of each stage begins with
+   */
   public Crew(
       List<Stage> stages,
       Layout layout,
       long site,
       Links links,
       Executor executor,
+      long inputBytes,
       IntFunction<Pace> paceOfStage) {
-    this.paceOfStage = paceOfStage;
-
     this.stages = stages;
     this.layout = layout;
     this.links = links;
     this.executor = executor;
+    this.inputBytes = inputBytes;
+    this.paceOfStage = paceOfStage;
     layout.slots().stream()
         .filter(slot -> slot.site() == site)
         .forEach(slot -> members.put(slot, new Member(slot)));
@@ -138,6 +145,7 @@ public final class Crew {
         if (members.containsKey(sender) || members.containsKey(receiver)) {
           Channel channel = channel(sender, receiver, index);
           channel.allow(allowance);
+          channel.limitBytes(inputBytes / senders.size());
           channels.add(channel);
           if (members.containsKey(receiver)) {
             member(receiver)

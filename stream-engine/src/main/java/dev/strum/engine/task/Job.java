@@ -48,7 +48,15 @@ public final class Job {
     this.progress = progress;
     Map<Stage.Read, List<Source>> opened = new HashMap<>();
     layout = Layout.even(stages, parallelism, read -> opened.computeIfAbsent(read, sources).size());
-    crew = new Crew(stages, layout, 0, Links.NONE, executor, stage -> Pace.unlimited());
+    crew =
+        new Crew(
+            stages,
+            layout,
+            0,
+            Links.NONE,
+            executor,
+            memory.blockBytes(),
+            stage -> Pace.unlimited());
     resultTasksToEnd = new AtomicInteger(resultTasks());
     for (Crew.Member member : crew.members()) {
       Stage.Origin origin = stages.get(member.slot().stage()).origin();

@@ -55,6 +55,7 @@ final class Shift {
             site,
             couriers,
             run.workshop.workers(),
+            run.workshop.memory().blockBytes(),
             stage -> paceOf(stage, order.getCheckpoint()));
     for (Crew.Member member : crew.members()) {
       Layout.Slot slot = member.slot();

@@ -83,6 +83,7 @@ class PaceTest {
         0,
         Links.NONE,
         turns::add,
+        Long.MAX_VALUE,
         any -> new Pace(() -> nowNanos, Pace.USUAL_SPAN, 0));
   }
 
