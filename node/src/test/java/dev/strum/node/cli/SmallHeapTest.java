@@ -13,10 +13,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A real process with the least heap allowed, and queries that each hold more than that. */
 class SmallHeapTest {
-  private static final int ROWS = 200_000;
+  private static final int ROWS = 280_000;
 
   /** So wide that the channels alone would fill the heap, if they counted only rows. */
-  private static final String PADDING = "x".repeat(350);
+  private static final String PADDING = "x".repeat(250);
 
   private static final String SCRIPT =
       """
