@@ -13,7 +13,11 @@ import org.jspecify.annotations.Nullable;
  * stopped, so the records are the same however the bytes arrive.
  */
 abstract class RecordScanner {
-  static final int MAX_RECORD_BYTES = 16 << 20;
+  /**
+   * More than a row of a stream may have, and within one region of a node's heap. A record is there
+   * three times while it is parsed, and several clients may each be reading one.
+   */
+  static final int MAX_RECORD_BYTES = 6 << 20;
 
   /** Under half the smallest region of the G1 collector, past which arrays cost more. */
   private static final int CHUNK_BYTES = 400 << 10;
