@@ -214,7 +214,8 @@ class CsvLayoutTest {
   void refusesARecordPastTheLimit() {
     String text =
         "k,t,v\na,2027-01-01,1\n\"" + "x\n".repeat(RecordScanner.MAX_RECORD_BYTES / 2 + 9);
-    assertThatThrownBy(() -> read(text)).hasMessageContainingAll("line 3", "6 MiB", "quote");
+    assertThatThrownBy(() -> read(text))
+        .hasMessageContainingAll("line 3", "limit of 6 MiB", "quote");
     assertThat(read("a,2027-01-01,1\nb,2027-01-02,2" + ",".repeat(CsvFields.MAX_FIELDS)).faults())
         .singleElement()
         .asString()

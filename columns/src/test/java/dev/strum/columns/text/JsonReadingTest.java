@@ -109,7 +109,7 @@ class JsonReadingTest {
         .hasMessageContaining("nested");
     assertThatThrownBy(
             () -> read("{'k':'" + "x".repeat(RecordScanner.MAX_RECORD_BYTES + 99) + "'}"))
-        .hasMessageContaining("6 MiB");
+        .hasMessageContaining("limit of 6 MiB");
   }
 
   @Test
